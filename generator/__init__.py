@@ -1,0 +1,1 @@
+"""fitbook: machine-learning experiments, published as a static report."""

@@ -1,0 +1,1 @@
+"""Where numbers come from: seeded sources and people's tables."""

@@ -1,0 +1,1 @@
+"""One style for every figure, and its export as SVG or PNG."""

@@ -1,0 +1,1 @@
+"""From prose and finished results to HTML. Nothing here imports NumPy."""
