@@ -1,0 +1,20 @@
+"""The normal equation, exactly as a textbook writes it.
+
+The report shows this code and runs it beside `fit_polynomial`. Don't fit with it: forming XᵀX
+squares the condition number, and at high degrees no correct digit is left.
+"""
+
+import numpy as np
+
+from generator.arrays import Floats
+
+
+def design_matrix(x: Floats, degree: int) -> Floats:
+    """X = [1, x, x², …], with one row for each point."""
+    return np.column_stack([x**power for power in range(degree + 1)])
+
+
+def solve(X: Floats, y: Floats, penalty: float = 0.0) -> Floats:
+    """w = (XᵀX + λI)⁻¹ Xᵀy, where λ is the penalty."""
+    identity = np.eye(X.shape[1])
+    return np.linalg.inv(X.T @ X + penalty * identity) @ X.T @ y
