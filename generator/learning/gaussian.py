@@ -1,0 +1,40 @@
+"""The Gaussian distribution in any number of dimensions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from generator.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    mean: Floats  # (d,)
+    covariance: Floats  # (d, d)
+
+    @classmethod
+    def fit(cls, points: Floats) -> Self:
+        """The Gaussian under which the (n, d) points are most likely."""
+        mean = points.mean(axis=0)
+        centred = points - mean
+        return cls(mean, centred.T @ centred / len(points))
+
+    def log_density(self, points: Floats) -> Floats:
+        """log f(x) for each row x. With Σ = LLᵀ, the determinant |Σ|^½ is L's diagonal product."""
+        root = np.linalg.cholesky(self.covariance)
+        z = np.linalg.solve(root, (points - self.mean).T)
+        log_volume = len(root) / 2 * np.log(2 * np.pi) + np.log(root.diagonal()).sum()
+        return np.asarray(-(z**2).sum(axis=0) / 2 - log_volume)
+
+    def ellipse(self, radius: float, points: int = 49) -> Floats:
+        """In two dimensions, the (2, points) contour at `radius` standard deviations."""
+        angle = np.linspace(0, 2 * np.pi, points)
+        circle = radius * np.array([np.cos(angle), np.sin(angle)])
+        return np.asarray(self.mean[:, None] + np.linalg.cholesky(self.covariance) @ circle)
+
+
+def pooled_covariance(gaussians: Sequence[Gaussian], counts: Sequence[int]) -> Floats:
+    """The most likely Σ for classes that must share one: their own, weighted by their rows."""
+    return np.asarray(np.average([each.covariance for each in gaussians], axis=0, weights=counts))
