@@ -1,0 +1,115 @@
+"""Loading one chapter's experiment, running it, and drawing its result."""
+
+import importlib
+import importlib.util
+import pickle
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from generator import experiments
+from generator.errors import ReportError, suggest
+from generator.exhibits import Table
+from generator.outcome import Outcome
+from generator.report import Chapter
+from generator.results import dataset_files, file_name, plain
+from generator.settings import convert, line_of
+
+
+def load(chapter: Chapter, version: str = "") -> ModuleType:
+    """The chapter's module. A chapter's own is imported afresh for each `version`."""
+    name = chapter.settings.experiment
+    if chapter.has_own_experiment and (chapter.folder / name).is_file():
+        return _import_file(chapter.folder / name, f"fitbook_chapter_{version}")
+    built_in = [module.name for module in pkgutil.iter_modules(experiments.__path__)]
+    if name in built_in:
+        return importlib.import_module(f"{experiments.__name__}.{name}")
+    advice = suggest(name, built_in + [file.name for file in chapter.folder.glob("*.py")])
+    line = line_of(["experiment"], chapter.file)
+    raise ReportError(f"There is no experiment '{name}'. {advice}", chapter.file, line)
+
+
+def run(chapter: Chapter, seed: int, version: str = "") -> tuple[Any, Outcome]:
+    """The experiment's result, and its outcome so far: everything but the drawings."""
+    with blamed_on(chapter):
+        module = load(chapter, version)
+        params = convert(chapter.params, module.Params, chapter.folder, chapter.file)
+        result = module.run(params, seed)
+        values = plain(result)
+        tables = {name: _plain_table(table) for name, table in shown(module, "tables", result)}
+        return result, Outcome(values, plain(params), tables, dataset_files(values))
+
+
+def draw(chapter: Chapter, version: str, pickled_result: bytes) -> Outcome:
+    """The drawings of a result. It comes pickled, as its class exists only once `load` has run."""
+    from generator.figures.explorer import draw_explorer
+    from generator.figures.export import house_style, to_panel
+
+    with blamed_on(chapter), house_style():
+        module = load(chapter, version)
+        result = pickle.loads(pickled_result)
+        return Outcome(
+            panels={name: to_panel(axes) for name, axes in shown(module, "figures", result)},
+            explorers={name: draw_explorer(e) for name, e in shown(module, "explorers", result)},
+        )
+
+
+def shown(module: ModuleType, kind: str, result: Any) -> Iterator[tuple[str, Any]]:
+    """The module's figures, tables or explorers, under names that are safe for files."""
+    names = set()
+    for given, exhibit in getattr(module, kind, lambda _: ())(result):
+        if (name := file_name(given)) in names:
+            raise ValueError(f"two {kind} are named '{name}'")
+        names.add(name)
+        yield name, exhibit
+
+
+@contextmanager
+def blamed_on(chapter: Chapter) -> Iterator[None]:
+    """Report any failure as this chapter's, at the last line of its own code that ran."""
+    try:
+        yield
+    except ReportError as error:
+        error.file = error.file or chapter.file
+        raise ReportError(error.message, error.file, error.line) from error
+    except (Exception, SystemExit) as error:
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            places.append((error.filename or "", error.lineno))
+        own = [(Path(name), n) for name, n in places if Path(name).is_relative_to(chapter.folder)]
+        message = f"The experiment of '{chapter.slug}' failed. {type(error).__name__}: {error}"
+        raise ReportError(message, *(own[-1] if own else (chapter.file, None))) from error
+
+
+def _plain_table(table: Table) -> Table:
+    rows = plain(list(table.rows))
+    if any(len(row) != len(table.columns) for row in rows):
+        raise ValueError(f"a table has {len(table.columns)} columns, but a row of another length")
+    return replace(table, columns=list(table.columns), rows=rows)
+
+
+def _import_file(file: Path, name: str) -> ModuleType:
+    """Import a file as a package, so that `from . import helpers` finds its neighbours."""
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(
+        name, file, submodule_search_locations=[str(file.parent)]
+    )
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # Bytecode is checked by size and time, which would miss a quick edit.
+    wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    finally:
+        sys.dont_write_bytecode = wrote_none
+    return module

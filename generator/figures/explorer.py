@@ -1,0 +1,131 @@
+"""Every state of an explorer, computed now as the path data and text that the page swaps in."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+
+from generator.exhibits import Explorer
+from generator.figures import marks
+from generator.figures.export import to_panel
+from generator.figures.style import HEIGHT, WIDTH
+from generator.outcome import DrawnExplorer
+from generator.results import plain
+from generator.text import number
+
+SCALE = 4  # path units to the point: whole numbers are then smooth enough, and short
+BOUNDS = (-WIDTH * SCALE, -HEIGHT * SCALE, 2 * WIDTH * SCALE, 2 * HEIGHT * SCALE)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One SVG element that changes with the state."""
+
+    gid: str
+    element: Element
+    encode: Callable[[Any], str]
+
+
+def draw_explorer(explorer: Explorer) -> DrawnExplorer:
+    start = explorer.state(*(control.start for control in explorer.controls))
+    layers: list[Layer] = []
+    panels = []
+    for axes in explorer.panels:
+        live = {}
+        for artist in axes.findobj(lambda artist: artist.get_gid() in start.shapes):
+            gid, element = artist.get_gid(), _window(axes)
+            if isinstance(artist, Text):
+                artist.set_text(start.shapes[gid] or "\u00a0")
+                element = Element("text", {"data-layer": str(len(layers))})
+                layers.append(Layer(gid, element, str))
+            for style, encode in _paths(artist, axes):
+                path = SubElement(element, "path", style=style, d=encode(start.shapes[gid]))
+                path.set("data-layer", str(len(layers)))
+                layers.append(Layer(gid, path, encode))
+            live[gid] = element
+        panels.append(to_panel(axes, live))
+    for gid in start.shapes.keys() - {layer.gid for layer in layers}:
+        raise ValueError(f"no line, polygon or text in the explorer's panels has the gid '{gid}'")
+
+    pool: dict[str, int] = {}
+    states = []
+    for positions in itertools.product(*(range(len(c.options)) for c in explorer.controls)):
+        state = explorer.state(*positions)
+        shown = [layer.encode(state.shapes[layer.gid]) for layer in layers]
+        shown += [_readout(state.readouts[label]) for label in start.readouts]
+        states.append([pool.setdefault(text, len(pool)) for text in shown])
+
+    readouts = enumerate(start.readouts.items(), start=len(layers))
+    return DrawnExplorer(
+        tuple(replace(control, options=plain(control.options)) for control in explorer.controls),
+        tuple(panels),
+        tuple((layer, label, _readout(value)) for layer, (label, value) in readouts),
+        list(pool),
+        states,
+    )
+
+
+def _readout(value: float | str) -> str:
+    return value if isinstance(value, str) else number(value)
+
+
+def _window(axes: Axes) -> Element:
+    """An inner <svg> that clips to the plotting area and counts in path units."""
+    left, bottom, width, height = axes.bbox.bounds
+    box = {"x": left, "y": HEIGHT - bottom - height, "width": width, "height": height}
+    view = " ".join(f"{value * SCALE:g}" for value in box.values())
+    return Element("svg", {name: f"{value:g}" for name, value in box.items()}, viewBox=view)
+
+
+def _paths(artist: Artist, axes: Axes) -> Iterator[tuple[str, Callable[[Any], str]]]:
+    """The style and encoder of each <path> that draws this artist."""
+    axes.autoscale_view()
+    transform = (artist.get_transform() + Affine2D().scale(SCALE, -SCALE).translate(0, HEIGHT * SCALE))
+    transform = transform.frozen()
+
+    def encoder(commands: Callable[[Any], str]) -> Callable[[Any], str]:
+        known: dict[bytes, str] = {}
+
+        def encode(shape: Any) -> str:
+            points = np.array(shape, dtype=float).reshape(2, -1).T
+            if (key := points.tobytes()) not in known:
+                known[key] = commands(transform.transform(points)) if len(points) else ""
+            return known[key]
+
+        return encode
+
+    if isinstance(artist, Patch):
+        yield marks.patch_style(artist, SCALE), encoder(lambda points: _strokes(points, None))
+    if isinstance(artist, Line2D) and marks.has_line(artist):
+        yield marks.line_style(artist, SCALE), encoder(lambda points: _strokes(points, BOUNDS))
+    if isinstance(artist, Line2D) and marks.has_marker(artist):
+        outline = marks.marker_outline(artist.get_marker(), artist.get_markersize() * SCALE)
+        yield marks.marker_style(artist, SCALE), encoder(lambda points: _dots(points, outline))
+
+
+def _strokes(points: Any, clip: tuple[float, float, float, float] | None) -> str:
+    """Lines through the points, as steps from one to the next, which compress well."""
+    path = Path(points)
+    path.simplify_threshold = 0.5
+    path = path.cleaned(remove_nans=True, clip=clip, simplify=clip is not None)
+    vertices = np.rint(np.asarray(path.vertices)[:-1]).astype(int)
+    steps = vertices.copy()
+    steps[1:] -= vertices[:-1]
+    starts = [*np.flatnonzero(np.asarray(path.codes) == Path.MOVETO), len(steps)]
+    strokes = (steps[a:b].ravel().tolist() for a, b in itertools.pairwise(starts))
+    return "".join("m" + " ".join(map(str, stroke)) for stroke in strokes).replace(" -", "-")
+
+
+def _dots(points: Any, outline: str) -> str:
+    inside = np.all((points > BOUNDS[:2]) & (points < BOUNDS[2:]), axis=1)
+    return "".join(f"M{x} {y}{outline}" for x, y in np.rint(points[inside]).astype(int).tolist())

@@ -1,0 +1,92 @@
+"""Everything that a build depends on, and digests of it for cache keys."""
+
+import functools
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the templates inside the package; a checkout keeps them beside it.
+TEMPLATES = next(path for folder in (PACKAGE, PACKAGE.parent) for path in folder.glob("templates"))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Sorted, and without hidden files, bytecode or dangling links."""
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
+        found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+    return [file for file in found if file.is_file()]
+
+
+def template_files(root: Path) -> dict[str, Path]:
+    """The packaged templates by name, overridden file by file by the report's own."""
+    folders = dict.fromkeys([TEMPLATES, root / "templates"])
+    return {f.relative_to(folder).as_posix(): f for folder in folders for f in files_under(folder)}
+
+
+@functools.cache
+def library_versions() -> dict[str, str]:
+    """Every installed distribution. Listing folders is far quicker than importlib.metadata."""
+    folders = [folder.stem for path in sys.path[::-1] for folder in Path(path).glob("*.dist-info")]
+    return dict(sorted({name.lower(): v for name, v in (f.split("-")[:2] for f in folders)}.items()))
+
+
+@functools.cache
+def program_digest() -> str:
+    """Python, the libraries and fitbook's own source, as this process first found them."""
+    source = [file_digest(file) for file in files_under(PACKAGE) if file.suffix == ".py"]
+    return digest(sys.version, library_versions(), source)
+
+
+def is_wording(file: Path) -> bool:
+    """Whether a file is prose or a word list, such as en.md or zh-Hant.toml."""
+    return re.fullmatch(r"(en|zh-Han[st])\.(md|toml)", file.name) is not None
+
+
+class Inputs:
+    """The files of one build. Keys come from their bytes; times only reveal a later edit."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.content, self.templates = self._list()
+        self._stats = {file: _stat(file) for file in [*self.content, *self.templates.values()]}
+        self._digests: dict[Path, str] = {}
+
+    def digest(self, files: Iterable[Path]) -> str:
+        """A digest of these files' names and bytes. Each file is read once."""
+        return digest([self._digest(file) for file in files])
+
+    def changed(self) -> bool:
+        """Whether any input was edited, added or removed since this build first saw it."""
+        edited = any(_stat(file) != stat for file, stat in self._stats.items())
+        return edited or self._list() != (self.content, self.templates)
+
+    def _list(self) -> tuple[list[Path], dict[str, Path]]:
+        return files_under(self.root / "content"), template_files(self.root)
+
+    def _digest(self, file: Path) -> str:
+        if file not in self._digests:
+            self._stats.setdefault(file, _stat(file))
+            self._digests[file] = f"{str(file).removeprefix(str(self.root))} {file_digest(file)}"
+        return self._digests[file]
+
+
+def _stat(file: Path) -> tuple[int, int, int] | None:
+    try:
+        stat = file.stat()
+    except OSError:
+        return None
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns

@@ -1,0 +1,141 @@
+"""A report as its `content/` folder describes it."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os.path import isfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from generator.errors import ReportError, suggest
+from generator.params import Settings
+from generator.settings import convert, line_of, read_toml
+
+HOME = "index"
+RESERVED_SLUGS = {HOME, "reproduce", "search", "terms"}
+MAX_SEED = 2**63 - 1
+
+Translated = str | dict[str, str]  # one text for all languages, or one for each
+
+
+class ReportSettings(Settings, frozen=True):
+    title: Translated
+    chapters: tuple[str, ...] = ()
+    languages: Annotated[tuple[str, ...], Meta(min_length=1)] = ("en",)
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
+    author: Translated = ""
+    course: Translated = ""
+    date: Any = ""
+    base_url: str = ""
+    parts: dict[str, Translated] = {}  # noqa: RUF012 (msgspec copies it)
+
+    def __post_init__(self) -> None:
+        for slug in self.chapters:
+            check_slug(slug)
+        for code in self.languages:
+            if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]{2,4})?", code):
+                raise ValueError(f"'{code}' is not a language. Use en, zh-Hant or zh-Hans.")
+        for names in (self.chapters, self.languages):
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"'{repeated[0]}' is listed twice. Remove one.")
+        for slug in self.parts.keys() - set(self.chapters):
+            raise ValueError(f"A part can't start at '{slug}'. {suggest(slug, self.chapters)}")
+        if not isinstance(self.date, str | dict | datetime.date):
+            raise ValueError('Write the date as 2027-03-01, or in quotes: "Spring 2027".')
+        if self.base_url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", self.base_url):
+            raise ValueError("Write base_url in full, such as https://example.org/course/.")
+
+
+class ChapterSettings(Settings, frozen=True):
+    """The keys of chapter.toml that are not the experiment's."""
+
+    experiment: str = ""
+    png_names: dict[str, str] = {}  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Chapter:
+    slug: str
+    number: int  # 0 for the home page
+    folder: Path
+    settings: ChapterSettings
+    params: dict[str, Any]
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "chapter.toml"
+
+    @property
+    def has_own_experiment(self) -> bool:
+        return self.settings.experiment.endswith(".py")
+
+    @property
+    def named_files(self) -> list[Path]:
+        """Every file that a setting names, found without importing the experiment."""
+        paths = (self.folder / text for text in _strings([self.settings.experiment, self.params]))
+        return [path for path in paths if isfile(path)]  # noqa: PTH113 (it allows any string)
+
+
+@dataclass(frozen=True)
+class Report:
+    root: Path
+    settings: ReportSettings
+    chapters: list[Chapter]
+
+    @property
+    def content(self) -> Path:
+        return self.root / "content"
+
+    @property
+    def file(self) -> Path:
+        return self.content / "report.toml"
+
+    @property
+    def pages(self) -> list[Chapter]:
+        """Everything that has prose: the home page, then the chapters."""
+        return [Chapter(HOME, 0, self.content, ChapterSettings(), {}), *self.chapters]
+
+
+def load_report(root: Path, **overrides: object) -> Report:
+    """Read a report's settings. An override of None leaves the file's value."""
+    file = root / "content" / "report.toml"
+    if not file.is_file():
+        advice = "Run this in a report's folder, or start one with `fitbook init DIR`."
+        raise ReportError(f"There is no such file. {advice}", file)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    settings = convert(read_toml(file) | given, ReportSettings, file=file)
+    chapters = [_load_chapter(slug, n, file) for n, slug in enumerate(settings.chapters, start=1)]
+    return Report(root, settings, chapters)
+
+
+def check_slug(slug: str) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", slug):
+        raise ValueError(f"'{slug}' can't name a chapter. Use a-z, 0-9, '-' and '_'.")
+    if slug in RESERVED_SLUGS:
+        raise ValueError(f"'{slug}' is the name of a built-in page. Choose another.")
+
+
+def _load_chapter(slug: str, number: int, report_file: Path) -> Chapter:
+    folder = report_file.with_name(slug)
+    if not folder.is_dir():
+        advice = suggest(slug, sorted(path.name for path in folder.parent.glob("*/")))
+        line = line_of(["chapters"], report_file)
+        raise ReportError(f"The chapter '{slug}' has no folder. {advice}", report_file, line)
+    file = folder / "chapter.toml"
+    params = read_toml(file) if file.exists() else {}
+    own = {key: params.pop(key) for key in ChapterSettings.__struct_fields__ if key in params}
+    settings = convert(own, ChapterSettings, file=file)
+    if params and not settings.experiment:
+        raise ReportError('These settings need a line such as experiment = "polynomial".', file)
+    return Chapter(slug, number, folder, settings, params)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,45 @@
+"""What the commands print. Users' text is shown as text, never as markup or escape codes."""
+
+import re
+import sys
+
+from generator.exhibits import Table
+from generator.tables import columns_of, formatted_rows
+from generator.text import spoken
+
+
+def harmless(text: str) -> str:
+    """In English, and without the control characters that a terminal would obey."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "�", spoken(text))
+
+
+def status(text: str) -> None:
+    """Show progress on one line of a terminal, and nothing in a pipe. "" clears the line."""
+    if sys.stderr.isatty():
+        print(f"\r{text[:70]:70}\r", end="", file=sys.stderr, flush=True)
+
+
+def print_text(text: str) -> None:
+    print(harmless(text))
+
+
+def print_table(table: Table) -> None:
+    """Whole, however narrow the terminal. A star marks the best value of a column."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    group = ""
+    for index, column in enumerate(columns_of(table)):
+        heading = f"{column.group}\n{column.heading}" if column.group not in ("", group) else None
+        grid.add_column(
+            Text(harmless(heading or column.heading)), justify="right" if index else "left"
+        )
+        group = column.group
+    for row in formatted_rows(table):
+        grid.add_row(*(Text("*" * c.best + harmless(c.text), "bold" * c.best) for c in row))
+    Console(width=10_000).print(grid)
+    if table.note:
+        print_text(table.note)
