@@ -1,0 +1,62 @@
+"""What the panels of both kinds of data share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from generator.arrays import Floats
+from generator.figures.style import DATA, FIT, PAPER, PURPLE, Style
+from generator.learning.polynomial import Polynomial
+from generator.text import number, say
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Limits = tuple[float, float]
+
+
+def limits(values: Floats, margin: float) -> Limits:
+    """The range of the values, widened at each end by a share of itself."""
+    low, high = float(values.min()), float(values.max())
+    width = max(high - low, 1e-12 * abs(high)) if high > low else abs(high) or 1
+    return low - margin * width, high + margin * width
+
+
+def dots(count: int) -> Style:
+    """Smaller points where there are many, so that they don't hide the curves."""
+    return DATA if count <= 40 else DATA | {"markersize": 3, "mew": 0, "alpha": 0.6, "zorder": 1.9}
+
+
+def draw_fit(axes: Axes, model: Polynomial, low: float, high: float) -> None:
+    """Draw the curve within the axes' limits. Where it leaves them, write how far it goes."""
+    x = np.linspace(low, high, 4000)
+    y = model(x)
+    axes.plot(x, y, label=say("fit"), **FIT)
+    label = say("off the scale, as far as the number")
+    for edge, sign in zip(axes.get_ylim(), (-1, 1), strict=True):
+        # One mark at most in each corner, so that the numbers never collide.
+        for half, inward in zip(np.split(np.arange(len(x)), 2), (1, -1), strict=True):
+            peak = half[np.argmax(sign * y[half])]
+            if sign * y[peak] <= sign * edge or _still_climbing(sign * y, peak):
+                continue
+            marker = "^" if sign > 0 else "v"
+            axes.plot(x[peak], edge, marker, color=PURPLE, ms=8, clip_on=False, label=label)
+            axes.annotate(
+                number(y[peak]),
+                (x[peak], edge),
+                xytext=(14 * inward, -9 * sign),
+                textcoords="offset points",
+                ha="left" if inward > 0 else "right",
+                va="center",
+                color=PURPLE,
+                fontsize="small",
+                bbox={"facecolor": PAPER, "edgecolor": "none", "alpha": 0.85, "pad": 1},
+            )
+            label = "_already in the legend"
+
+
+def _still_climbing(heights: Floats, place: int) -> bool:
+    """Whether a neighbour is higher, as where one half of the curve hands over to the other."""
+    return bool(heights[max(place - 1, 0) : place + 2].max() > heights[place])

@@ -1,0 +1,128 @@
+"""Degree, λ, sample size and another draw, for the reader to vary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from generator.arrays import Floats
+from generator.exhibits import Control, Explorer, State
+from generator.experiments.polynomial.drawing import Limits, limits
+from generator.experiments.polynomial.labels import lambda_label
+from generator.experiments.polynomial.simulation import ZERO, Simulation
+from generator.experiments.polynomial.simulation_figures import truth_panel
+from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, SERIES, canvas
+from generator.learning.polynomial import fit_polynomial
+from generator.text import say
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CURVE_POINTS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """The fits for one sample size and one λ. Every array is indexed by draw, then by degree."""
+
+    curves: Floats
+    train_mse: Floats
+    fresh_mse: Floats
+    weight_norm: Floats
+
+
+def explorers(result: Simulation) -> Iterator[tuple[str, Explorer]]:
+    params, source = result.params, result.source
+    if params.explorer is None:
+        return
+    sizes, draws = params.explorer.sizes, params.explorer.draws
+    degrees = range(1, max(params.degrees) + 1)
+    settings = params.lambdas or (0.0,)
+    # Crowded towards the ends, where a high degree swings.
+    shares = (1 - np.cos(np.linspace(0, np.pi, CURVE_POINTS))) / 2
+    grid = source.low + shares * (source.high - source.low)
+
+    samples = [_samples(result, m, draws) for m in sizes]
+    fits = [
+        [_fit_all(result, x, ys, degrees, params.penalty(one, len(x)), grid) for one in settings]
+        for x, ys in samples
+    ]
+    heights = np.concatenate([ys.ravel() for _, ys in samples])
+    ylim, spread = limits(heights, margin=0.25), float(heights.var()) or 1
+    error_limits = max(result.noise_variance / 20, spread / 1e8), spread * 20
+
+    def state(degree: int, penalty: int, size: int, draw: int) -> State:
+        (x, ys), found = samples[size], fits[size][penalty]
+        train, fresh = found.train_mse[draw], found.fresh_mse[draw]
+        # An error beyond the scale rests on its edge, so that the mark stays in sight.
+        train_shown, fresh_shown = np.clip([train, fresh], *error_limits)
+        return State(
+            shapes={
+                "points": (x, ys[:, draw]),
+                "curve": (grid, found.curves[draw, degree]),
+                "train": (degrees, train_shown),
+                "fresh": (degrees, fresh_shown),
+                "mark": ([degrees[degree]] * 2, [train_shown[degree], fresh_shown[degree]]),
+            },
+            readouts={
+                say("Training error"): train[degree] if train[degree] > ZERO else 0,
+                say("Error on fresh data"): fresh[degree],
+                "‖w‖": found.weight_norm[draw, degree],
+            },
+        )
+
+    own_size = sizes.index(params.sizes[0]) if params.sizes[0] in sizes else 0
+    controls = [
+        Control(say("Degree"), degrees, start=len(degrees) - 1),
+        Control("λ", [lambda_label(setting, params) for setting in settings]),
+        Control(say("Sample size"), sizes, start=own_size),
+        Control(say("Another draw"), range(1, draws + 1), kind="button"),
+    ]
+    panels = [_curve_panel(result, ylim), _error_panel(result, degrees, error_limits)]
+    yield "fit", Explorer(controls, panels, state)
+
+
+def _samples(result: Simulation, m: int, draws: int) -> tuple[Floats, Floats]:
+    """x, and y with a column for each draw. The first is the one that the chapters use."""
+    x, first = result.source.draw(m, result.seed)
+    _, others = result.source.redraw(m, result.seed, draws - 1)
+    return x, np.column_stack([first, others])
+
+
+def _fit_all(
+    result: Simulation, x: Floats, ys: Floats, degrees: range, penalty: float, grid: Floats
+) -> Fits:
+    """One factorisation for each degree serves all the draws."""
+    models = [
+        fit_polynomial(x, ys, degree, penalty, penalise_intercept=result.params.penalise_intercept)
+        for degree in degrees
+    ]
+    return Fits(
+        curves=np.stack([model(grid).T for model in models], axis=1),
+        train_mse=np.column_stack([np.mean((model(x) - ys) ** 2, axis=0) for model in models]),
+        fresh_mse=np.column_stack([result.source.true_error(model) for model in models]),
+        weight_norm=np.column_stack([np.hypot.reduce(model.coefficients) for model in models]),
+    )
+
+
+def _curve_panel(result: Simulation, ylim: Limits) -> Axes:
+    axes = truth_panel(result.source, ylim)
+    axes.plot([], [], gid="points", label=say("data"), **DATA)
+    axes.plot([], [], gid="curve", label=say("fit"), **FIT)
+    return axes
+
+
+def _error_panel(result: Simulation, degrees: range, ylim: Limits) -> Axes:
+    xlim = (0.5, degrees[-1] + 0.5)
+    axes = canvas(say("degree"), say("mean squared error"), xlim=xlim, yscale="log", ylim=ylim)
+    axes.set_xticks(degrees[:: 1 + len(degrees) // 16])
+    axes.minorticks_off()
+    if result.noise_variance > ylim[0]:
+        axes.axhline(result.noise_variance, label="σ²", **GUIDE)
+    axes.plot([], [], gid="train", label=say("training error"), **SERIES[2])
+    axes.plot([], [], gid="fresh", label=say("error on fresh data"), **SERIES[1])
+    axes.plot([], [], gid="mark", label=say("the fit shown"), clip_on=False, **CHOSEN)
+    return axes

@@ -1,0 +1,41 @@
+"""One fit, as results.json reports it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from generator.arrays import Floats
+from generator.learning.polynomial import Polynomial
+from generator.learning.sweep import Trial
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    dataset: str
+    degree: int
+    lambda_: float
+    coefficients: Floats  # on the raw x, rising from the intercept
+    train_mse: float
+    cv_mse: Floats
+    cv_mean: float
+    cv_standard_error: float
+    least_norm: bool  # too few distinct points: of all the best fits, this has the least ‖w‖
+    least_norm_folds: bool  # the same, for the fit of some fold
+    model: Polynomial = field(repr=False)
+
+    @classmethod
+    def of(cls, trial: Trial, dataset: str, **more: Any) -> Self:
+        """`more` holds the fields that a subclass adds."""
+        return cls(
+            dataset=dataset,
+            degree=trial.degree,
+            lambda_=trial.penalty,
+            coefficients=trial.model.coefficients,
+            train_mse=trial.train_mse,
+            cv_mse=trial.cv_mse,
+            cv_mean=trial.cv_mean,
+            cv_standard_error=trial.cv_standard_error,
+            least_norm=trial.model.least_norm,
+            least_norm_folds=trial.least_norm_folds,
+            model=trial.model,
+            **more,
+        )

@@ -1,0 +1,21 @@
+"""Names for fits, in titles and in tables."""
+
+from collections.abc import Sequence
+
+from generator.experiments.polynomial.params import Params
+from generator.text import brief, say
+
+
+def lambda_label(setting: float, params: Params) -> str:
+    """An entry of `lambdas` as it was meant: 0.001/m, not 0.0000667."""
+    return f"{brief(setting)}/m" if setting and params.divide_lambdas_by_m else brief(setting)
+
+
+def fit_labels(fits: Sequence[tuple[int, int, float]], params: Params) -> list[str]:
+    """Name each (m, degree, λ setting) by what tells it from the others, or else by its degree."""
+    words = [
+        (f"m = {m}", say("degree {}", degree), f"λ = {lambda_label(setting, params)}")
+        for m, degree, setting in fits
+    ]
+    varying = [i for i in range(3) if len({fit[i] for fit in fits}) > 1] or [1]
+    return [", ".join(parts[i] for i in varying) for parts in words]

@@ -1,0 +1,110 @@
+"""The errors of every fit, the published ones, and the normal equation beside our solver."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from generator.exhibits import Cell, Column, Table
+from generator.experiments.polynomial.labels import fit_labels
+from generator.experiments.polynomial.params import Params
+from generator.experiments.polynomial.simulation import ZERO, SimulatedFit, Simulation
+from generator.text import say
+
+
+def tables(result: Simulation) -> Iterator[tuple[str, Table]]:
+    fits, params = result.fits, result.params
+    labels = fit_labels([(fit.m, fit.degree, fit.lambda_setting) for fit in fits], params)
+    if fits:
+        yield "errors", _errors(labels, fits)
+    if params.published:
+        yield "published", _published(params)
+    if fits and params.normal_equation:
+        yield "normal-equation", _normal_equation(labels, fits)
+
+
+def _errors(labels: list[str], fits: list[SimulatedFit]) -> Table:
+    def ranked(heading: str, group: str = "") -> Column:
+        return Column(heading, group, "min", shade=True, zero=ZERO)
+
+    contiguous = say("Contiguous folds")
+    columns: list[str | Column] = [
+        say("Fit"),
+        ranked(say("Training")),
+        *(
+            Column(f"{i + 1}", contiguous, shade=True, zero=ZERO)
+            for i, _ in enumerate(fits[0].cv_mse)
+        ),
+        ranked(say("Mean"), contiguous),
+        ranked(say("Shuffled mean")),
+        ranked(say("Fresh data")),
+    ]
+    notes = {
+        "†": say(
+            "† Fewer points than weights, so many curves pass through them all. "
+            "The fit is the one with the least ‖w‖."
+        ),
+        "‡": say(
+            "‡ Each fold trains on fewer points than weights, "
+            "and takes the curve through them with the least ‖w‖."
+        ),
+    }
+    marks = ["†" if fit.least_norm else "‡" if fit.least_norm_folds else "" for fit in fits]
+    rows: list[list[Cell]] = [
+        [
+            f"{label} {mark}".strip(),
+            fit.train_mse,
+            *fit.cv_mse.tolist(),
+            fit.cv_mean,
+            fit.shuffled_mean,
+            fit.fresh_mse,
+        ]
+        for label, mark, fit in zip(labels, marks, fits, strict=True)
+    ]
+    return Table(columns, rows, " ".join(notes[mark] for mark in notes if mark in marks))
+
+
+def _published(params: Params) -> Table:
+    published = params.published
+    folds = len(published[0].cv_mse)
+    labels = fit_labels([(row.size, row.degree, row.lambda_) for row in published], params)
+    contiguous = say("Contiguous folds")
+    columns: list[str | Column] = [
+        say("Fit"),
+        Column(say("Training"), shade=True, digits=4),
+        *(Column(str(i + 1), contiguous, shade=True, digits=4) for i in range(folds)),
+        Column(say("Mean"), contiguous, shade=True),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            f"{label} §" if row.rounding_error else label,
+            row.train_mse,
+            *row.cv_mse,
+            fmean(row.cv_mse),
+        ]
+        for label, row in zip(labels, published, strict=True)
+    ]
+    notes = [say("The mean is computed from the quoted folds.")]
+    if any(row.rounding_error for row in published):
+        notes.append(
+            say(
+                "§ Spoilt by rounding error: these figures come from inverting XᵀX, "
+                "which is singular or nearly so."
+            )
+        )
+    return Table(columns, rows, " ".join(notes), quoted=True)
+
+
+def _normal_equation(labels: list[str], fits: list[SimulatedFit]) -> Table:
+    training = say("Training error")
+    columns: list[str | Column] = [
+        say("Fit"),
+        Column(say("Normal equation"), training, digits=6, zero=ZERO),
+        Column(say("Our solver"), training, digits=6, zero=ZERO),
+        Column(say("Digits of w that agree")),
+        Column(say("Condition number of XᵀX + λI"), digits=2),
+    ]
+    rows: list[list[Cell]] = [
+        [label, literal.train_mse, fit.train_mse, literal.digits, literal.condition_number]
+        for label, fit in zip(labels, fits, strict=True)
+        if (literal := fit.normal_equation)
+    ]
+    return Table(columns, rows)
