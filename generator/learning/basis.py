@@ -22,31 +22,33 @@ class Basis:
 
     def __call__(self, x: Floats) -> Floats:
         """The design matrix: one row for each row of x, one column for each function."""
-        steps = (x[:, None, :] - self.nodes) / self.scales
-        values = np.cumprod(steps, axis=1).reshape(len(x), self.nodes.size)
-        return np.hstack([np.ones_like(x[:, :1]), values])
+        steps = (x.T - self.nodes[..., None]) / self.scales[..., None]
+        values = np.cumprod(steps, axis=0).reshape(self.nodes.size, len(x))
+        return np.concatenate([np.ones((1, len(x)), x.dtype), values]).T
+
+    def __len__(self) -> int:
+        return 1 + self.nodes.size
 
     def up_to(self, degree: int) -> Basis:
         return Basis(self.nodes[:degree], self.scales[:degree])
 
-    def in_powers(self, centre: Floats, half_width: Floats) -> Floats:
+    def in_powers(self, centres: Floats, half_widths: Floats) -> Floats:
         """The matrix that turns weights into coefficients of t = (x − centre) / half_width."""
-        size, columns = 1 + self.nodes.size, len(centre)
-        matrix = np.eye(size, dtype=self.nodes.dtype)
-        slopes, offsets = half_width / self.scales, (centre - self.nodes) / self.scales
-        for column in range(columns):
-            places = np.r_[0, 1 + column : size : columns]
-            block = np.eye(len(places), dtype=matrix.dtype)
-            for j in range(len(self.nodes)):
+        matrix = np.eye(len(self), dtype=self.nodes.dtype)
+        slopes, offsets = half_widths / self.scales, (centres - self.nodes) / self.scales
+        for column in range(len(centres)):
+            block = np.eye(len(self.nodes) + 1, dtype=matrix.dtype)
+            for j in range(len(self.nodes)):  # bⱼ₊₁ = bⱼ · (offset + slope · t)
                 block[:, j + 1] = offsets[j, column] * block[:, j]
                 block[1:, j + 1] += slopes[j, column] * block[:-1, j]
+            places = [0, *range(1 + column, len(self), len(centres))]
             matrix[np.ix_(places, places)] = block
         return matrix
 
 
-def power_basis(centre: Floats, half_width: Floats, degree: int) -> Basis:
+def power_basis(centres: Floats, half_widths: Floats, degree: int) -> Basis:
     """1, t, t², … where t = (x − centre) / half_width."""
-    return Basis(np.tile(centre, (degree, 1)), np.tile(half_width, (degree, 1)))
+    return Basis(np.tile(centres, (degree, 1)), np.tile(half_widths, (degree, 1)))
 
 
 def leja_basis(x: Floats, powers: Basis) -> Basis:
@@ -57,28 +59,29 @@ def leja_basis(x: Floats, powers: Basis) -> Basis:
     """
     nodes, scales = powers.nodes.copy(), powers.scales.copy()
     for column, points in enumerate(x.T):
-        picked, peaks, _ = leja_points(points, len(nodes) + 1)
-        nodes[: len(picked), column] = picked[: len(nodes)]
-        scales[: len(picked) - 1, column] = peaks[1:]
+        picked, peaks, _ = leja_points(points, len(nodes))
+        nodes[: len(picked), column] = points[picked[: len(nodes)]]
+        scales[: len(peaks), column] = peaks
     return Basis(nodes, scales)
 
 
-def leja_points(x: Floats, count: int) -> tuple[Floats, Floats, Floats]:
-    """Pick up to `count` distinct points, each where the last basis function is largest.
+def leja_points(x: Floats, degree: int) -> tuple[list[int], list[float], Floats]:
+    """Pick up to degree + 1 distinct points, each where the newest basis function is largest.
 
-    Returns the points, the scales that make each function 1 at its point, and the functions'
-    values at x, one row for each. No value exceeds 1 in size.
+    Returns their indices, the scales that make each function 1 at its point, and the functions'
+    values at x, one row for each. So no value exceeds 1, and each function is 0 at the points
+    before its own: that keeps the functions far from parallel.
     """
-    values = np.empty((count, len(x)))
+    values = np.empty((degree + 1, len(x)))
     values[0] = 1
-    points, scales = [x.min()], [1.0]
-    for previous, row in zip(values, values[1:], strict=False):
-        np.subtract(x, points[-1], out=row)
-        row *= previous
-        peak = np.abs(row).argmax()
-        if row[peak] == 0:
+    picked, peaks = [int(x.argmin())], []
+    for j, row in enumerate(values[1:]):
+        np.subtract(x, x[picked[j]], out=row)
+        row *= values[j]
+        largest = int(np.abs(row).argmax())
+        if row[largest] == 0:
             break
-        points.append(x[peak])
-        scales.append(row[peak])
-        row /= row[peak]
-    return np.array(points), np.array(scales), values[: len(points)]
+        picked.append(largest)
+        peaks.append(row[largest])
+        row /= row[largest]
+    return picked, peaks, values[: len(picked)]

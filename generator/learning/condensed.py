@@ -1,6 +1,8 @@
-"""Any number of rows, condensed to a few that give every polynomial the same error."""
+"""Any number of rows, condensed to a few that give every polynomial the same error.
 
-from __future__ import annotations
+A polynomial of degree d is fixed by its values at d + 1 points. So its error on a million rows is
+a function of those d + 1 values, and one QR factorisation finds that function.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +12,15 @@ import numpy as np
 from generator.arrays import Floats, Indices
 from generator.learning.basis import leja_points
 
-BLOCK = 4096  # rows at a time: their design matrix stays in the processor's cache
+BLOCK = 8192  # rows at a time: their design matrix stays in the processor's cache
 FAN_IN = 8  # blocks merged at a time
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Stands for `count` rows of data: p's residual has the length of `mixing @ p(x) − y`.
+    """Stands for `count` rows of data: the residual of any p is as long as `mix(p(x)) − y`.
 
-    Plain data has no `mixing`. x has shape (points, columns).
+    x has shape (points, columns). Plain data has no `mixing`.
     """
 
     x: Floats
@@ -30,31 +32,28 @@ class Rows:
         return values if self.mixing is None else self.mixing @ values
 
 
-def condense(x: Floats, y: Floats, rows: Indices, degree: int) -> Rows:
-    """Condense x[rows] and y[rows] for polynomials up to `degree`, in one pass."""
-    if len(rows) <= BLOCK:
-        return _shrink(Rows(x[rows, None], y[rows], len(rows)), degree)
-    pieces = np.array_split(rows, min(FAN_IN, -(-len(rows) // BLOCK)))
-    return _shrink(join([condense(x, y, piece, degree) for piece in pieces]), degree)
+def condense(x: Floats, y: Floats, chosen: Indices, degree: int) -> Rows:
+    """Condense x[chosen] and y[chosen] for polynomials up to `degree`, in one pass."""
+    if len(chosen) <= BLOCK:
+        return _shrink(Rows(x[chosen][:, None], y[chosen], len(chosen)), degree)
+    pieces = np.array_split(chosen, min(FAN_IN, 1 + len(chosen) // BLOCK))
+    return merge([condense(x, y, piece, degree) for piece in pieces], degree)
 
 
-def join(parts: Sequence[Rows]) -> Rows:
+def merge(parts: Sequence[Rows], degree: int) -> Rows:
+    """Condense the rows of several parts together."""
     x, y = np.concatenate([part.x for part in parts]), np.concatenate([part.y for part in parts])
-    mixing = np.zeros((len(y), len(x)))
-    top = left = 0
-    for part in parts:
-        height, width = len(part.y), len(part.x)
-        mixing[top : top + height, left : left + width] = part.mix(np.eye(width))
-        top, left = top + height, left + width
-    return Rows(x, y, sum(part.count for part in parts), mixing)
+    selectors = np.split(np.eye(len(x)), np.cumsum([len(part.x) for part in parts[:-1]], dtype=int))
+    mixing = np.vstack([part.mix(own) for part, own in zip(parts, selectors, strict=True)])
+    return _shrink(Rows(x, y, sum(part.count for part in parts), mixing), degree)
 
 
 def _shrink(rows: Rows, degree: int) -> Rows:
-    x = rows.x[:, 0]
     if len(rows.y) <= degree + 2:
         return rows
-    points, _, values = leja_points(x, degree + 1)
-    r = np.linalg.qr(np.vstack([rows.mix(values.T).T, rows.y]).T, mode="r")
-    at_points = values[:, [(x == p).argmax() for p in points]]
-    mixing = np.linalg.solve(at_points, r[:, :-1].T).T
-    return Rows(points[:, None], r[:, -1], rows.count, mixing)
+    picked, _, values = leja_points(rows.x[:, 0], degree)
+    # [B | y] = QR, and Q keeps lengths, so ‖Bc − y‖ = ‖R[:, :-1] c − R[:, -1]‖.
+    r = np.asarray(np.linalg.qr(np.vstack([rows.mix(values.T).T, rows.y]).T, mode="r"))
+    # Change the unknowns from the weights c to p's values at the picked points.
+    mixing = np.linalg.solve(values[:, picked], r[:, :-1].T).T
+    return Rows(rows.x[picked], r[:, -1], rows.count, mixing)

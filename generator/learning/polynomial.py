@@ -1,62 +1,83 @@
 """Least squares and weight decay on polynomials."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from generator.arrays import Floats
-from generator.learning.basis import Basis, leja_basis, power_basis
-from generator.learning.condensed import Rows
+from generator.learning import precise
+from generator.learning.condensed import BLOCK, Rows, condense
+from generator.learning.solver import Norm, Solution, solve
+
+LARGEST = 1e300  # leaves room to add and subtract
 
 
 @dataclass(frozen=True, eq=False)
 class Polynomial:
     """A fitted polynomial. Call it on x of shape (n,) or (n, columns).
 
-    Coefficients run: the intercept, powers 1 to d of the first column, then of the second, and so
-    on. If y had k columns, so have they and the predictions.
+    Calling it is accurate even where summing its terms in float64 is not. Coefficients run: the
+    intercept, powers 1 to d of the first column, then of the second, and so on. If y had k
+    columns, so have the coefficients and the predictions.
     """
 
-    basis: Basis
-    weights: Floats
-    centres: Floats
-    half_widths: Floats
-    least_norm: bool = False
+    solution: Solution
+    span: precise.Frame
 
     def __call__(self, x: ArrayLike) -> Floats:
         x = np.asarray(x, dtype=float)
-        values = self.basis(x.reshape(-1, len(self.centres))) @ self.weights
+        basis, weights, columns = self.solution.basis, self.solution.weights, len(self.span[0])
+        if x.ndim > 1 and x.shape[1:] != (columns,):
+            raise ValueError(f"x must have shape (n, {columns}), not {x.shape}.")
+        points = x.reshape(-1, columns)
+        values = np.empty((len(points), *weights.shape[1:]))
+        with np.errstate(all="ignore"):  # far from the data, a value may be beyond float64
+            for start in range(0, len(points), BLOCK):
+                values[start : start + BLOCK] = basis(points[start : start + BLOCK]) @ weights
         return values if x.ndim else values[0]
 
     @property
     def degree(self) -> int:
-        return len(self.basis.nodes)
+        return len(self.solution.basis.nodes)
+
+    @property
+    def least_norm(self) -> bool:
+        """Whether many polynomials fit equally well, and this is the one with the least ‖w‖."""
+        return self.solution.least_norm
 
     @property
     def centre(self) -> float:
-        return self.centres.item()
+        """The middle of the data's range, for a fit to one column."""
+        return self.span[0].item()
 
     @property
     def half_width(self) -> float:
-        return self.half_widths.item()
+        """Half of the data's range, for a fit to one column. It is 1 if x is constant."""
+        return self.span[1].item()
 
-    @property
+    @cached_property
     def coefficients(self) -> Floats:
         """On the raw x, rising from the intercept."""
-        return self._in_powers(np.zeros_like(self.centres), np.ones_like(self.centres))
+        return self._in_powers(_raw(self.span))
 
-    @property
+    @cached_property
     def scaled_coefficients(self) -> Floats:
         """On t = (x − centre) / half_width, which runs from −1 to 1 over the data."""
-        return self._in_powers(self.centres, self.half_widths)
+        return self._in_powers(self.span)
 
-    def _in_powers(self, centre: Floats, half_width: Floats) -> Floats:
-        by_column = np.arange(1, len(self.weights)).reshape(self.basis.nodes.shape).T.ravel()
-        return (self.basis.in_powers(centre, half_width) @ self.weights)[np.r_[0, by_column]]
+    def _in_powers(self, frame: precise.Frame) -> Floats:
+        basis, more_digits = self.solution.basis, self.solution.more_digits
+        if more_digits:
+            by_power = precise.coefficients(basis, more_digits(), frame)
+        else:
+            with np.errstate(all="ignore"):  # a raw coefficient may be beyond float64
+                by_power = basis.in_powers(*frame) @ self.solution.weights
+        by_column = np.arange(1, len(basis)).reshape(basis.nodes.shape).T
+        return by_power[[0, *by_column.flat]]
 
 
 def fit_polynomial(
@@ -68,44 +89,50 @@ def fit_polynomial(
     penalise_intercept: bool = False,
     scaled: bool = False,
 ) -> Polynomial:
-    """Minimise ‖Xw − y‖² + penalty · ‖w‖². x is (n,) or (n, columns); y is (n,) or (n, k)."""
+    """Minimise ‖Xw − y‖² + penalty · ‖w‖², where X = [1, x, x², …] up to `degree`.
+
+    x has shape (n,), or (n, columns) for one intercept and the powers of each column. y has shape
+    (n,), or (n, k) for k fits from one factorisation. With `scaled`, X holds the powers of x mapped
+    to [−1, 1], so that the origin and units of x don't matter. If the penalty is 0 and many w fit
+    equally well, the result is the limit as the penalty goes to 0: the one with the least ‖w‖.
+    """
+    x, y = checked(x, y, [degree], [penalty])
+    if x.shape[1] == y.ndim == 1 and len(x) > BLOCK:
+        rows = condense(x[:, 0], y, np.arange(len(x)), degree)
+    else:
+        rows = Rows(x.copy(), y.copy(), len(x))  # refinement reads them later
+    span, norm = span_and_norm(x, penalise_intercept, scaled)
+    return Polynomial(next(solve(rows, [degree], penalty, norm)), span)
+
+
+def span_and_norm(x: Floats, penalise_intercept: bool, scaled: bool) -> tuple[precise.Frame, Norm]:
+    """The centre and half-width of each column, and what ‖w‖ is to measure."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    span = (low + high) / 2, np.where(high > low, (high - low) / 2, 1.0)
+    return span, Norm(span if scaled else _raw(span), free=0 if penalise_intercept else 1)
+
+
+def checked(
+    x: ArrayLike, y: ArrayLike, degrees: Sequence[int], penalties: Sequence[float]
+) -> tuple[Floats, Floats]:
+    """x as (n, columns) and y, in float64. Raises ValueError if they can't be fitted."""
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    x = x.reshape(len(x), -1)
-    return next(solve(Rows(x, y, len(x)), [degree], penalty, *span(x), penalise_intercept, scaled))
-
-
-def span(x: Floats) -> tuple[Floats, Floats]:
-    low, high = x.min(axis=0) / 2, x.max(axis=0) / 2
-    return low + high, np.where(high > low, high - low, 1.0)
-
-
-def solve(
-    rows: Rows,
-    degrees: Sequence[int],
-    penalty: float,
-    centres: Floats,
-    half_widths: Floats,
-    penalise_intercept: bool,
-    scaled: bool,
-) -> Iterator[Polynomial]:
-    frame = (centres, half_widths) if scaled else (0 * centres, np.ones_like(centres))
-    free = 0 if penalise_intercept else 1
-    powers = power_basis(*frame, max(degrees))
-    full = powers if penalty else leja_basis(rows.x, powers)
-    full_design = rows.mix(full(rows.x))
+    if x.ndim not in (1, 2) or y.ndim not in (1, 2) or len(x) != len(y):
+        raise ValueError(f"x and y must have one row for each point, not {x.shape} and {y.shape}.")
+    if not x.size or not y.size:
+        raise ValueError("There are no points to fit.")
+    for name, values in ("x", x), ("y", y):
+        if not -LARGEST <= values.min() <= values.max() <= LARGEST:
+            raise ValueError(f"Every {name} must be a number from {-LARGEST:g} to {LARGEST:g}.")
     for degree in degrees:
-        basis = full.up_to(degree)
-        size = 1 + basis.nodes.size
-        design = full_design[:, :size]
-        if penalty:
-            q, r = np.linalg.qr(np.vstack([design, penalty**0.5 * np.eye(size)[free:]]))
-            weights, rank = np.linalg.solve(r, q[: len(design)].T @ rows.y), size
-        else:
-            u, s, vt = np.linalg.svd(design, full_matrices=len(design) < size)
-            rank = int(np.sum(s > 1e-11 * s[0]))
-            weights = (vt[:rank].T / s[:rank]) @ (u[:, :rank].T @ rows.y)
-            if rank < size:
-                to_powers, null = basis.in_powers(*frame)[free:], vt[rank:].T
-                q, r = np.linalg.qr(to_powers @ null)
-                weights = weights - null @ np.linalg.solve(r, q.T @ (to_powers @ weights))
-        yield Polynomial(basis, weights, centres, half_widths, rank < size)
+        if not isinstance(degree, Integral) or degree < 0:
+            raise ValueError(f"The degree must be a whole number from 0 up, not {degree!r}.")
+    for penalty in penalties:
+        if not isinstance(penalty, Real) or not 0 <= penalty <= LARGEST:
+            raise ValueError(f"The penalty must be from 0 to {LARGEST:g}, not {penalty!r}.")
+    return x.reshape(len(x), -1), y
+
+
+def _raw(span: precise.Frame) -> precise.Frame:
+    """The frame in which t = x."""
+    return np.zeros_like(span[0]), np.ones_like(span[1])
