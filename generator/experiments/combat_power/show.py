@@ -11,13 +11,17 @@ from generator.data.evolutions import SPECIES
 from generator.exhibits import Cell, Column, Table
 from generator.experiments.combat_power.compute import Model, Result
 from generator.experiments.combat_power.settings import DEGREES, Published
-from generator.figures.style import CHOSEN, DATA, MUTED, SERIES, canvas
+from generator.figures.style import CHOSEN, DATA, MUTED, SERIES, Style, canvas
 from generator.text import brief, say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_DOTS = 300
+FAINT: Style = {"color": MUTED, "markersize": 3, "alpha": 0.5, "zorder": 1}
+DOTS: Style = {"linestyle": "", "markersize": 5.5, "alpha": 0.85}
+LINE: Style = {"marker": ""}
+
 CP, CP_NEW = say("CP before"), say("CP after")
 ONE_LINE, SPECIES_LINES = say("One line"), say("A line per species")
 EVERYTHING = say("With HP, weight, height and squares")
@@ -56,13 +60,12 @@ def _curves(result: Result) -> Axes:
     top = 1.1 * max(y.max(), result.lecture["cp_new"].max())
     title = say("Fits to the lecture's points")
     axes = canvas(CP, CP_NEW, title, xlim=(0, right), ylim=(-0.1 * top, top))
-    faint = dict(DATA, color=MUTED, markersize=3, alpha=0.5, zorder=1)
-    axes.plot(x, y, label=_origin(result), **faint)
+    axes.plot(x, y, label=_origin(result), **DATA | FAINT)
     axes.plot(result.lecture["cp"], result.lecture["cp_new"], label=say("lecture's points"), **DATA)
     grid = np.linspace(0, right, 120)
     for curve, style in zip([*result.curves[:2], result.curves[-1]], SERIES, strict=False):
         label = say("degree {}", curve.degree)
-        axes.plot(grid, curve.polynomial(grid), label=label, **dict(style, marker=""))
+        axes.plot(grid, curve.polynomial(grid), label=label, **style | LINE)
     return axes
 
 
@@ -86,8 +89,7 @@ def _by_species(result: Result, column: str, label: str) -> Axes:
     axes = canvas(label, CP_NEW, say("Training set: {}", _origin(result)))
     for name, style in zip(result.species, SERIES, strict=False):
         members = training.take(np.flatnonzero(training.species == name))
-        dots = dict(style, linestyle="", markersize=5.5, alpha=0.85)
-        axes.plot(members[column], members["cp_new"], label=_name(name), **dots)
+        axes.plot(members[column], members["cp_new"], label=_name(name), **style | DOTS)
     return axes
 
 
@@ -95,7 +97,7 @@ def _species_lines(result: Result) -> Axes:
     axes, lines = _by_species(result, "cp", CP), result.species_lines
     for name, b, w, style in zip(result.species, lines.biases, lines.weights, SERIES, strict=False):
         ends = np.array([0, result.unseen["cp"][result.unseen.species == name].max()])
-        axes.plot(ends, b + w * ends, linewidth=1.4, **dict(style, marker=""))
+        axes.plot(ends, b + w * ends, linewidth=1.4, **style | LINE)
     return axes
 
 

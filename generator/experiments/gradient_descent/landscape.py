@@ -9,12 +9,13 @@ import numpy as np
 
 from generator.arrays import Floats
 from generator.experiments.gradient_descent.compute import Surface
-from generator.figures.style import BLUE, DATA, RED, canvas
+from generator.figures.style import BLUE, DATA, RED, Style, canvas
 from generator.text import say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+STAR: Style = DATA | {"marker": "*", "markersize": 12, "zorder": 4}
 TINTS = [(BLUE, alpha) for alpha in (0.55, 0.42, 0.3, 0.18, 0.07)] + [
     (RED, alpha) for alpha in (0.07, 0.16, 0.25, 0.34, 0.43)
 ]
@@ -47,6 +48,5 @@ def landscape(surface: Surface, reach: Floats, title: str, names: tuple[str, str
     for band in bands:
         axes.add_artist(band)
 
-    star = dict(DATA, marker="*", markersize=12, zorder=4)
-    axes.plot(*surface.lowest, label=say("minimum"), **star)
+    axes.plot(*surface.lowest, label=say("minimum"), **STAR)
     return axes

@@ -11,7 +11,7 @@ from generator.arrays import Floats
 from generator.exhibits import Column, Control, Explorer, State, Table
 from generator.experiments.gradient_descent.compute import Result, Run, Walk
 from generator.experiments.gradient_descent.landscape import landscape
-from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, MUTED, SERIES, TRUTH, canvas
+from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, MUTED, SERIES, TRUTH, Style, canvas
 from generator.learning.descent import Loss
 from generator.learning.losses import TwoValleys
 from generator.text import brief, say
@@ -19,6 +19,7 @@ from generator.text import brief, say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+THIN: Style = {"linewidth": 1.3}
 STEPS_SHOWN = np.array([*range(31), 40, 50, 70, 100, 200, 500, 1000, 2000, 5000, 10_000])
 PANEL_SHAPE = np.array([1.42, 1])  # equal scales on both axes, so that a circle looks round
 
@@ -50,8 +51,8 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
 
 def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     surface = _raw_map(result, say("The path so far"))
-    surface.plot([], [], gid="path", **dict(FIT, linewidth=1.5))
-    surface.plot([], [], gid="here", **dict(CHOSEN, color=FIT["color"]))
+    surface.plot([], [], gid="path", **FIT | THIN)
+    surface.plot([], [], gid="here", **CHOSEN)
     points, ends = _points(result, say("The line at this step"))
     points.plot(ends, result.b + result.w * ends, label=say("best line"), **TRUTH)
     points.plot([], [], gid="line", label=say("descent"), **FIT)
@@ -125,19 +126,20 @@ def _paths(result: Result) -> Axes:
     axes = _raw_map(result, say("Where each rate goes"))
     raw_runs = [run for run in result.runs if not run.standardised]
     for run, style in zip(raw_runs, SERIES, strict=False):
-        axes.plot(*run.lines[_shown(run.steps)].T, label=_name(run), linewidth=1.2, **style)
+        axes.plot(*run.lines[_shown(run.steps)].T, label=_name(run), **style | THIN)
     return axes
 
 
 def _losses(result: Result) -> Axes:
-    axes = canvas(say("step"), "L", say("The loss at each step"), yscale="log")
+    start = result.runs[0].descent.losses[0] or 1.0
+    ylim = max(result.loss, start * 1e-9) / 1.5, start * 8
+    axes = canvas(say("step"), "L", say("The loss at each step"), yscale="log", ylim=ylim)
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-    start = result.runs[0].descent.losses[0]
     for run, style in zip(result.runs, SERIES, strict=False):
         steps = _shown(run.steps)
         axes.plot(steps, run.descent.losses[steps], label=_name(run), markevery=4, **style)
     axes.axhline(result.loss, label=say("least loss"), **GUIDE)
-    axes.set(xlim=(0, None), ylim=(max(result.loss, start * 1e-9) / 1.5, start * 8))
+    axes.set_xlim(left=0)
     axes.minorticks_off()
     return axes
 
@@ -172,5 +174,5 @@ def _bowl(result: Result) -> Axes:
     title = say("One valley: every start arrives")
     axes = landscape(surface, 0.8 * farthest * PANEL_SHAPE, title, ("b′", "w′"))
     for walk in walks:
-        axes.plot(*walk.path[:8].T, **dict(SERIES[0], linewidth=1.2))
+        axes.plot(*walk.path[:8].T, **SERIES[0] | THIN)
     return axes
