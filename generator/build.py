@@ -42,8 +42,11 @@ def _render(report: Report, inputs: Inputs, cache: Cache) -> dict[str, bytes]:
     from generator.pages.book import write_book
     from generator.pages.links import check_links
     from generator.pages.site import lay_out
+    from generator.pages.templates import Templates
 
-    book = write_book(report, inputs, outcomes, cache)
-    files = lay_out(book)
+    templates = Templates(inputs.templates, cache)
+    with templates.blamed():
+        book = write_book(report, inputs, outcomes, templates, cache)
+        files = lay_out(book, templates)
     check_links(book, files)
     return files

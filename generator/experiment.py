@@ -79,7 +79,9 @@ def blamed_on(chapter: Chapter) -> Iterator[None]:
         error.file = error.file or chapter.file
         raise ReportError(error.message, error.file, error.line) from error
     except (Exception, SystemExit) as error:
-        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        places = [
+            (frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)
+        ]
         if isinstance(error, SyntaxError):
             places.append((error.filename or "", error.lineno))
         own = [(Path(name), n) for name, n in places if Path(name).is_relative_to(chapter.folder)]

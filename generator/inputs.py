@@ -41,7 +41,9 @@ def template_files(root: Path) -> dict[str, Path]:
 def library_versions() -> dict[str, str]:
     """Every installed distribution. Listing folders is far quicker than importlib.metadata."""
     folders = [folder.stem for path in sys.path[::-1] for folder in Path(path).glob("*.dist-info")]
-    return dict(sorted({name.lower(): v for name, v in (f.split("-")[:2] for f in folders)}.items()))
+    return dict(
+        sorted({name.lower(): v for name, v in (f.split("-")[:2] for f in folders)}.items())
+    )
 
 
 @functools.cache
@@ -64,6 +66,9 @@ class Inputs:
         self.content, self.templates = self._list()
         self._stats = {file: _stat(file) for file in [*self.content, *self.templates.values()]}
         self._digests: dict[Path, str] = {}
+        self.by_folder: dict[str, list[Path]] = {}  # content/, by its top-level names
+        for file in self.content:
+            self.by_folder.setdefault(file.parts[len(root.parts) + 1], []).append(file)
 
     def digest(self, files: Iterable[Path]) -> str:
         """A digest of these files' names and bytes. Each file is read once."""

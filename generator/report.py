@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import isfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -18,13 +18,14 @@ HOME = "index"
 RESERVED_SLUGS = {HOME, "reproduce", "search", "terms"}
 MAX_SEED = 2**63 - 1
 
+LanguageCode = Literal["en", "zh-Hant", "zh-Hans"]
 Translated = str | dict[str, str]  # one text for all languages, or one for each
 
 
 class ReportSettings(Settings, frozen=True):
     title: Translated
     chapters: tuple[str, ...] = ()
-    languages: Annotated[tuple[str, ...], Meta(min_length=1)] = ("en",)
+    languages: Annotated[tuple[LanguageCode, ...], Meta(min_length=1)] = ("en",)
     seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
     author: Translated = ""
     course: Translated = ""
@@ -35,9 +36,12 @@ class ReportSettings(Settings, frozen=True):
     def __post_init__(self) -> None:
         for slug in self.chapters:
             check_slug(slug)
-        for code in self.languages:
-            if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]{2,4})?", code):
-                raise ValueError(f"'{code}' is not a language. Use en, zh-Hant or zh-Hans.")
+        written = set(self.languages) - ({"zh-Hans"} if "zh-Hant" in self.languages else set())
+        for text in (self.title, self.author, self.course, self.date, *self.parts.values()):
+            if isinstance(text, dict) and (missing := sorted(written - text.keys())):
+                raise ValueError(
+                    f'Add {missing[0]} = "…" beside {" and ".join(map(str, text.values()))}.'
+                )
         for names in (self.chapters, self.languages):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"'{repeated[0]}' is listed twice. Remove one.")

@@ -86,7 +86,9 @@ def _choices(kind: type, keys: list[str]) -> list[str]:
                 return [str(value) for value in info.values]
             case inspect.StructType():
                 fields = {field.encode_name: field.type for field in info.fields}
-                return search(fields.get(keys[0], inspect.AnyType()), keys[1:]) if keys else [*fields]
+                return (
+                    search(fields.get(keys[0], inspect.AnyType()), keys[1:]) if keys else [*fields]
+                )
         return []
 
     return search(inspect.type_info(kind), keys)

@@ -90,7 +90,9 @@ def _window(axes: Axes) -> Element:
 def _paths(artist: Artist, axes: Axes) -> Iterator[tuple[str, Callable[[Any], str]]]:
     """The style and encoder of each <path> that draws this artist."""
     axes.autoscale_view()
-    transform = (artist.get_transform() + Affine2D().scale(SCALE, -SCALE).translate(0, HEIGHT * SCALE))
+    transform = artist.get_transform() + Affine2D().scale(SCALE, -SCALE).translate(
+        0, HEIGHT * SCALE
+    )
     transform = transform.frozen()
 
     def encoder(commands: Callable[[Any], str]) -> Callable[[Any], str]:

@@ -59,7 +59,9 @@ def save_picture(axes: Axes, path: Path) -> None:
         text.set(text=spoken(text.get_text()), fontfamily=fonts)
     for axis in (axes.xaxis, axes.yaxis):
         if any(spoken(label.get_text()) != label.get_text() for label in axis.get_ticklabels()):
-            axis.set_ticks(axis.get_ticklocs(), [spoken(t.get_text()) for t in axis.get_ticklabels()])
+            axis.set_ticks(
+                axis.get_ticklocs(), [spoken(t.get_text()) for t in axis.get_ticklabels()]
+            )
     metadata = NO_METADATA.get(path.suffix[1:].lower())
     figure.savefig(path, dpi=180, facecolor=PAPER, bbox_inches="tight", metadata=metadata)
 
@@ -76,7 +78,9 @@ def _tidy_log_axes(axes: Axes) -> None:
             axis.set_major_locator(LogLocator(subs=subs, numticks=8))
 
 
-def _cleaned(parent: Element, live: Mapping[str, Element], ids: dict[str, str]) -> Iterator[Element]:
+def _cleaned(
+    parent: Element, live: Mapping[str, Element], ids: dict[str, str]
+) -> Iterator[Element]:
     """The children that draw something, without the groups that only wrap them."""
     for child in parent:
         if child.tag in ("metadata", "style") or child.get("style") == "fill: none":

@@ -38,7 +38,9 @@ def has_marker(line: Line2D) -> bool:
 
 
 def line_style(line: Line2D, scale: float = 1) -> str:
-    style = _style("none", to_rgba(line.get_color(), line.get_alpha()), line.get_linewidth() * scale)
+    style = _style(
+        "none", to_rgba(line.get_color(), line.get_alpha()), line.get_linewidth() * scale
+    )
     _, dashes = line._dash_pattern  # type: ignore[attr-defined]  # it has no public getter
     return style + (f";stroke-dasharray:{_numbers(np.array(dashes) * scale)}" if dashes else "")
 

@@ -1,0 +1,51 @@
+"""The `fitbook` command, and how its errors are shown."""
+
+import gc
+import os
+import traceback
+
+import click
+
+from generator.commands.build import build
+from generator.commands.fit import fit
+from generator.commands.run import run
+from generator.errors import ReportError
+from generator.terminal import harmless, status
+
+THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Fitbook(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ReportError, OSError) as error:
+            if ctx.params["show_traceback"]:
+                traceback.print_exc()
+            raise click.ClickException(harmless(str(error))) from error
+        finally:
+            status("")
+
+
+@click.group(
+    cls=Fitbook,
+    commands=[build, fit, run],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="fitbook")
+@click.option("--traceback", "show_traceback", is_flag=True, help="Show where an error arose.")
+def fitbook(show_traceback: bool) -> None:
+    """Run machine-learning experiments and publish them as a static report."""
+
+
+def main() -> None:
+    # Our matrices are narrow, so more threads only cost time, and could change the last digits.
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    # Most of a run is imports, which make many objects and no garbage.
+    gc.set_threshold(200_000)
+    try:
+        fitbook(prog_name="fitbook")
+    finally:
+        gc.freeze()  # or Python would search them all once more on the way out

@@ -1,0 +1,18 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+
+import click
+
+FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+report_argument = click.argument("root", metavar="[DIR]", type=FOLDER, default=".")
+report_option = click.option(
+    "--report", "root", metavar="DIR", type=FOLDER, default=".", help="The report's folder."
+)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    metavar="N",
+    help="Use this seed instead of the report's.",
+)

@@ -1,0 +1,45 @@
+"""One page's prose in one language, finished but for the layout around it."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from generator.pages.exhibits import Exhibit
+
+
+@dataclass(frozen=True)
+class Part:
+    """A run of text up to the next heading or exhibit. Translations have the same parts."""
+
+    text: Markup
+    exhibit: Exhibit | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    anchor: str
+    text: Markup
+
+
+@dataclass(frozen=True)
+class Link:
+    address: str  # from the site's root
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Article:
+    title: Markup
+    summary: Markup
+    parts: list[Part]
+    headings: list[Heading]
+    links: list[Link]
+    passages: list[tuple[str, str, str]]  # for search: anchor, heading and text of each section
+    files: dict[str, bytes]
+    scripts: list[str]
+
+    @property
+    def anchors(self) -> list[str]:
+        exhibits = [part.exhibit.anchor for part in self.parts if part.exhibit]
+        return [heading.anchor for heading in self.headings] + exhibits

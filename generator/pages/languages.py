@@ -1,0 +1,131 @@
+"""A report's languages: their words, and where each one's prose comes from."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from markupsafe import Markup
+
+from generator.errors import ReportError
+from generator.inputs import Inputs
+from generator.pages.simplified import simplify
+from generator.pages.stash import TOKEN
+from generator.params import Settings
+from generator.report import Chapter, Report, Translated
+from generator.settings import convert, read_text, read_toml
+from generator.text import say, spoken
+
+ENGLISH, TRADITIONAL, SIMPLIFIED = "en", "zh-Hant", "zh-Hans"
+NAMES = {ENGLISH: "English", TRADITIONAL: "繁體中文", SIMPLIFIED: "简体中文"}
+
+
+class Glossary(Settings, frozen=True):
+    terms: dict[str, tuple[str, str]] = {}  # noqa: RUF012 (English: Taiwan's, the mainland's)
+    usage: dict[str, str] = {}  # noqa: RUF012 (Taiwan's: the mainland's)
+
+
+@dataclass(frozen=True)
+class Prose:
+    file: Path
+    text: str
+
+    def error(self, message: str, near: str) -> ReportError:
+        return ReportError(message, self.file, self.line_of(near))
+
+    def line_of(self, fragment: str) -> int | None:
+        """Where a fragment of the finished text came from. A token in it matches any tag or formula."""
+        pieces = TOKEN.split(fragment)
+        found = re.search(r"(?:<%.*?%>|\$.*?\$)".join(map(re.escape, pieces)), self.text)
+        return self.text.count("\n", 0, found.start()) + 1 if found else None
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    words: dict[str, str] = field(default_factory=dict, repr=False)
+    glossary: dict[str, str] | None = None  # only Simplified Chinese has one
+    derived: bool = False  # whether its prose is converted from Traditional Chinese
+    _simplified: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return NAMES[self.code]
+
+    @property
+    def source(self) -> str:
+        """The language whose files it reads."""
+        return TRADITIONAL if self.derived else self.code
+
+    def prose(self, chapter: Chapter) -> Prose:
+        """The source as the author wrote it. Pass its text through `localise` to show it."""
+        file = chapter.folder / f"{self.source}.md"
+        if not file.is_file():
+            advice = f"Write it, or take {self.source} out of the languages in report.toml."
+            raise ReportError(f"This page's {self.source} text is missing. {advice}", file)
+        return Prose(file, read_text(file))
+
+    def localise(self, text: str) -> str:
+        return simplify(text, self.glossary or {}) if self.derived else text
+
+    def pick(self, text: Translated) -> str:
+        """This language's version of a setting, such as the title."""
+        if not isinstance(text, dict):
+            return str(text)
+        return text.get(self.code) or self.localise(text[self.source])
+
+    def with_words_of(self, chapter: Chapter) -> "Language":
+        file = chapter.folder / f"{self.source}.toml"
+        return replace(self, words=self.words | _read_words([file])) if file.exists() else self
+
+    def translate(self, english: str) -> str:
+        if self.code == ENGLISH:
+            return english
+        if english not in self.words:
+            advice = f'Add a line to {self.source}.toml in the chapter\'s folder: "{english}" = "…"'
+            raise ReportError(f"The label '{english}' has no {self.source} translation. {advice}")
+        if self.glossary and english not in self._simplified:
+            self._simplified[english] = simplify(self.words[english], self.glossary)
+        return self._simplified.get(english, self.words[english])
+
+    def say(self, english: str, *values: float | str) -> str:
+        return self.speak(say(english, *values))
+
+    def speak(self, text: str) -> str:
+        return spoken(text, self.translate)
+
+    def speak_html(self, markup: str) -> Markup:
+        """Translate the labels in HTML or SVG, where they and their values are already escaped."""
+        return Markup(spoken(str(markup), lambda s: html.escape(self.translate(html.unescape(s)))))
+
+    def listed(self, items: list[str]) -> str:
+        if len(items) < 2:
+            return "".join(items)
+        comma = ", " if self.code == ENGLISH else "、"
+        return self.say("{} and {}", comma.join(items[:-1]), items[-1])
+
+
+def load_languages(report: Report, inputs: Inputs, glossary: Glossary) -> list[Language]:
+    codes = report.settings.languages
+    lists = [f for name, f in inputs.templates.items() if name.startswith(f"words/{TRADITIONAL}/")]
+    words = _read_words(lists) if set(codes) != {ENGLISH} else {}
+    mainland = dict(glossary.terms.values()) | glossary.usage
+    known = {
+        ENGLISH: Language(ENGLISH),
+        TRADITIONAL: Language(TRADITIONAL, words),
+        SIMPLIFIED: Language(SIMPLIFIED, words, mainland, derived=TRADITIONAL in codes),
+    }
+    return [known[code] for code in codes]
+
+
+def load_glossary(own: Path, packaged: Path) -> Glossary:
+    """The report's terms, and its usage on top of what the interface needs."""
+    base = convert(read_toml(packaged), Glossary, file=packaged)
+    added = convert(read_toml(own), Glossary, file=own) if own.exists() else Glossary()
+    return Glossary(added.terms, base.usage | added.usage)
+
+
+def _read_words(files: Iterable[Path]) -> dict[str, str]:
+    lists = (convert(read_toml(file), dict[str, str], file=file) for file in files)
+    return {english: word for words in lists for english, word in words.items()}

@@ -1,0 +1,42 @@
+"""Code for a page, cut from the real source."""
+
+import ast
+import textwrap
+from pathlib import Path
+
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from generator.errors import ReportError, suggest
+from generator.inputs import PACKAGE
+from generator.settings import read_text
+
+Definition = ast.FunctionDef | ast.ClassDef
+
+
+def listing(target: str, folder: Path) -> tuple[str, Markup]:
+    """The file's name and the highlighted code of `module:name`, or of a whole `module`."""
+    module, _, name = target.partition(":")
+    base = PACKAGE.parent if module.startswith(f"{PACKAGE.name}.") else folder
+    path = "/".join(filter(None, module.replace("/", ".").split(".")))
+    files = [file for file in (f"{path}.py", f"{path}/__init__.py") if (base / file).is_file()]
+    if not files:
+        raise ReportError(f"There is no module '{module}'. Write code:module:name.")
+    code = read_text(base / files[0])
+    if name:
+        code = _definition(code, name)
+    return files[0], Markup(highlight(code, PythonLexer(), HtmlFormatter(cssclass="code scrolls")))
+
+
+def _definition(source: str, name: str) -> str:
+    scope = ast.parse(source).body
+    for part in name.split("."):
+        definitions = {node.name: node for node in scope if isinstance(node, Definition)}
+        if part not in definitions:
+            raise ReportError(f"That module defines no '{part}'. {suggest(part, definitions)}")
+        node = definitions[part]
+        scope = node.body
+    first = min(each.lineno for each in (node, *node.decorator_list))
+    return textwrap.dedent("\n".join(source.split("\n")[first - 1 : node.end_lineno]))

@@ -1,0 +1,73 @@
+"""Markdown as chapters use it: maths, tables and code, with HTML left as text."""
+
+import re
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.extensions.tables import TableProcessor
+from markdown.treeprocessors import Treeprocessor
+from markupsafe import Markup
+
+from generator.pages.languages import Prose
+from generator.pages.maths import Maths
+from generator.pages.stash import Stash
+
+HAN = "[\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+PUNCTUATION = "[\u3000-\u303f\uff00-\uffef]"
+INLINE_TAGS = "(?:</?(?:a|em|strong)(?: [^>]*)?>)*"
+CHINESE_BREAK = re.compile(
+    f"({PUNCTUATION}{INLINE_TAGS})\n *|({HAN}{INLINE_TAGS})\n *(?={INLINE_TAGS}{HAN})"
+    f"|\n *(?={INLINE_TAGS}{PUNCTUATION})"
+)
+
+
+class WholeTables(TableProcessor):
+    """Markdown drops the cells beyond a table's last column. We stop instead."""
+
+    def __init__(self, parser: Any, prose: Prose) -> None:
+        super().__init__(parser, {"use_align_attribute": False})
+        self.prose = prose
+
+    def run(self, parent: Element, blocks: list[str]) -> None:
+        for row in blocks[0].split("\n"):
+            if len(self._split_row(row.strip())) > len(self.separator):  # type: ignore[attr-defined]
+                message = "This row has more cells than the table has columns. Write \\| for a bar."
+                raise self.prose.error(message, row.strip())
+        super().run(parent, blocks)
+
+
+class Document(Treeprocessor):
+    """Parsed prose: a tree to take apart, and the means to turn its pieces into HTML."""
+
+    def __init__(self, text: str, prose: Prose, stash: Stash) -> None:
+        self.stash, self.root = stash, Element("div")
+        self.md = md = Markdown(
+            extensions=["fenced_code", "codehilite", "sane_lists", "smarty"],
+            extension_configs={"codehilite": {"guess_lang": False, "css_class": "code scrolls"}},
+            output_format="html",
+        )
+        md.ESCAPED_CHARS += ["$", "|"]
+        md.preprocessors.deregister("html_block")
+        md.inlinePatterns.deregister("html")
+        md.preprocessors.register(Maths(prose, stash), "maths", 22)  # after fenced code
+        md.parser.blockprocessors.register(WholeTables(md.parser, prose), "table", 75)
+        md.treeprocessors.register(self, "document", -10)
+        md.convert(text)
+
+    def run(self, root: Element) -> Element:
+        for element in root.iter():
+            element.attrib = {name: self.stash.as_text(v) for name, v in element.attrib.items()}
+        self.root = root
+        return Element("div")  # nothing is left for `convert` to serialise
+
+    def html(self, element: Element) -> Markup:
+        markup = CHINESE_BREAK.sub(r"\1\2", self.md.serializer(element))
+        for postprocessor in self.md.postprocessors:
+            markup = postprocessor.run(markup)
+        markup = markup.replace("<table>", '<div class="scrolls"><table>')
+        return self.stash.as_html(markup.replace("</table>", "</table></div>"))
+
+    def inner_html(self, element: Element) -> Markup:
+        markup = str(self.html(element))
+        return Markup(markup[markup.index(">") + 1 : markup.rindex("<")].strip())

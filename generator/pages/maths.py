@@ -1,0 +1,58 @@
+"""TeX between dollar signs, turned into MathML before Markdown can misread it."""
+
+import re
+
+from markdown.preprocessors import Preprocessor
+from math_core import LatexError, LatexToMathML
+
+from generator.pages.fragments import BASELINE, POWER, plain_text
+from generator.pages.languages import Prose
+from generator.pages.stash import Stash
+
+FORMULA = re.compile(
+    r"""
+      (?P<ticks>`+)(?:[^\n]|\n(?!\n))+?(?P=ticks)        # code stays as it is
+    | \\[\\$]                                            # and so does \$
+    | \$\$(?P<display>(?:\\.|[^$\\])+?)\$\$
+    | (?<![A-Z])\$(?![\s$])(?P<inline>(?:\\.|[^$\\\n`]|\n(?!\n))+?)(?<!\s)\$(?!\d)
+    | (?P<unclosed>\$\$)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+NUMBER = re.compile(r"[−<>]?[\d.∞]+(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
+CONVERTER = LatexToMathML(fancy_error=False)
+
+
+class Maths(Preprocessor):
+    def __init__(self, prose: Prose, stash: Stash) -> None:
+        self.prose, self.stash = prose, stash
+
+    def run(self, lines: list[str]) -> list[str]:
+        return FORMULA.sub(self._typeset, "\n".join(lines)).split("\n")
+
+    def _typeset(self, found: re.Match[str]) -> str:
+        if found["unclosed"]:
+            near = found.string[found.start() :].partition("\n")[0]
+            raise self.prose.error("This $$ is never closed. Write \\$ for a dollar sign.", near)
+        if not (source := found["display"] or found["inline"]):
+            return found[0]
+        tex = self.stash.as_text(source, _as_tex)
+        try:
+            mathml = CONVERTER.convert_with_local_state(tex, displaystyle=bool(found["display"]))
+        except LatexError as error:
+            offset, _, problem = str(error).partition(": ")
+            line = found[0].split("\n")[tex.encode()[: int(offset)].count(b"\n")]
+            raise self.prose.error(
+                f"Bad TeX: {problem} Check the formula's spelling and braces.", line
+            ) from error
+        if found["display"]:
+            mathml = f'<span class="formula scrolls">{mathml}</span>'
+        return self.stash.keep(plain_text(mathml), mathml)
+
+
+def _as_tex(token: str, value: str) -> str:
+    """A cited number joins the formula. Anything else stays in the stash, as text."""
+    if not NUMBER.fullmatch(value):
+        return rf"\text{{{token}}}"
+    value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", value)
+    return "{" + value.replace("−", "-").replace("×", r"\times").replace("%", r"\%") + "}"
