@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from generator.arrays import Floats
-from generator.figures.style import DATA, FIT, PAPER, PURPLE, Style
+from generator.figures.style import DATA, FIT, PAPER, PURPLE, Style, canvas
 from generator.learning.polynomial import Polynomial
 from generator.text import number, say
 
@@ -27,6 +28,14 @@ def limits(values: Floats, margin: float) -> Limits:
 def dots(count: int) -> Style:
     """Smaller points where there are many, so that they don't hide the curves."""
     return DATA if count <= 40 else DATA | {"markersize": 3, "mew": 0, "alpha": 0.6, "zorder": 1.9}
+
+
+def degree_panel(degrees: Sequence[int]) -> Axes:
+    """For errors against degree."""
+    axes = canvas(say("degree"), say("mean squared error"))
+    axes.set_xticks(range(degrees[0], degrees[-1] + 1, 1 + (degrees[-1] - degrees[0]) // 10))
+    axes.set_xlim(degrees[0] - 0.5, degrees[-1] + 0.5)
+    return axes
 
 
 def draw_fit(axes: Axes, model: Polynomial, low: float, high: float) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,11 +9,12 @@ import numpy as np
 
 from generator.arrays import Floats
 from generator.exhibits import Control, Explorer, State
-from generator.experiments.polynomial.drawing import Limits, limits
+from generator.experiments.polynomial.drawing import Limits, degree_panel, limits
 from generator.experiments.polynomial.labels import lambda_label
+from generator.experiments.polynomial.params import Exploring
 from generator.experiments.polynomial.simulation import ZERO, Simulation
 from generator.experiments.polynomial.simulation_figures import truth_panel
-from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, SERIES, canvas
+from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, SERIES
 from generator.learning.polynomial import fit_polynomial
 from generator.text import say
 
@@ -34,11 +34,8 @@ class Fits:
     weight_norm: Floats
 
 
-def explorers(result: Simulation) -> Iterator[tuple[str, Explorer]]:
-    params, source = result.params, result.source
-    if params.explorer is None:
-        return
-    sizes, draws = params.explorer.sizes, params.explorer.draws
+def explore(result: Simulation, offered: Exploring) -> Explorer:
+    params, source, sizes, draws = result.params, result.source, offered.sizes, offered.draws
     degrees = range(1, max(params.degrees) + 1)
     settings = params.lambdas or (0.0,)
     # Crowded towards the ends, where a high degree swings.
@@ -82,7 +79,7 @@ def explorers(result: Simulation) -> Iterator[tuple[str, Explorer]]:
         Control(say("Another draw"), range(1, draws + 1), kind="button"),
     ]
     panels = [_curve_panel(result, ylim), _error_panel(result, degrees, error_limits)]
-    yield "fit", Explorer(controls, panels, state)
+    return Explorer(controls, panels, state)
 
 
 def _samples(result: Simulation, m: int, draws: int) -> tuple[Floats, Floats]:
@@ -116,10 +113,8 @@ def _curve_panel(result: Simulation, ylim: Limits) -> Axes:
 
 
 def _error_panel(result: Simulation, degrees: range, ylim: Limits) -> Axes:
-    xlim = (0.5, degrees[-1] + 0.5)
-    axes = canvas(say("degree"), say("mean squared error"), xlim=xlim, yscale="log", ylim=ylim)
-    axes.set_xticks(degrees[:: 1 + len(degrees) // 16])
-    axes.minorticks_off()
+    axes = degree_panel(degrees)
+    axes.set(yscale="log", ylim=ylim)
     if result.noise_variance > ylim[0]:
         axes.axhline(result.noise_variance, label="σ²", **GUIDE)
     axes.plot([], [], gid="train", label=say("training error"), **SERIES[2])

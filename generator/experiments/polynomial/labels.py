@@ -1,7 +1,8 @@
-"""Names for fits, in titles and in tables."""
+"""Names and marks for fits, in titles and in tables."""
 
 from collections.abc import Sequence
 
+from generator.experiments.polynomial.fits import Fit
 from generator.experiments.polynomial.params import Params
 from generator.text import brief, say
 
@@ -19,3 +20,23 @@ def fit_labels(fits: Sequence[tuple[int, int, float]], params: Params) -> list[s
     ]
     varying = [i for i in range(3) if len({fit[i] for fit in fits}) > 1] or [1]
     return [", ".join(parts[i] for i in varying) for parts in words]
+
+
+def least_norm_mark(fit: Fit) -> str:
+    return "†" if fit.least_norm else "‡" if fit.least_norm_folds else ""
+
+
+def least_norm_note(fits: Sequence[Fit]) -> str:
+    """The meaning of each mark that these fits carry."""
+    notes = {
+        "†": say(
+            "† Fewer distinct points than weights, so many curves fit equally well. "
+            "This is the one with the least ‖w‖."
+        ),
+        "‡": say(
+            "‡ With a fold held out, there are fewer distinct points than weights. "
+            "The fold's fit is then the one with the least ‖w‖."
+        ),
+    }
+    marks = set(map(least_norm_mark, fits))
+    return " ".join(note for mark, note in notes.items() if mark in marks)

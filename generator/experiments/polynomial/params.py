@@ -96,6 +96,11 @@ class Params(Settings, frozen=True):
                 f"`sizes`, `degrees` and `lambdas` make {fits} fits, each with its figure. "
                 f"The limit is {MAX_PANELS}."
             )
+        if self.normal_equation and any(self.lambdas) and not self.penalise_intercept:
+            raise ValueError(
+                "The normal equation penalises the intercept, so to compare with it, "
+                "set `penalise_intercept = true`."
+            )
         if len({len(row.cv_mse) for row in self.published}) > 1:
             raise ValueError("Every `published` row needs the same number of folds in `cv_mse`.")
         if self.explorer:

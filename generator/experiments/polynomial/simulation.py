@@ -66,7 +66,7 @@ class Simulation:
         }
 
 
-def run(params: Params, seed: int) -> Simulation:
+def simulate(params: Params, seed: int) -> Simulation:
     source = params.population
     datasets, fits = {}, []
     for m in params.sizes:

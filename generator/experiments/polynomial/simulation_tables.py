@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from generator.exhibits import Cell, Column, Table
-from generator.experiments.polynomial.labels import fit_labels
+from generator.experiments.polynomial.labels import fit_labels, least_norm_mark, least_norm_note
 from generator.experiments.polynomial.params import Params
 from generator.experiments.polynomial.simulation import ZERO, SimulatedFit, Simulation
 from generator.text import say
@@ -37,29 +37,18 @@ def _errors(labels: list[str], fits: list[SimulatedFit]) -> Table:
         ranked(say("Shuffled mean")),
         ranked(say("Fresh data")),
     ]
-    notes = {
-        "†": say(
-            "† Fewer points than weights, so many curves pass through them all. "
-            "The fit is the one with the least ‖w‖."
-        ),
-        "‡": say(
-            "‡ Each fold trains on fewer points than weights, "
-            "and takes the curve through them with the least ‖w‖."
-        ),
-    }
-    marks = ["†" if fit.least_norm else "‡" if fit.least_norm_folds else "" for fit in fits]
     rows: list[list[Cell]] = [
         [
-            f"{label} {mark}".strip(),
+            f"{label} {least_norm_mark(fit)}".strip(),
             fit.train_mse,
             *fit.cv_mse.tolist(),
             fit.cv_mean,
             fit.shuffled_mean,
             fit.fresh_mse,
         ]
-        for label, mark, fit in zip(labels, marks, fits, strict=True)
+        for label, fit in zip(labels, fits, strict=True)
     ]
-    return Table(columns, rows, " ".join(notes[mark] for mark in notes if mark in marks))
+    return Table(columns, rows, least_norm_note(fits))
 
 
 def _published(params: Params) -> Table:
