@@ -32,7 +32,10 @@ class Gaussian:
         """In two dimensions, the (2, points) contour at `radius` standard deviations."""
         angle = np.linspace(0, 2 * np.pi, points)
         circle = radius * np.array([np.cos(angle), np.sin(angle)])
-        return np.asarray(self.mean[:, None] + np.linalg.cholesky(self.covariance) @ circle)
+        # The Cholesky factor, written out so that a singular Σ gives a segment, not an error.
+        (first, both), (_, second) = self.covariance
+        root = [[first**0.5, 0], [both / first**0.5, max(0, second - both / first * both) ** 0.5]]
+        return np.asarray(self.mean[:, None] + np.array(root) @ circle)
 
 
 def pooled_covariance(gaussians: Sequence[Gaussian], counts: Sequence[int]) -> Floats:

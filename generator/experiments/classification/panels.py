@@ -1,0 +1,125 @@
+"""The figures of a classification chapter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from generator.experiments.classification.dataset import Rows
+from generator.experiments.classification.lesson_panels import lesson_panels
+from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
+from generator.experiments.classification.plane import Curves, View, join
+from generator.experiments.classification.result import (
+    BASELINE,
+    MODEL_NAMES,
+    PARTS,
+    Result,
+    Sigmoid,
+    sigma,
+)
+from generator.figures.style import GUIDE, INK, MUTED, canvas
+from generator.text import brief, say
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STRIPS = 0.14  # the share of a one-feature panel that shows the rows
+
+
+def figures(result: Result) -> Iterator[tuple[str, Axes]]:
+    yield from lesson_panels(result)
+    yield "gaussians", _gaussians(result)
+    for model, view in result.views.items():
+        for part, rows in result.drawn.items():
+            title = say("{}: {}", MODEL_NAMES[model], PARTS[part])
+            yield f"{model}-{part}", _posteriors(result, view, rows, title)
+    yield "accuracy", _accuracy(result)
+    if result.sigmoid:
+        yield "sigmoid", _sigmoid(result, result.sigmoid)
+
+
+def _scatter(result: Result, view: View, rows: Rows, title: str = "", height: str = "") -> Axes:
+    """The rows on two features, or on one as a strip for each class along the bottom."""
+    names = [result.names.columns[column] for column in view.columns]
+    axes = canvas(names[0], names[1] if len(names) == 2 else height, title, xlim=view.limits[0])
+    for k, name in enumerate(result.names.classes):
+        points = rows.on(view.columns).of_class(k).T
+        if len(names) == 2:
+            axes.plot(*points, label=name, **dots(k))
+        else:
+            level = np.full(points.size, STRIPS * (k + 0.5) / len(result.classes))
+            axes.plot(*points, level, transform=axes.get_xaxis_transform(), label=name, **dots(k))
+    if len(names) == 2:
+        axes.set_ylim(*view.limits[1])
+    return axes
+
+
+def _leave_room_for_strips(axes: Axes, top: float) -> None:
+    axes.set_ylim(-top * (STRIPS + 0.02) / (1 - STRIPS), top)
+    axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= top])
+
+
+def _gaussians(result: Result) -> Axes:
+    view = result.views["separate"]
+    axes = _scatter(result, view, result.drawn["train"], PARTS["train"], say("density"))
+    if isinstance(view.decisions, Curves):
+        x = view.decisions.x
+        densities = np.exp([gaussian.log_density(x[:, None]) for gaussian in view.gaussians])
+        for k, density in enumerate(densities):
+            axes.plot(x, density, **outline(k))
+        _leave_room_for_strips(axes, 1.05 * densities.max())
+    else:
+        for k, gaussian in enumerate(view.gaussians):
+            axes.plot(*ellipses(gaussian), **outline(k))
+    return axes
+
+
+def _posteriors(result: Result, view: View, rows: Rows, title: str) -> Axes:
+    axes = _scatter(result, view, rows, title, say("posterior probability"))
+    if isinstance(view.decisions, Curves):
+        for k, posterior in enumerate(view.decisions.posteriors):
+            axes.plot(view.decisions.x, posterior, **outline(k))
+        _leave_room_for_strips(axes, 1.05)
+    else:
+        axes.grid(visible=False)
+        for k, layers in enumerate(view.decisions.tints):
+            for layer in layers:
+                tint(axes, k, layer)
+        axes.plot(*view.decisions.boundary, label=say("boundary"), **BOUNDARY)
+    return axes
+
+
+def _accuracy(result: Result) -> Axes:
+    axes = canvas(say("test accuracy"), "", ylim=(len(result.scores) - 0.5, -0.5))
+    axes.set_position((0.42, 0.15, 0.52, 0.82))
+    axes.set_yticks(range(len(result.scores)), [MODEL_NAMES[model] for model in result.scores])
+    axes.xaxis.set_major_formatter(lambda share, _: f"{brief(100 * share)}%")
+    axes.locator_params("x", nbins=4)
+    axes.grid(visible=False, axis="y")
+    sets = [name for name in ("plane", "all") if name in result.scores["shared"]]
+    for index, name in enumerate(sets):
+        scores = [by_set[name] for by_set in result.scores.values()]
+        levels = np.arange(len(scores)) + 0.3 * (index - (len(sets) - 1) / 2)
+        colour, marker = (INK, "o") if name == "all" else (MUTED, "x")
+        bars = [np.array([s.interval, (y, y)]) for s, y in zip(scores, levels, strict=True)]
+        axes.plot(*join(bars), color=colour, linewidth=1.8 if name == "all" else 1)
+        label = say("features: {}", scores[0].features)
+        accuracies = [score.accuracy for score in scores]
+        axes.plot(accuracies, levels, marker, color=colour, markersize=6, label=label)
+    axes.axvline(result.baseline.accuracy, label=BASELINE, **GUIDE)
+    axes.set_xlim(np.clip(axes.get_xlim(), -0.01, 1.01).tolist())
+    return axes
+
+
+def _sigmoid(result: Result, sigmoid: Sigmoid) -> Axes:
+    reach = max(6.0, 1.05 * np.abs(sigmoid.z).max())
+    axes = canvas("z = w·x + b", f"P({result.names.classes[0]} | x)", xlim=(-reach, reach))
+    z = np.concatenate([[-reach], np.linspace(-8, 8, 81).clip(-reach, reach), [reach]])
+    axes.plot(z, sigma(z), label="σ(z)", **BOUNDARY)
+    for k, name in enumerate(result.names.classes):
+        chosen = result.drawn["test"].y == k
+        axes.plot(sigmoid.z[chosen], sigmoid.posterior[chosen], label=name, **dots(k))
+    axes.axvline(0, **GUIDE)
+    return axes

@@ -1,0 +1,100 @@
+"""What the two full-Σ models make of one or two features, ready to draw."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+
+from generator.arrays import Floats
+from generator.experiments.classification.dataset import Dataset, Rows
+from generator.experiments.classification.models import fit_generative
+from generator.experiments.classification.settings import Model
+from generator.learning.gaussian import Gaussian, pooled_covariance
+
+# A class's tint deepens at these odds against the runner-up: 50%, 60%, 75% and 90% of two classes.
+ODDS = (1, 1.5, 3, 9)
+GRID = 57
+PEN_UP = np.full((2, 1), np.nan)
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Outlines on two features. Each is (2, points), with NaN between its pieces."""
+
+    boundary: Floats
+    tints: list[list[Floats]]  # for each class, where it leads by each of the odds
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The posteriors along one feature."""
+
+    x: Floats
+    posteriors: Floats  # (classes, points)
+
+
+@dataclass(frozen=True)
+class View:
+    columns: list[int]
+    limits: Floats  # (columns, 2)
+    gaussians: list[Gaussian]
+    decisions: Regions | Curves
+    train_right: int
+    test_right: int
+
+
+def limits_of(points: Floats) -> Floats:
+    """The range of each column, with a margin, as (columns, 2)."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = 0.06 * (high - low)
+    return np.column_stack([low - margin, high + margin])
+
+
+def view(
+    model: Model, data: Dataset, columns: list[int], limits: Floats, odds: tuple[float, ...] = ODDS
+) -> View:
+    train, test = data.train.on(columns), data.test.on(columns)
+    fitted = fit_generative(model, train, data.classes)
+
+    gaussians = [Gaussian.fit(train.of_class(k)) for k in range(len(data.classes))]
+    if model == "shared":
+        shared = pooled_covariance(gaussians, np.bincount(train.y).tolist())
+        gaussians = [Gaussian(own.mean, shared) for own in gaussians]
+
+    decisions: Regions | Curves
+    if len(columns) == 1:
+        x = np.linspace(limits[0, 0], limits[0, 1], 301)
+        decisions = Curves(x, fitted.predict_proba(x[:, None]).T)
+    else:
+        xs, ys = np.meshgrid(*(np.linspace(low, high, GRID) for low, high in limits))
+        logs = fitted.predict_log_proba(np.column_stack([xs.ravel(), ys.ravel()]))
+        decisions = _trace(xs, ys, logs.T.reshape(-1, GRID, GRID), odds)
+
+    def right(rows: Rows) -> int:
+        return int((fitted.predict(rows.X) == rows.y).sum())
+
+    return View(columns, limits, gaussians, decisions, right(train), right(test))
+
+
+def _trace(xs: Floats, ys: Floats, logs: Floats, odds: tuple[float, ...]) -> Regions:
+    """Contour each class's lead in log posterior, which is smooth enough for a coarse grid."""
+    leads = [
+        contour_generator(xs, ys, own - np.delete(logs, k, axis=0).max(axis=0))
+        for k, own in enumerate(logs)
+    ]
+    # The last class borders only on the others, whose outlines already hold its own.
+    boundary = [np.asarray(line).T for lead in leads[:-1] for line in lead.lines(0)]
+
+    def rings(polygons: Any, offsets: Any) -> list[Floats]:
+        pairs = zip(polygons, offsets, strict=True)
+        return [ring.T for points, starts in pairs for ring in np.split(points, starts[1:-1])]
+
+    tints = [[join(rings(*lead.filled(np.log(k), np.inf))) for k in odds] for lead in leads]
+    return Regions(join(boundary), tints)
+
+
+def join(pieces: list[Floats]) -> Floats:
+    """Several (2, points) outlines as one, with the pen lifted between them."""
+    parts = [part for piece in pieces for part in (PEN_UP, piece)]
+    return np.hstack([np.empty((2, 0)), *parts[1:]])

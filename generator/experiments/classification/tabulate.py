@@ -1,0 +1,93 @@
+"""The tables of a classification chapter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from generator.exhibits import Cell, Column, Table
+from generator.experiments.classification.result import BASELINE, MODEL_NAMES, Result, Score
+from generator.experiments.classification.settings import FULL_COVARIANCE
+from generator.text import percent, say
+
+
+def tables(result: Result) -> Iterator[tuple[str, Table]]:
+    yield "classes", _classes(result)
+    yield "accuracy", _accuracy(result)
+    yield "confusion", _confusion(result)
+    yield "weights", _weights(result)
+
+
+def _classes(result: Result) -> Table:
+    drawn = [result.names.columns[column] for column in result.views["shared"].columns]
+    columns: list[str | Column] = [
+        say("class"),
+        say("training rows"),
+        say("test rows"),
+        say("prior"),
+    ]
+    columns += [Column(name, say("mean"), digits=4) for name in drawn]
+    columns += [Column(name, say("variance"), digits=4) for name in drawn]
+    columns += [Column(say("covariance"), digits=4)] * (len(drawn) - 1)
+    rows: list[list[Cell]] = [
+        [
+            *(name, each.train_rows, each.test_rows, each.prior),
+            *(*each.mean, *each.covariance.diagonal(), *each.covariance[0, 1:]),
+        ]
+        for name, each in zip(result.names.classes, result.classes, strict=True)
+    ]
+    return Table(columns, rows)
+
+
+def _accuracy(result: Result) -> Table:
+    test, right = say("test accuracy"), say("right of {}", result.test_rows)
+    columns: list[str | Column] = [
+        say("model"),
+        say("features"),
+        Column(say("training accuracy"), percent=True),
+        Column(say("computed"), test, best="max", percent=True),
+        Column(say("95% interval"), test),
+        Column(say("published (quoted)"), test, percent=True),
+        Column(say("as fitted"), right),
+        Column(say("equal priors"), right),
+    ]
+
+    def row(name: str, score: Score) -> list[Cell]:
+        interval = "–".join(percent(end, result.decimals) for end in score.interval)
+        return [
+            *(name, score.features, score.train_accuracy, score.accuracy, interval),
+            *(score.published, score.right, score.right_with_equal_priors),
+        ]
+
+    rows = [row(BASELINE, result.baseline)] + [
+        row(MODEL_NAMES[model], score)
+        for model, by_set in result.scores.items()
+        for score in by_set.values()
+    ]
+    used = [i for i in range(len(columns)) if any(cells[i] is not None for cells in rows)]
+    return Table([columns[i] for i in used], [[cells[i] for i in used] for cells in rows])
+
+
+def _confusion(result: Result) -> Table:
+    """Both full-Σ models on all features: a row for each true class."""
+    names = result.names.classes
+    columns = [
+        Column(name, say("{} answers", MODEL_NAMES[model]))
+        for model in FULL_COVARIANCE
+        for name in names
+    ]
+    counts = np.hstack([result.scores[model]["all"].confusion for model in FULL_COVARIANCE])
+    rows = [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)]
+    return Table([say("true class"), *columns], rows)
+
+
+def _weights(result: Result) -> Table:
+    *others, last = result.names.classes
+    columns = [
+        Column(f"{name} : {last}", MODEL_NAMES[model])
+        for model in result.log_odds
+        for name in others
+    ]
+    values = np.vstack([np.column_stack([z.w, z.b]) for z in result.log_odds.values()])
+    terms = [*result.names.columns[: len(result.features)], say("bias b")]
+    rows = [[term, *row] for term, row in zip(terms, values.T.tolist(), strict=True)]
+    return Table([say("weight on"), *columns], rows)
