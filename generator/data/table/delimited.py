@@ -1,0 +1,143 @@
+"""The cells of a CSV or TSV file, read a block at a time so that memory stays small."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from typing import TextIO
+
+import polars as pl
+
+from generator.data.table.cells import batch
+from generator.data.table.encoding import find_encoding
+from generator.data.table.header import Row, figures
+from generator.data.table.source import HEAD_ROWS, TableFile, option, tidy
+from generator.errors import ReportError
+
+MAX_LINE = 1_000_000
+FIRST_BLOCK, LARGEST_BLOCK = 1 << 14, 1 << 22  # Small at first, for callers that stop early.
+
+
+class Delimited:
+    def __init__(self, source: TableFile, names: Sequence[str]) -> None:
+        self.file = source.file
+        self.encoding = source.encoding or find_encoding(source.file, names)
+        with self._open() as stream:
+            lines, size = [], 0
+            for line in islice(_lines(stream), HEAD_ROWS):
+                lines.append(line)
+                if (size := size + len(line)) > MAX_LINE:
+                    break
+        if lines and lines[0].count("\0") > len(lines[0]) / 4:
+            raise ReportError(
+                "This is not a text table, unless it is UTF-16 with no byte-order mark: "
+                f"then use {option('encoding', 'utf-16-le')}."
+            )
+        splits = {separator: _split(lines, separator) for separator in "\t;,"}
+        self.separator = max(splits, key=lambda separator: _merit(splits[separator][0]))
+        self.head, self.lines_above = splits[self.separator]
+        self.may_group_with_points = self.separator == ";" or (
+            self.separator == "\t" and any("," in "".join(figures(row)) for row in self.head)
+        )
+
+    def batches(self, start: int, columns: Sequence[int]) -> Iterator[pl.DataFrame]:
+        line, size = self.lines_above[start], FIRST_BLOCK
+        with self._open() as stream:
+            lines = _lines(stream)
+            for _ in range(line):
+                next(lines)
+            while block := stream.read(size) + next(lines, ""):
+                if self._has_plain_quotes(block):
+                    frame, line = self._read_quickly(block, line, columns)
+                else:
+                    frame, line = self._read_carefully(block, lines, line, columns)
+                yield frame
+                size = min(4 * size, LARGEST_BLOCK)
+
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        try:
+            with self.file.open(encoding=self.encoding) as stream:
+                if stream.read(1) != "\ufeff":
+                    stream.seek(0)
+                yield stream
+        except (ValueError, LookupError):
+            raise ReportError(
+                f"The file can't be read as '{tidy(self.encoding)}'. Save it as UTF-8, or name "
+                f"its encoding, such as big5, gbk or cp1252, with {option('encoding', 'NAME')}."
+            ) from None
+
+    def _has_plain_quotes(self, block: str) -> bool:
+        """Whether all quotes enclose whole cells, on one line. Around others, Polars loses rows."""
+        cell = f'(?:(?:"[^"\n]*")+|[^"\n{self.separator}]*)'
+        plain = f"^{cell}(?:[\n{self.separator}]{cell})*$"
+        return '"' not in block or pl.Series([block]).str.contains(plain).item()
+
+    def _read_quickly(
+        self, block: str, line: int, columns: Sequence[int]
+    ) -> tuple[pl.DataFrame, int]:
+        """The batch for a block that follows line number `line`, and its last line's number."""
+        # The empty line in front stops Polars from taking "x^2" for the start of a zlib stream.
+        cells = pl.scan_csv(
+            b"\n" + block.encode(),
+            has_header=False,
+            separator=self.separator,
+            schema={str(index): pl.String for index in range(max(columns) + 1)},
+            missing_columns="insert",
+            extra_columns="ignore",
+            truncate_ragged_lines=True,
+            empty_string_is_null=False,
+        ).select(pl.col(map(str, columns)).fill_null(""))
+        if " " in block or not block.isascii() or ("\t" in block and self.separator != "\t"):
+            cells = cells.select(pl.all().str.strip_chars())
+        frame = cells.collect().with_row_index("row", line)[1:]
+        last = line + frame.height
+        if (frame[str(columns[0])] == "").any():
+            text = pl.Series(block.removesuffix("\n").split("\n"))
+            frame = frame.filter(text.str.contains(f'[^\\s"{self.separator}]'))
+        return frame, last
+
+    def _read_carefully(
+        self, block: str, rest: Iterator[str], line: int, columns: Sequence[int]
+    ) -> tuple[pl.DataFrame, int]:
+        """The same by the csv module, which reads on into `rest` to close a quote."""
+        lines = io.StringIO(block).readlines()
+        padding = re.compile(f'" +(?={self.separator}|$)')
+        trimmed = (padding.sub('"', text) for text in chain(lines, rest))
+        reader = csv.reader(trimmed, delimiter=self.separator, skipinitialspace=True, strict=True)
+        rows = []
+        while (done := reader.line_num) < len(lines):
+            try:
+                rows.append((line + done + 1, next(reader)))
+            except csv.Error:
+                message = "A cell opens with a quotation mark, but doesn't end with one."
+                raise ReportError(message, line=line + done + 1) from None
+        return batch(rows, columns), line + done
+
+
+def _lines(stream: TextIO) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise ReportError(f"A line is longer than the limit of {MAX_LINE:,} characters.")
+        yield line
+
+
+def _split(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
+    """The rows in these lines, and how many lines lie above each and above the end."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, lines_above = [], [0]
+    # With the wrong separator, a wide row can be one cell that is too long for the csv module.
+    with suppress(csv.Error):
+        for row in reader:
+            rows.append([cell.strip() for cell in row])
+            lines_above.append(reader.line_num)
+    return rows, lines_above
+
+
+def _merit(rows: list[Row]) -> tuple[int, int]:
+    """The right separator sets the most digits apart as numbers. The top half may be a title."""
+    filled = [row for row in rows if any(row)]
+    split = [row for row in filled[len(filled) // 2 :] if len(row) > 1]
+    return sum(len(cell) for row in split for cell in figures(row)), len(split)
