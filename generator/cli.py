@@ -6,9 +6,12 @@ import traceback
 
 import click
 
+from generator.commands.add import add
 from generator.commands.build import build
 from generator.commands.fit import fit
+from generator.commands.init import init
 from generator.commands.run import run
+from generator.commands.serve import serve
 from generator.errors import ReportError
 from generator.terminal import harmless, status
 
@@ -31,7 +34,7 @@ class Fitbook(click.Group):
 
 @click.group(
     cls=Fitbook,
-    commands=[build, fit, run],
+    commands=[add, build, fit, init, run, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fitbook")

@@ -6,7 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the templates inside the package; a checkout keeps them beside it.
@@ -37,6 +39,10 @@ def template_files(root: Path) -> dict[str, Path]:
     return {f.relative_to(folder).as_posix(): f for folder in folders for f in files_under(folder)}
 
 
+def source_files() -> list[Path]:
+    return [file for file in files_under(PACKAGE) if file.suffix == ".py"]
+
+
 @functools.cache
 def library_versions() -> dict[str, str]:
     """Every installed distribution. Listing folders is far quicker than importlib.metadata."""
@@ -49,8 +55,7 @@ def library_versions() -> dict[str, str]:
 @functools.cache
 def program_digest() -> str:
     """Python, the libraries and fitbook's own source, as this process first found them."""
-    source = [file_digest(file) for file in files_under(PACKAGE) if file.suffix == ".py"]
-    return digest(sys.version, library_versions(), source)
+    return digest(sys.version, library_versions(), [*map(file_digest, source_files())])
 
 
 def is_wording(file: Path) -> bool:
@@ -64,7 +69,7 @@ class Inputs:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.content, self.templates = self._list()
-        self._stats = {file: _stat(file) for file in [*self.content, *self.templates.values()]}
+        self._stats = stats([*self.content, *self.templates.values()])
         self._digests: dict[Path, str] = {}
         self.by_folder: dict[str, list[Path]] = {}  # content/, by its top-level names
         for file in self.content:
@@ -76,22 +81,26 @@ class Inputs:
 
     def changed(self) -> bool:
         """Whether any input was edited, added or removed since this build first saw it."""
-        edited = any(_stat(file) != stat for file, stat in self._stats.items())
-        return edited or self._list() != (self.content, self.templates)
+        return stats(self._stats) != self._stats or self._list() != (self.content, self.templates)
 
     def _list(self) -> tuple[list[Path], dict[str, Path]]:
         return files_under(self.root / "content"), template_files(self.root)
 
     def _digest(self, file: Path) -> str:
         if file not in self._digests:
-            self._stats.setdefault(file, _stat(file))
-            self._digests[file] = f"{str(file).removeprefix(str(self.root))} {file_digest(file)}"
+            if file not in self._stats:
+                self._stats |= stats([file])
+            contents = self._stats[file] and file_digest(file)
+            self._digests[file] = f"{str(file).removeprefix(str(self.root))} {contents}"
         return self._digests[file]
 
 
-def _stat(file: Path) -> tuple[int, int, int] | None:
-    try:
-        stat = file.stat()
-    except OSError:
-        return None
-    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+def stats(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:
+    """Each file's size and times, or None where there is no file."""
+    found: dict[Path, tuple[int, int, int] | None] = dict.fromkeys(files)
+    for file in found:
+        with suppress(OSError, ValueError):  # any string setting might be a file's name
+            stat = file.stat()
+            if S_ISREG(stat.st_mode):
+                found[file] = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+    return found

@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import isfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -78,9 +77,8 @@ class Chapter:
 
     @property
     def named_files(self) -> list[Path]:
-        """Every file that a setting names, found without importing the experiment."""
-        paths = (self.folder / text for text in _strings([self.settings.experiment, self.params]))
-        return [path for path in paths if isfile(path)]  # noqa: PTH113 (it allows any string)
+        """Every file that a setting might name, found without importing the experiment."""
+        return [self.folder / text for text in _strings([self.settings.experiment, self.params])]
 
 
 @dataclass(frozen=True)
@@ -105,14 +103,19 @@ class Report:
 
 def load_report(root: Path, **overrides: object) -> Report:
     """Read a report's settings. An override of None leaves the file's value."""
-    file = root / "content" / "report.toml"
-    if not file.is_file():
-        advice = "Run this in a report's folder, or start one with `fitbook init DIR`."
-        raise ReportError(f"There is no such file. {advice}", file)
+    file = report_file(root)
     given = {key: value for key, value in overrides.items() if value is not None}
     settings = convert(read_toml(file) | given, ReportSettings, file=file)
     chapters = [_load_chapter(slug, n, file) for n, slug in enumerate(settings.chapters, start=1)]
     return Report(root, settings, chapters)
+
+
+def report_file(root: Path) -> Path:
+    file = root / "content" / "report.toml"
+    if not file.is_file():
+        advice = "Run this in a report's folder, or start one with `fitbook init DIR`."
+        raise ReportError(f"There is no such file. {advice}", file)
+    return file
 
 
 def check_slug(slug: str) -> None:

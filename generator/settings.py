@@ -43,7 +43,7 @@ def convert(
         return msgspec.convert(values, kind, dec_hook=locate)
     except msgspec.ValidationError as error:
         keys, message = _explain(error, kind)
-        raise ReportError(message, file, file and line_of(keys, file)) from error
+        raise ReportError(message, file, line_of(keys, file) if file else None) from error
 
 
 def line_of(keys: list[str], file: Path) -> int | None:

@@ -43,7 +43,7 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     for axes in explorer.panels:
         live = {}
         for artist in axes.findobj(lambda artist: artist.get_gid() in start.shapes):
-            gid, element = artist.get_gid(), _window(axes)
+            gid, element = str(artist.get_gid()), _window(axes)
             if isinstance(artist, Text):
                 artist.set_text(start.shapes[gid] or "\u00a0")
                 element = Element("text", {"data-layer": str(len(layers))})
@@ -89,11 +89,9 @@ def _window(axes: Axes) -> Element:
 
 def _paths(artist: Artist, axes: Axes) -> Iterator[tuple[str, Callable[[Any], str]]]:
     """The style and encoder of each <path> that draws this artist."""
-    axes.autoscale_view()
     transform = artist.get_transform() + Affine2D().scale(SCALE, -SCALE).translate(
         0, HEIGHT * SCALE
     )
-    transform = transform.frozen()
 
     def encoder(commands: Callable[[Any], str]) -> Callable[[Any], str]:
         known: dict[bytes, str] = {}

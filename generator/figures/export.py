@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogFormatter, LogLocator, NullLocator
 
 from generator.figures.marks import legend_of, themed
-from generator.figures.style import FONT_SIZE, PAPER, SETTINGS
+from generator.figures.style import FONT_SIZE, PAPER, SETTINGS, Style
 from generator.outcome import ID_PREFIX, Panel
 from generator.text import brief, spoken
 
@@ -52,7 +52,7 @@ def save_picture(axes: Axes, path: Path) -> None:
     figure = axes.figure.figure
     handles, labels = axes.get_legend_handles_labels()
     if handles:
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19)}
+        below: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19)}
         axes.legend(handles, map(spoken, labels), ncols=2, frameon=False, fontsize=11, **below)
     fonts = ["DejaVu Sans", *(f for f in CHINESE_FONTS if f in fontManager.get_font_names())]
     for text in figure.findobj(Text):

@@ -12,6 +12,7 @@ from matplotlib.container import Container
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
+from matplotlib.transforms import Affine2D
 
 from generator.figures.style import PALETTE
 from generator.outcome import LegendEntry
@@ -61,7 +62,7 @@ def marker_outline(marker: Any, size: float) -> str:
         r = round(size / 2, 1)
         return f"m{-r} 0a{r} {r} 0 1 0 {2 * r} 0a{r} {r} 0 1 0 {-2 * r} 0"
     style = MarkerStyle(marker)
-    outline = style.get_path().transformed(style.get_transform().frozen().scale(size, -size))
+    outline = style.get_path().transformed(style.get_transform() + Affine2D().scale(size, -size))
     commands, pen = "", np.zeros(2)
     for stroke in map(np.asarray, outline.to_polygons(closed_only=False)):
         commands += f"m{_numbers(np.diff(stroke, axis=0, prepend=[pen]))}"

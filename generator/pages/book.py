@@ -12,7 +12,7 @@ from generator.outcome import Outcome
 from generator.outcomes import Outcomes
 from generator.pages.article import Article
 from generator.pages.exhibits import Exhibits
-from generator.pages.languages import Glossary, Language, Prose, load_glossary, load_languages
+from generator.pages.languages import Glossary, Language, Prose, load_languages, read_glossary
 from generator.pages.templates import Templates
 from generator.report import Chapter, Report
 from generator.terminal import status
@@ -33,9 +33,7 @@ class Book:
 def write_book(
     report: Report, inputs: Inputs, outcomes: Outcomes, templates: Templates, cache: Cache
 ) -> Book:
-    glossary = load_glossary(
-        report.content / "glossary.toml", inputs.templates["words/glossary.toml"]
-    )
+    glossary = read_glossary(report.content / "glossary.toml")
     languages = load_languages(report, inputs, glossary)
     shared = digest(program_digest(), inputs.digest(inputs.templates.values()), glossary)
     articles: dict[str, dict[str, Article]] = {language.code: {} for language in languages}

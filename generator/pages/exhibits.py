@@ -116,7 +116,8 @@ class Exhibits:
             for control in explorer.controls
         ]
         data = {"options": options, "pool": [*map(speak, explorer.pool)], "states": explorer.states}
-        script = f"(window.explorers ??= {{}})[{json.dumps(key)}] = {json.dumps(data, separators=(',', ':'))};"
+        compact = json.dumps(data, separators=(",", ":"))
+        script = f"(window.explorers ??= {{}})[{json.dumps(key)}] = {compact};"
         self.scripts.append(self._offer(f"{name}.js", script.encode()))
         body = self.macros.explorer(key, explorer, options, _numbered(list(explorer.panels)), alt)
         return body, self._legend(list(explorer.panels)), []

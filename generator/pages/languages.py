@@ -35,7 +35,7 @@ class Prose:
         return ReportError(message, self.file, self.line_of(near))
 
     def line_of(self, fragment: str) -> int | None:
-        """Where a fragment of the finished text came from. A token in it matches any tag or formula."""
+        """Where a fragment of the finished text came from. A token matches any tag or formula."""
         pieces = TOKEN.split(fragment)
         found = re.search(r"(?:<%.*?%>|\$.*?\$)".join(map(re.escape, pieces)), self.text)
         return self.text.count("\n", 0, found.start()) + 1 if found else None
@@ -110,7 +110,8 @@ def load_languages(report: Report, inputs: Inputs, glossary: Glossary) -> list[L
     codes = report.settings.languages
     lists = [f for name, f in inputs.templates.items() if name.startswith(f"words/{TRADITIONAL}/")]
     words = _read_words(lists) if set(codes) != {ENGLISH} else {}
-    mainland = dict(glossary.terms.values()) | glossary.usage
+    packaged = read_glossary(inputs.templates["words/glossary.toml"])
+    mainland = packaged.usage | dict(glossary.terms.values()) | glossary.usage
     known = {
         ENGLISH: Language(ENGLISH),
         TRADITIONAL: Language(TRADITIONAL, words),
@@ -119,11 +120,8 @@ def load_languages(report: Report, inputs: Inputs, glossary: Glossary) -> list[L
     return [known[code] for code in codes]
 
 
-def load_glossary(own: Path, packaged: Path) -> Glossary:
-    """The report's terms, and its usage on top of what the interface needs."""
-    base = convert(read_toml(packaged), Glossary, file=packaged)
-    added = convert(read_toml(own), Glossary, file=own) if own.exists() else Glossary()
-    return Glossary(added.terms, base.usage | added.usage)
+def read_glossary(file: Path) -> Glossary:
+    return convert(read_toml(file), Glossary, file=file) if file.exists() else Glossary()
 
 
 def _read_words(files: Iterable[Path]) -> dict[str, str]:

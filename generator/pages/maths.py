@@ -20,6 +20,10 @@ FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 NUMBER = re.compile(r"[−<>]?[\d.∞]+(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
+BROWSER_FIXES = {
+    "<mo minsize": '<mo stretchy="true" symmetric="true" minsize',  # or \bigr)^2 sinks
+    "<mo>′": '<mo class="prime">′',  # the font's prime is raised already
+}
 CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -45,6 +49,8 @@ class Maths(Preprocessor):
             raise self.prose.error(
                 f"Bad TeX: {problem} Check the formula's spelling and braces.", line
             ) from error
+        for old, new in BROWSER_FIXES.items():
+            mathml = mathml.replace(old, new)
         if found["display"]:
             mathml = f'<span class="formula scrolls">{mathml}</span>'
         return self.stash.keep(plain_text(mathml), mathml)

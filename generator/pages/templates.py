@@ -74,4 +74,4 @@ class Templates:
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
         file = self.files.get(name)
-        return file and (read_text(file), str(file), None)
+        return (read_text(file), str(file), None) if file else None

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: help site serve test check bench clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
+
+site: .venv/installed ## Build the report into site/
+	@$(BIN)/fitbook build
+
+serve: .venv/installed ## Preview the report, rebuilding it at every save
+	@$(BIN)/fitbook serve
+
+test: .venv/installed-dev ## Run the tests
+	$(BIN)/pytest
+
+check: .venv/installed-dev ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed ## Time fitbook beside Sphinx, MkDocs and scikit-learn
+	$(BIN)/python -m benchmarks
+
+clean: ## Forget cached results, so that the next build is cold
+	rm -rf .cache/fitbook
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "fitbook needs Python 3.11 or later. Try: make site PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing fitbook into .venv. This takes about a minute, once."
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	@echo "Installing the test tools."
+	@$(INSTALL) -e '.[dev]'
+	@touch $@

@@ -1,0 +1,29 @@
+"""`fitbook init`."""
+
+from pathlib import Path
+
+import click
+
+from generator.commands.options import FOLDER
+from generator.errors import nearby
+from generator.terminal import print_text
+
+
+@click.command()
+@click.argument("root", metavar="DIR", type=FOLDER)
+@click.option(
+    "--language",
+    "languages",
+    type=click.Choice(["en", "zh-Hant", "zh-Hans"]),
+    multiple=True,
+    default=["en"],
+    show_default=True,
+    help="A language of the report. Repeatable.",
+)
+def init(root: Path, languages: tuple[str, ...]) -> None:
+    """Start a small report in DIR."""
+    from generator.scaffold import init_report
+
+    init_report(root, list(dict.fromkeys(languages)))
+    print_text(f"Started a report in {nearby(root)}. In that folder, try:")
+    print_text("  fitbook serve\n  fitbook add my-data --data FILE --x COLUMN --y COLUMN")

@@ -1,0 +1,24 @@
+"""`fitbook serve`."""
+
+from pathlib import Path
+
+import click
+
+from generator.commands.options import report_argument, seed_option
+
+
+@click.command()
+@report_argument
+@seed_option
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 takes any free port.",
+)
+def serve(root: Path, seed: int | None, port: int) -> None:
+    """Preview the report, and rebuild it at every save."""
+    from generator.watch import serve_and_watch
+
+    serve_and_watch(root, seed, port)

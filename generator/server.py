@@ -1,0 +1,73 @@
+"""A preview server for this machine alone. It serves the site, and nothing around it."""
+
+import json
+import mimetypes
+import secrets
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from generator.inputs import TEMPLATES
+
+ADDRESS = "127.0.0.1"
+STATE = "/.fitbook-state"
+BLANK = b"<!doctype html><meta charset=utf-8><title>Not found</title><p>There is no such page."
+
+
+class PreviewServer(ThreadingHTTPServer):
+    def __init__(self, site: Path, port: int) -> None:
+        super().__init__((ADDRESS, port), Handler)
+        self.site = site
+        self.version, self.error = secrets.token_hex(8), ""
+
+    def announce(self, error: str = "") -> None:
+        """Tell the open pages to reload, or to show why the build failed."""
+        self.error = error
+        if not error:
+            self.version = secrets.token_hex(8)
+
+    def handle_error(self, *_: object) -> None:
+        """A browser that hangs up in mid-answer is no news."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: PreviewServer
+
+    def do_GET(self) -> None:
+        path, version = unquote(urlsplit(self.path).path), self.server.version
+        # Another site could point its own name at this address, and then read the draft.
+        if self.headers.get("Host", "").partition(":")[0] not in (ADDRESS, "localhost"):
+            self.send_error(HTTPStatus.FORBIDDEN)
+        elif path == STATE:
+            state = {"version": version, "error": self.server.error}
+            self._send(HTTPStatus.OK, "application/json", json.dumps(state).encode())
+        elif file := self._find(path + "index.html" * path.endswith("/")):
+            kind = mimetypes.guess_type(file)[0] or "application/octet-stream"
+            body = file.read_bytes() + (_reloader(version) if kind == "text/html" else b"")
+            self._send(HTTPStatus.OK, kind, body)
+        else:
+            self._send(HTTPStatus.NOT_FOUND, "text/html", BLANK + _reloader(version))
+
+    def log_message(self, *_: object, **__: object) -> None:
+        """The terminal is kept for the build's messages."""
+
+    def _find(self, path: str) -> Path | None:
+        site = self.server.site.resolve()
+        file = (site / path.replace("\0", "").lstrip("/")).resolve()
+        visible = file.is_relative_to(site) and "/." not in f"/{file.relative_to(site).as_posix()}"
+        return file if visible and file.is_file() else None
+
+    def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def _reloader(version: str) -> bytes:
+    script = (TEMPLATES / "reload.js").read_text(encoding="utf-8")
+    return f'<script data-state="{STATE}" data-version="{version}">{script}</script>'.encode()

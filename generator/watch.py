@@ -1,0 +1,56 @@
+"""Rebuilding whenever an input changes, with the libraries and the painters kept warm."""
+
+import importlib
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from generator.build import build
+from generator.errors import ReportError
+from generator.inputs import Inputs, source_files, stats
+from generator.painters import painters
+from generator.report import report_file
+from generator.server import ADDRESS, PreviewServer
+from generator.terminal import harmless, print_text, status
+
+# Polling works on shared and container mounts too, and sees exactly the build's inputs.
+POLL_SECONDS = 0.05
+
+
+def serve_and_watch(root: Path, seed: int | None, port: int) -> None:
+    report_file(root)
+    try:
+        server = PreviewServer(root / "site", port)
+    except OSError as error:
+        raise ReportError(f"Can't use port {port}: {error.strerror}. Try --port 0.") from error
+    program = stats(source_files())
+    with server:
+        inputs = _rebuild(root, seed, server)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        print_text(f"Serving http://{ADDRESS}:{server.server_port}/ (Ctrl-C stops it)")
+        painters()
+        importlib.import_module("sklearn.model_selection")  # so that the first edit is quick too
+        while stats(source_files()) == program:
+            if inputs.changed():
+                inputs = _rebuild(root, seed, server)
+            time.sleep(POLL_SECONDS)
+    # fitbook's own code changed, and only a new process runs the new code.
+    painters().shutdown()
+    os.execv(sys.executable, sys.orig_argv)
+
+
+def _rebuild(root: Path, seed: int | None, server: PreviewServer) -> Inputs:
+    start, inputs = time.perf_counter(), Inputs(root)
+    try:
+        build(inputs, seed)
+    except (ReportError, OSError) as error:
+        server.announce(harmless(str(error)))
+        outcome = f"Error: {error}"
+    else:
+        server.announce()
+        outcome = f"Built in {time.perf_counter() - start:.2f} s."
+    status("")
+    print_text(outcome)
+    return inputs
