@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,9 +23,13 @@ class Basis:
 
     def __call__(self, x: Floats) -> Floats:
         """The design matrix: one row for each row of x, one column for each function."""
-        steps = (x.T - self.nodes[..., None]) / self.scales[..., None]
-        values = np.cumprod(steps, axis=0).reshape(self.nodes.size, len(x))
-        return np.concatenate([np.ones((1, len(x)), x.dtype), values]).T
+        design = np.ones((len(self), len(x)), x.dtype)
+        steps = design[1:].reshape(*self.nodes.shape, len(x))  # a view: degree, column, point
+        np.subtract(x.T, self.nodes[..., None], out=steps)
+        steps /= self.scales[..., None]
+        for previous, step in pairwise(steps):
+            step *= previous
+        return design.T
 
     def __len__(self) -> int:
         return 1 + self.nodes.size

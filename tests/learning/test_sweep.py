@@ -1,3 +1,4 @@
+import os
 import tracemalloc
 
 import numpy as np
@@ -16,6 +17,7 @@ HOMEWORK = [  # source, m, degree, penalty
     *(("sine", m, 14, 0) for m in (10, 80, 320)),
     *(("sine", 15, 14, penalty / 15) for penalty in (0.001, 1, 1000)),
 ]
+SEEDS = int(os.environ.get("FITBOOK_TEST_SEEDS", 5))
 PENALTIES = [0, 1e-4, 1e-2, 1]
 
 
@@ -41,7 +43,7 @@ def noisy_wave(n):
 def test_the_homework_agrees_with_100_digit_arithmetic(name, m, degree, penalty):
     source, folds = SOURCES[name], contiguous_folds(m, 5)
     exact = cross_validator(source.grid(m), degree, penalty, folds, penalise_intercept=True)
-    for seed in range(5):
+    for seed in range(SEEDS):
         x, y = source.draw(m, seed)
         (trial,) = sweep(x, y, [degree], [penalty], folds, penalise_intercept=True).trials
         assert_allclose(errors(trial), exact(y), rtol=1e-9, atol=1e-24)
