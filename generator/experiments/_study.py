@@ -1,0 +1,70 @@
+"""What the experiments that draw a dataset again and again have in common."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from generator.arrays import Floats
+from generator.data.sources import SOURCES, Source
+from generator.learning.bias_variance import Fit
+from generator.learning.intervals import wilson
+from generator.learning.polynomial import fit_polynomial
+from generator.params import Degree, Settings
+from generator.text import percent
+
+SourceName = Literal["line", "sine"]
+Noise = Annotated[float, Meta(ge=1e-6, le=1e6)]
+Size = Annotated[int, Meta(ge=2, le=1000)]
+Decay = Annotated[float, Meta(ge=0, le=1e12)]  # λ·m, which is how the homework gives λ
+Degrees = Annotated[tuple[Degree, ...], Meta(min_length=1, max_length=16)]
+FoldCount = Annotated[int, Meta(ge=2, le=20)]
+
+
+class Study(Settings, frozen=True):
+    redraws: Annotated[int, Meta(ge=100, le=20_000)] = 2000
+    penalise_intercept: bool = True
+
+    def model(self, degree: int, penalty: float = 0.0) -> Fit:
+        return partial(
+            fit_polynomial,
+            degree=degree,
+            penalty=penalty,
+            penalise_intercept=self.penalise_intercept,
+        )
+
+    def draws(self, source: Source, m: int, seed: int) -> tuple[Floats, Floats]:
+        """x, and a column of y for each dataset: the book's own draw, and then the redraws."""
+        x, own = source.draw(m, seed)
+        _, others = source.redraw(m, seed, self.redraws)
+        return x, np.column_stack([own, others])
+
+
+@dataclass(frozen=True)
+class Share:
+    """The share of redraws in which something is so, with its 95% interval."""
+
+    share: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, outcomes: NDArray[np.bool_]) -> Self:
+        return cls(float(outcomes.mean()), *wilson(int(outcomes.sum()), len(outcomes)))
+
+    def cells(self) -> tuple[float, str]:
+        """For a table: the share, and the interval as text."""
+        return self.share, f"{percent(self.low, 1).removesuffix('%')}–{percent(self.high, 1)}"
+
+
+def source_with(name: SourceName, noise: float | None) -> Source:
+    return SOURCES[name] if noise is None else replace(SOURCES[name], noise=noise)
+
+
+def require_rising(**settings: tuple[float, ...]) -> None:
+    for name, values in settings.items():
+        if list(values) != sorted(set(values)):
+            raise ValueError(f"List `{name}` in rising order, without repeats.")

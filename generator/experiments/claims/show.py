@@ -1,0 +1,91 @@
+"""How often each claim holds, as a chart and a table, and the errors behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from generator.exhibits import Cell, Column, Table
+from generator.experiments.claims.compute import Model, Reading, Result, Verdict
+from generator.figures.style import SERIES, canvas
+from generator.text import brief, say
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TRUTH, FOLDS = say("In truth"), say("By contiguous folds")
+
+
+def figures(result: Result) -> Iterator[tuple[str, Axes]]:
+    for number, reading in enumerate(result.readings, start=1):
+        yield f"shares-{number}", _shares(reading)
+
+
+def _by_judge(verdicts: dict[str, Verdict]) -> tuple[Verdict, Verdict | None]:
+    """The truth, and the folds' opinion if they have one: they can't judge a length."""
+    return verdicts.get("length") or verdicts["true_error"], verdicts.get("folds")
+
+
+def _shares(reading: Reading) -> Axes:
+    title = ", ".join(f"σ = {brief(noise)}" for noise in reading.noise.values())
+    rows = np.arange(len(reading.claims))
+    axes = canvas(say("redraws in which it holds (%)"), say("claim"), title)
+    axes.set(xlim=(-4, 104), ylim=(len(rows) - 0.4, -0.6))
+    axes.set_yticks(rows, reading.claims)
+    judges = zip(*map(_by_judge, reading.claims.values()), strict=True)
+    for label, verdicts, style in zip((TRUTH, FOLDS), judges, SERIES, strict=False):
+        shift = -0.14 if label == TRUTH else 0.14  # so that equal shares don't hide each other
+        shown = [(row + shift, v.redraws) for row, v in enumerate(verdicts) if v]
+        y, x = [row for row, _ in shown], [100 * s.share for _, s in shown]
+        ends = [100 * s.low for _, s in shown], [100 * s.high for _, s in shown]
+        axes.hlines(y, *ends, color=style["color"])
+        axes.plot(x, y, style["marker"], color=style["color"], markersize=5, label=label)
+    return axes
+
+
+def tables(result: Result) -> Iterator[tuple[str, Table]]:
+    for number, reading in enumerate(result.readings, start=1):
+        yield f"verdicts-{number}", _verdicts(result, reading)
+        yield f"errors-{number}", _errors(result, reading)
+
+
+def _verdicts(result: Result, reading: Reading) -> Table:
+    def cells(verdict: Verdict | None) -> tuple[Cell, ...]:
+        if verdict is None:
+            return None, None, None
+        return say("holds") if verdict.this_draw else say("fails"), *verdict.redraws.cells()
+
+    columns = [Column(say("Claim"))]
+    for judge in (TRUTH, FOLDS):
+        columns += [
+            Column(say("This draw"), judge),
+            Column(say("Redraws"), judge, percent=True),
+            Column(say("95% interval"), judge),
+        ]
+    rows = []
+    for key, claim in result.params.claims.items():
+        truth, folds = _by_judge(reading.claims[key])
+        rows.append([f"{key}. {say(claim.says)}", *cells(truth), *cells(folds)])
+    return Table(columns, rows)
+
+
+def _errors(result: Result, reading: Reading) -> Table:
+    columns = [
+        Column(heading, group, shade=True)
+        for group in (say("True error"), FOLDS)
+        for heading in (say("This draw"), say("Median"))
+    ]
+    rows = []
+    for name, model in result.params.fits.items():
+        truth, folds = reading.fits[name]["true_error"], reading.fits[name]["folds"]
+        rows.append(
+            [*_described(model), truth.this_draw, truth.median, folds.this_draw, folds.median]
+        )
+    return Table([say("Data"), "m", say("Degree"), "λ", *columns], rows)
+
+
+def _described(model: Model) -> list[Cell]:
+    penalty = f"{brief(model.lambda_times_m)}/m" if model.lambda_times_m else "0"
+    return [say(model.source), model.size, model.degree, penalty]

@@ -1,0 +1,72 @@
+"""The fold picker: one fold's held-out points, and the fit that has to predict them."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from generator.arrays import Floats
+from generator.exhibits import Control, Explorer, State
+from generator.experiments.cross_validation.compute import Result
+from generator.experiments.cross_validation.show import HELD_OUT, NAMES
+from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, ORANGE, TRUTH, Style, canvas
+from generator.learning.validation import fold_errors
+from generator.text import say
+
+RING: Style = CHOSEN | {"markersize": 17}
+
+
+def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
+    params, source, schemes = result.params, result.source, list(result.folds.values())
+    (data,) = result.datasets.values()
+    x, y, grid = data["x"], data["y"], source.grid(141)
+    numbers = np.arange(1, params.folds + 1)
+
+    @cache
+    def errors_of(scheme: int, degree: int) -> Floats:
+        return fold_errors(params.model(degree), x, y, schemes[scheme])
+
+    def state(scheme: int, fold: int, position: int) -> State:
+        degree, held = params.degrees[position], schemes[scheme][fold]
+        kept = np.delete(x, held), np.delete(y, held)
+        curve, errors = params.model(degree)(*kept), errors_of(scheme, degree)
+        true_error = result.truth.this_draw[position]
+        strokes = np.column_stack([y[held], curve(x[held]), np.full(len(held), np.nan)])
+        return State(
+            shapes={
+                "kept": kept,
+                "held": (x[held], y[held]),
+                "curve": (grid, curve(grid)),
+                "misses": (x[held].repeat(3), strokes.ravel()),
+                "errors": (numbers, errors),
+                "chosen": ([fold + 1], [errors[fold]]),
+                "true-error": ([0, params.folds + 1], [true_error] * 2),
+            },
+            readouts={
+                say("This fold's error"): errors[fold],
+                say("Mean of the folds"): errors.mean(),
+                say("True error"): true_error,
+            },
+        )
+
+    reach = 2 * np.abs(y).max()
+    fit = canvas(ylim=(-reach, reach))
+    fit.plot(grid, source.truth(grid), label=say("true function"), **TRUTH)
+    fit.plot([], [], gid="curve", label=say("this fold's fit"), **FIT)
+    fit.plot([], [], gid="misses", color=ORANGE, linewidth=1.2)
+    fit.plot([], [], gid="kept", label=say("used to fit"), **DATA)
+    fit.plot([], [], gid="held", label=say("held out"), **HELD_OUT)
+
+    every = [errors_of(scheme, d) for scheme in range(len(schemes)) for d in params.degrees]
+    scores = canvas(say("fold"), say("mean squared error"), yscale="log", xticks=numbers)
+    scores.set(xlim=(0.5, params.folds + 0.5), ylim=(np.min(every) / 4, np.max(every) * 4))
+    scores.plot([], [], gid="true-error", label=say("true error"), **GUIDE)
+    scores.plot([], [], gid="errors", **HELD_OUT)
+    scores.plot([], [], gid="chosen", **RING)
+
+    controls = [
+        Control(say("Scheme"), [NAMES[key] for key in result.folds], kind="menu"),
+        Control(say("Fold"), numbers.tolist(), start=params.folds - 1),
+        Control(say("Degree"), params.degrees, start=params.degrees.index(params.shown_degree)),
+    ]
+    yield "folds", Explorer(controls, [fit, scores], state)
