@@ -1,3 +1,5 @@
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -5,9 +7,11 @@ import pytest
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import cross_val_predict
 
+from generator.build import build
 from generator.data.streams import stream
 from generator.errors import ReportError
 from generator.experiments import combat_power as experiment
+from generator.inputs import Inputs
 from generator.learning.folds import shuffled_folds
 from generator.results import plain
 from generator.settings import convert, read_toml
@@ -71,6 +75,27 @@ def test_simulated_data_is_labelled_wherever_it_shows(result):
 def test_real_data_is_never_called_simulated(real):
     assert list(real.datasets) == ["lecture", "recorded-training", "recorded-test"]
     assert all("recorded" in text and "simulated" not in text for text in words(real))
+
+
+def test_the_pages_stay_true_when_only_the_data_setting_changes(reference_data, tmp_path):
+    content = tmp_path / "content"
+    for folder in (FOLDER, FOLDER.with_name("gradient-descent")):
+        shutil.copytree(folder, content / folder.name)
+    (content / "report.toml").write_text(
+        'title = "CP"\nlanguages = ["en", "zh-Hant"]\nchapters = ["pokemon-cp"]'
+    )
+    with (content / "pokemon-cp" / "chapter.toml").open("a", encoding="utf-8") as settings:
+        settings.write(f"[data]\nfile = '{reference_data / 'evolutions75.csv'}'\n")
+    for name in ("en.md", "zh-Hant.md"):
+        (content / name).write_text("# Home\n\nOne chapter.\n")
+        unlinked = re.sub(r"\[([^]]*)\]\([\w-]+\.html\)", r"\1", (FOLDER / name).read_text("utf-8"))
+        (content / "pokemon-cp" / name).write_text(unlinked, "utf-8")
+
+    build(Inputs(tmp_path))
+
+    for language, true, false in [("en", "recorded", "simulat"), ("zh-Hant", "實測", "模擬")]:
+        page = (tmp_path / "site" / language / "pokemon-cp.html").read_text("utf-8")
+        assert true in page and "511.9" in page and false not in page
 
 
 def test_the_split_uses_each_row_once_and_each_species_twice(real):

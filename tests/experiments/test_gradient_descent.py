@@ -73,9 +73,9 @@ def test_the_walks_end_where_the_chapter_says(result):
 @pytest.mark.parametrize(("name", "surface"), [("surface", "raw"), ("bowl", "standardised")])
 def test_the_edge_of_each_band_is_a_contour_and_blue_is_low(result, name, surface):
     axes, loss = dict(experiment.figures(result))[name], getattr(result, surface).loss
-    angles, levels = np.linspace(0, 6, 7), []
+    levels = []
     for band in axes.patches:
-        rim = band.a * np.column_stack([np.cos(angles), np.sin(angles)])
+        rim = band.get_path().vertices[:21:3]  # between them lie the curve's control points
         heights = [loss(point) for point in (band.get_transform() - axes.transData).transform(rim)]
         assert heights == pytest.approx([heights[0]] * 7)
         levels.append(heights[0])

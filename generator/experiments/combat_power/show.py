@@ -12,7 +12,7 @@ from generator.exhibits import Cell, Column, Table
 from generator.experiments.combat_power.compute import Model, Result
 from generator.experiments.combat_power.settings import DEGREES, Published
 from generator.figures.style import CHOSEN, DATA, MUTED, SERIES, Style, canvas
-from generator.text import brief, say
+from generator.text import say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,14 +69,8 @@ def _curves(result: Result) -> Axes:
     return axes
 
 
-def _error_axes(x: str, title: str) -> Axes:
-    axes = canvas(x, "RMSE", title, yscale="log")
-    axes.yaxis.set_major_formatter(lambda error, _: brief(error))
-    return axes
-
-
 def _degree_errors(result: Result) -> Axes:
-    axes = _error_axes(say("degree"), say("Tested on {}", _origin(result)))
+    axes = canvas(say("degree"), "RMSE", say("Tested on {}", _origin(result)), yscale="log")
     train, test = np.transpose([(curve.train_rmse, curve.test_rmse) for curve in result.curves])
     axes.plot(DEGREES, train, label=say("training error"), **SERIES[3])
     axes.plot(DEGREES, test, label=say("test error"), **SERIES[4])
@@ -96,14 +90,13 @@ def _by_species(result: Result, column: str, label: str) -> Axes:
 def _species_lines(result: Result) -> Axes:
     axes, lines = _by_species(result, "cp", CP), result.species_lines
     for name, b, w, style in zip(result.species, lines.biases, lines.weights, SERIES, strict=False):
-        ends = np.array([0, result.unseen["cp"][result.unseen.species == name].max()])
+        ends = np.quantile(result.unseen["cp"][result.unseen.species == name], [0, 1])
         axes.plot(ends, b + w * ends, linewidth=1.4, **style | LINE)
     return axes
 
 
 def _penalty_errors(result: Result) -> Axes:
-    axes = _error_axes("λ", say("Errors on {}", _origin(result)))
-    axes.set_xscale("log")
+    axes = canvas("λ", "RMSE", say("Errors on {}", _origin(result)), xscale="log", yscale="log")
     penalties, train, folds, test = np.transpose(
         [(m.lambda_, m.train_rmse, m.cv_rmse, m.test_rmse) for m in result.sweep[1:]]
     )
@@ -150,7 +143,7 @@ def _model_table(result: Result) -> Table:
 
     group = say("RMSE on {}", _origin(result))
     parts = say("Training"), say("Cross-validation"), say("Test")
-    errors = [Column(part, group, best="min", shade=True) for part in parts]
+    errors = [Column(part, group, best="min") for part in parts]
     rows = [
         row(ONE_LINE, result.one_line),
         row(SPECIES_LINES, result.species_lines),

@@ -54,7 +54,7 @@ class Surface:
         return np.array([b + w * self.centre, w * self.scale])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     """One descent. `b`, `w` and `loss` are the last that it reached, on the raw x."""
 

@@ -14,6 +14,7 @@ from generator.text import say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.path import Path
 
 STAR: Style = DATA | {"marker": "*", "markersize": 12, "zorder": 4}
 TINTS = [(BLUE, alpha) for alpha in (0.55, 0.42, 0.3, 0.18, 0.07)] + [
@@ -27,7 +28,7 @@ def landscape(surface: Surface, reach: Floats, title: str, names: tuple[str, str
     With X = QR, the loss exceeds its least by ‖R(θ − θ*)‖². So each contour is a circle seen
     through R⁻¹: an exact ellipse, which needs no grid and only a few bytes.
     """
-    from matplotlib.patches import Annulus
+    from matplotlib.patches import PathPatch
     from matplotlib.transforms import Affine2D
 
     xlim, ylim = np.transpose([surface.lowest - reach, surface.lowest + reach])
@@ -40,7 +41,7 @@ def landscape(surface: Surface, reach: Floats, title: str, names: tuple[str, str
     to_panel = Affine2D.from_values(*first, *second, *surface.lowest) + axes.transData
     radii = farthest * np.linspace(0, 1, len(TINTS) + 1) ** 1.4  # finer near the bottom
     bands = [
-        Annulus((0, 0), outer, outer - inner, color=colour, alpha=alpha, lw=0, transform=to_panel)
+        PathPatch(_ring(inner, outer), color=colour, alpha=alpha, lw=0, transform=to_panel)
         for (inner, outer), (colour, alpha) in zip(pairwise(radii), TINTS, strict=True)
     ]
     bands[0].set_label(say("low loss"))
@@ -50,3 +51,12 @@ def landscape(surface: Surface, reach: Floats, title: str, names: tuple[str, str
 
     axes.plot(*surface.lowest, label=say("minimum"), **STAR)
     return axes
+
+
+def _ring(inner: float, outer: float) -> Path:
+    """Half the bytes of Matplotlib's Annulus. Mirrored, the inner circle cuts a hole."""
+    from matplotlib.path import Path
+
+    hole = Path.circle(radius=inner)
+    mirrored = Path(np.multiply(hole.vertices, [1, -1]), hole.codes)
+    return Path.make_compound_path(Path.circle(radius=outer), mirrored)

@@ -11,7 +11,18 @@ from generator.arrays import Floats
 from generator.exhibits import Column, Control, Explorer, State, Table
 from generator.experiments.gradient_descent.compute import Result, Run, Walk
 from generator.experiments.gradient_descent.landscape import landscape
-from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, MUTED, SERIES, TRUTH, Style, canvas
+from generator.figures.style import (
+    CHOSEN,
+    DATA,
+    FIT,
+    GUIDE,
+    MUTED,
+    ORANGE,
+    SERIES,
+    TRUTH,
+    Style,
+    canvas,
+)
 from generator.learning.descent import Loss
 from generator.learning.losses import TwoValleys
 from generator.text import brief, say
@@ -28,8 +39,9 @@ def figures(result: Result) -> Iterator[tuple[str, Axes]]:
     yield "fit", _fit(result)
     yield "surface", _raw_map(result, say("The loss of every line"))
     yield "slope", _slope(result)
-    yield "paths", _paths(result)
+    yield "zigzag", _zigzag(result)
     yield "losses", _losses(result)
+    yield "paths", _paths(result)
     yield "valleys", _valleys(result)
     yield "bowl", _bowl(result)
 
@@ -110,23 +122,38 @@ def _fit(result: Result) -> Axes:
     axes.plot(ends, result.b + result.w * ends, label=say("best line"), **FIT)
     pen_up = np.full_like(x, np.nan)
     drops = np.ravel([y, result.b + result.w * x, pen_up], order="F")
-    axes.plot(np.repeat(x, 3), drops, label=say("residual"), **GUIDE)
+    axes.plot(np.repeat(x, 3), drops, label=say("residual"), color=ORANGE, linewidth=1.4)
     return axes
 
 
-def _raw_map(result: Result, title: str) -> Axes:
-    """A view that holds the start and the minimum, with room to overshoot."""
+def _reach(result: Result) -> Floats:
+    """How far to look from the best b and w: past the start, with room to overshoot."""
     x, y = result.datasets["points"].values()
     distance = np.abs(result.runs[0].lines[0] - result.raw.lowest)
-    reach = np.maximum(1.4 * distance, [y.std() / 2, y.std() / x.std() / 2])
-    return landscape(result.raw, reach, title, ("b", "w"))
+    return np.asarray(np.maximum(1.4 * distance, np.array([1, 1 / x.std()]) * y.std() / 2))
+
+
+def _raw_map(result: Result, title: str) -> Axes:
+    return landscape(result.raw, _reach(result), title, ("b", "w"))
 
 
 def _paths(result: Result) -> Axes:
-    axes = _raw_map(result, say("Where each rate goes"))
-    raw_runs = [run for run in result.runs if not run.standardised]
-    for run, style in zip(raw_runs, SERIES, strict=False):
-        axes.plot(*run.lines[_shown(run.steps)].T, label=_name(run), **style | THIN)
+    """Of the raw runs the one that got lowest, and the first standardised one."""
+    axes = _raw_map(result, say("Raw against standardised"))
+    raw = [run for run in result.runs if not run.standardised]
+    for run in min(raw, key=lambda run: run.loss), result.runs[len(raw)]:
+        style = SERIES[result.runs.index(run)]
+        axes.plot(*run.lines[_shown(run.steps)].T, label=_name(run), **style)
+    return axes
+
+
+def _zigzag(result: Result) -> Axes:
+    reach = _reach(result)[1]
+    ylim = result.w - 1.5 * reach, result.w + reach
+    axes = canvas(say("step"), "w", say("The first steps"), ylim=ylim)
+    for run, style in zip(result.runs, SERIES, strict=False):
+        if not run.standardised:
+            axes.plot(run.lines[:16, 1], label=_name(run), **style)
     return axes
 
 
@@ -137,7 +164,7 @@ def _losses(result: Result) -> Axes:
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
     for run, style in zip(result.runs, SERIES, strict=False):
         steps = _shown(run.steps)
-        axes.plot(steps, run.descent.losses[steps], label=_name(run), markevery=4, **style)
+        axes.plot(steps, run.descent.losses[steps], label=_name(run), markevery=0.15, **style)
     axes.axhline(result.loss, label=say("least loss"), **GUIDE)
     axes.set_xlim(left=0)
     axes.minorticks_off()
