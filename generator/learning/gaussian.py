@@ -22,7 +22,7 @@ class Gaussian:
         return cls(mean, centred.T @ centred / len(points))
 
     def log_density(self, points: Floats) -> Floats:
-        """log f(x) for each row x. With Σ = LLᵀ, the determinant |Σ|^½ is L's diagonal product."""
+        """log f(x) for each row x."""
         root = np.linalg.cholesky(self.covariance)
         z = np.linalg.solve(root, (points - self.mean).T)
         log_volume = len(root) / 2 * np.log(2 * np.pi) + np.log(root.diagonal()).sum()

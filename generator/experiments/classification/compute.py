@@ -16,7 +16,7 @@ from generator.experiments.classification.models import (
     fit_direct,
     fit_generative,
 )
-from generator.experiments.classification.plane import View, limits_of, view
+from generator.experiments.classification.plane import View, limits_of, round_limits, view
 from generator.experiments.classification.result import (
     ClassSummary,
     LogOdds,
@@ -96,13 +96,15 @@ def _compare(
     for model, name, columns in params.trials():
         train, test = (few if model in DIRECT else data.train).on(columns), data.test.on(columns)
         if model in DIRECT:
-            fitted, equal = fit_direct(model, train, random_state), None
+            fitted = fit_direct(model, train, random_state)
+            predicted, equal = fitted.predict(test.X), None
         else:
             fitted = fit_generative(model, train, data.classes)
-            without_priors = fitted.predict_log_proba(test.X) - np.log(fitted.priors_)
-            equal = int((without_priors.argmax(axis=1) == test.y).sum())
+            logs = fitted.predict_log_proba(test.X)
+            predicted = logs.argmax(axis=1)
+            equal = int(((logs - np.log(fitted.priors_)).argmax(axis=1) == test.y).sum())
         train_accuracy = float((fitted.predict(train.X) == train.y).mean())
-        score = _score(data, fitted.predict(test.X), len(columns), train_accuracy)
+        score = _score(data, predicted, len(columns), train_accuracy)
         scores.setdefault(model, {})[name] = replace(
             score, right_with_equal_priors=equal, published=published.get((model, len(columns)))
         )
@@ -137,15 +139,13 @@ def _sigmoid(shared: Any, points: Floats) -> Sigmoid:
 
 
 def _explore(params: Params, data: Dataset, points: Floats) -> list[dict[Model, View]]:
-    """Both models on every pair of the explored features, within one set of limits."""
-    columns = [params.features.index(name) for name in params.explore]
-    if not columns:
-        return []
-    limits = limits_of(points[:, columns].reshape(-1, 1)).repeat(2, axis=0)
-    return [
-        {model: view(model, data, list(pair), limits, odds=(1,)) for model in FULL_COVARIANCE}
-        for pair in combinations(columns, 2)
-    ]
+    """Both models on every pair of the explored features."""
+    explored = []
+    for pair in combinations(params.explore, 2):
+        columns = [params.features.index(name) for name in pair]
+        limits = round_limits(points[:, columns])
+        explored.append({m: view(m, data, columns, limits, odds=(1,)) for m in FULL_COVARIANCE})
+    return explored
 
 
 def _listed(data: Dataset, class_column: str) -> dict[str, dict[str, Any]]:

@@ -7,12 +7,12 @@ import numpy as np
 
 from generator.exhibits import Control, Explorer, State
 from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
-from generator.experiments.classification.plane import Regions
+from generator.experiments.classification.plane import STEPS, Regions
 from generator.experiments.classification.result import MODEL_NAMES, PARTS, Result
 from generator.experiments.classification.settings import FULL_COVARIANCE
 from generator.figures.style import canvas
 from generator.learning.intervals import wilson
-from generator.text import percent, say
+from generator.text import brief, percent, say
 
 
 def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
@@ -23,11 +23,14 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     plane = result.views["shared"].columns
     start = pairs.index(plane) if plane in pairs else 0
 
-    limits = result.explored[start]["shared"].limits
-    axes = canvas(*(names[column] for column in pairs[start]), xlim=limits[0], ylim=limits[1])
+    # Every pair is drawn in the unit square, and the state relabels the ticks.
+    ticks = np.linspace(0, 1, STEPS + 1)
+    axes = canvas(xlim=(0, 1), ylim=(0, 1), xticks=ticks, yticks=ticks)
     axes.grid(visible=False)
-    axes.xaxis.label.set_gid("x-name")
-    axes.yaxis.label.set_gid("y-name")
+    for side, axis in enumerate([axes.xaxis, axes.yaxis]):
+        axis.label.set_gid(f"name-{side}")
+        for index, label in enumerate(axis.get_ticklabels()):
+            label.set_gid(f"tick-{side}-{index}")
     for k, name in enumerate(result.names.classes):
         tint(axes, k, np.zeros((2, 1)), gid=f"region-{k}")
         axes.plot([], [], gid=f"ellipses-{k}", **outline(k))
@@ -38,15 +41,16 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         view = result.explored[pair][FULL_COVARIANCE[model]]
         rows = result.drawn[list(PARTS)[part]].on(view.columns)
         assert isinstance(view.decisions, Regions)
-        shapes: dict[str, Any] = {
-            "x-name": names[view.columns[0]],
-            "y-name": names[view.columns[1]],
-            "boundary": tuple(view.decisions.boundary),
-        }
+        low, width = view.limits[:, :1], np.diff(view.limits)
+        points = {"boundary": view.decisions.boundary}
         for k, gaussian in enumerate(view.gaussians):
-            shapes[f"region-{k}"] = tuple(view.decisions.tints[k][0])
-            shapes[f"ellipses-{k}"] = tuple(ellipses(gaussian))
-            shapes[f"rows-{k}"] = tuple(rows.of_class(k).T)
+            points[f"region-{k}"] = view.decisions.tints[k][0]
+            points[f"ellipses-{k}"] = ellipses(gaussian)
+            points[f"rows-{k}"] = rows.of_class(k).T
+        shapes: dict[str, Any] = {gid: tuple((xy - low) / width) for gid, xy in points.items()}
+        for side, values in enumerate(low + width / STEPS * np.arange(STEPS + 1)):
+            shapes[f"name-{side}"] = names[view.columns[side]]
+            shapes |= {f"tick-{side}-{i}": brief(value) for i, value in enumerate(values)}
         readouts = {
             say("training accuracy"): percent(view.train_right / result.train_rows),
             say("test accuracy"): percent(view.test_right / result.test_rows),

@@ -19,7 +19,7 @@ from generator.experiments.classification.result import (
     Sigmoid,
     sigma,
 )
-from generator.figures.style import GUIDE, INK, MUTED, canvas
+from generator.figures.style import DATA, FIT, GUIDE, INK, MUTED, canvas
 from generator.text import brief, say
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ def _gaussians(result: Result) -> Axes:
     else:
         for k, gaussian in enumerate(view.gaussians):
             axes.plot(*ellipses(gaussian), **outline(k))
+        axes.autoscale()
     return axes
 
 
@@ -114,12 +115,13 @@ def _accuracy(result: Result) -> Axes:
 
 
 def _sigmoid(result: Result, sigmoid: Sigmoid) -> Axes:
-    reach = max(6.0, 1.05 * np.abs(sigmoid.z).max())
+    reach = max(4.0, 1.05 * np.abs(sigmoid.z).max())
     axes = canvas("z = w·x + b", f"P({result.names.classes[0]} | x)", xlim=(-reach, reach))
     z = np.concatenate([[-reach], np.linspace(-8, 8, 81).clip(-reach, reach), [reach]])
-    axes.plot(z, sigma(z), label="σ(z)", **BOUNDARY)
+    axes.plot(z, sigma(z), label="σ(z)", **FIT)
+    axes.plot(sigmoid.z, sigmoid.posterior, label=say("by Bayes' rule"), **DATA)
     for k, name in enumerate(result.names.classes):
-        chosen = result.drawn["test"].y == k
-        axes.plot(sigmoid.z[chosen], sigmoid.posterior[chosen], label=name, **dots(k))
+        own = sigmoid.z[result.drawn["test"].y == k]
+        axes.plot(own, np.full(len(own), 1 - k), label=name, **dots(k))
     axes.axvline(0, **GUIDE)
     return axes

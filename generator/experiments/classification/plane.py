@@ -14,7 +14,8 @@ from generator.learning.gaussian import Gaussian, pooled_covariance
 
 # A class's tint deepens at these odds against the runner-up: 50%, 60%, 75% and 90% of two classes.
 ODDS = (1, 1.5, 3, 9)
-GRID = 57
+GRID = 49
+STEPS = 5  # between the ticks of an explorer's axis
 PEN_UP = np.full((2, 1), np.nan)
 
 
@@ -51,6 +52,19 @@ def limits_of(points: Floats) -> Floats:
     return np.column_stack([low - margin, high + margin])
 
 
+def round_limits(points: Floats) -> Floats:
+    """For each column, the tightest limits that are STEPS round steps apart."""
+
+    def around(low: float, high: float) -> tuple[float, float]:
+        unit = 10 ** np.floor(np.log10((high - low) / STEPS))
+        steps = unit * np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15])
+        starts = np.floor(low / steps) * steps
+        first = np.argmax(starts + STEPS * steps >= high)
+        return starts[first], starts[first] + STEPS * steps[first]
+
+    return np.array([around(column.min(), column.max()) for column in points.T])
+
+
 def view(
     model: Model, data: Dataset, columns: list[int], limits: Floats, odds: tuple[float, ...] = ODDS
 ) -> View:
@@ -71,10 +85,8 @@ def view(
         logs = fitted.predict_log_proba(np.column_stack([xs.ravel(), ys.ravel()]))
         decisions = _trace(xs, ys, logs.T.reshape(-1, GRID, GRID), odds)
 
-    def right(rows: Rows) -> int:
-        return int((fitted.predict(rows.X) == rows.y).sum())
-
-    return View(columns, limits, gaussians, decisions, right(train), right(test))
+    train_right, test_right = (int((fitted.predict(r.X) == r.y).sum()) for r in (train, test))
+    return View(columns, limits, gaussians, decisions, train_right, test_right)
 
 
 def _trace(xs: Floats, ys: Floats, logs: Floats, odds: tuple[float, ...]) -> Regions:

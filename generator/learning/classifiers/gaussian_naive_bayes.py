@@ -26,4 +26,4 @@ class GaussianNaiveBayes(GenerativeClassifier):
 
     def _log_likelihood(self, X: Floats) -> Floats:
         points = X[:, self.varies_]
-        return np.column_stack([gaussian.log_density(points) for gaussian in self.gaussians_])
+        return np.transpose([gaussian.log_density(points) for gaussian in self.gaussians_])

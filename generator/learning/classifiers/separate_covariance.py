@@ -28,4 +28,4 @@ class SeparateCovariance(GenerativeClassifier):
 
     def _log_likelihood(self, X: Floats) -> Floats:
         points = self.span_.project(X)
-        return np.column_stack([gaussian.log_density(points) for gaussian in self.gaussians_])
+        return np.transpose([gaussian.log_density(points) for gaussian in self.gaussians_])

@@ -28,7 +28,7 @@ class SharedCovariance(GenerativeClassifier):
 
     def _log_likelihood(self, X: Floats) -> Floats:
         points = self.span_.project(X)
-        return np.column_stack([gaussian.log_density(points) for gaussian in self.gaussians_])
+        return np.transpose([gaussian.log_density(points) for gaussian in self.gaussians_])
 
     def linear_form(self) -> tuple[Floats, Floats]:
         """A row wₖ and a number bₖ for each class, such that P(Cₖ | x) ∝ exp(wₖ·x + bₖ)."""

@@ -30,7 +30,7 @@ class Span:
         variances, directions = np.linalg.eigh(standard.T @ standard / len(X))
         real = variances > NEGLIGIBLE * variances[-1]
         if not real.any():
-            raise ValueError("Every feature is constant, so nothing tells the classes apart.")
+            raise ValueError("Every feature is constant.")
         return cls(centre, directions[:, real] / np.sqrt(variances[real]) / scale[:, None])
 
     def project(self, X: Floats) -> Floats:

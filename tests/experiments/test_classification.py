@@ -1,0 +1,154 @@
+"""The classification experiment on other people's tables."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.path import Path as Outline
+from sklearn.datasets import load_iris
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import confusion_matrix
+
+from generator.build import build
+from generator.errors import ReportError
+from generator.experiments import classification
+from generator.inputs import Inputs
+from generator.learning.classifiers import SeparateCovariance
+from generator.results import plain
+from generator.settings import convert
+
+STARTER = Path(__file__).parents[2] / "templates" / "starter" / "classes"
+FLOWERS = load_iris()
+IRIS = dict(zip("abcd", FLOWERS.data.T, strict=True)) | {
+    "kind": FLOWERS.target_names[FLOWERS.target]
+}
+
+
+def write(file, table):
+    with file.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([table, *zip(*table.values(), strict=True)])
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(table=IRIS, seed=0, **changes):
+        write(tmp_path / "table.csv", table)
+        settings = {"data": {"file": "table.csv"}, "class_column": "kind", "features": [*"abcd"]}
+        params = convert(settings | changes, classification.Params, tmp_path)
+        return classification.run(params, seed)
+
+    return run
+
+
+def rows(result, part):
+    table = result.datasets[part]
+    return np.column_stack([table[name] for name in result.features]), table["kind"]
+
+
+def test_three_classes_agree_with_scikit_learn(run):
+    result = run()
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(*rows(result, "train"))
+    X, y = rows(result, "test")
+    expected = confusion_matrix(y, theirs.predict(X))
+    assert result.scores["shared"]["all"].confusion.tolist() == expected.tolist()
+    line, logs = result.log_odds["shared"], theirs.decision_function(X)
+    assert X @ line.w.T + line.b == pytest.approx(logs[:, :2] - logs[:, 2:])
+
+
+def test_the_split_is_stratified_and_seeded(run):
+    first, again, other = (plain(run(seed=seed, test_share=0.28)) for seed in (0, 0, 1))
+    assert [each["test_rows"] for each in first["classes"]] == [14, 14, 14]
+    assert first == again
+    assert first["datasets"] != other["datasets"]
+    both = [*first["datasets"]["train"]["a"], *first["datasets"]["test"]["a"]]
+    assert sorted(both) == sorted(IRIS["a"])
+
+
+def test_units_change_no_score(run):
+    converted = IRIS | {"a": IRIS["a"] * 1e-9, "b": IRIS["b"] * 1e6 + 1e9}
+    assert plain(run(converted).scores) == plain(run().scores)
+
+
+def test_each_tint_covers_the_points_that_its_class_wins(run):
+    result = run(features=["a", "b"])
+    view = result.views["separate"]
+    points = np.random.default_rng(0).uniform(*view.limits.T, size=(2000, 2))
+    winners = SeparateCovariance().fit(*rows(result, "train")).predict(points)
+    for each, layers in zip(result.classes, view.decisions.tints, strict=True):
+        rings = Outline(layers[0].T).to_polygons()
+        inside = sum(Outline(ring).contains_points(points) for ring in rings) % 2 == 1
+        assert np.mean(inside != (winners == each.name)) < 0.005
+
+
+def test_numbered_classes_are_text_in_numerical_order(run):
+    result = run(IRIS | {"kind": np.array([10, 2, 1])[FLOWERS.target]})
+    assert [each.name for each in result.classes] == ["1", "2", "10"]
+
+
+def test_a_large_table_is_described_and_drawn_small(run):
+    random = np.random.default_rng(0)
+    kind = np.repeat([0, 1, 2], [20_000, 20_000, 12])
+    result = run({"a": random.normal(2 * kind), "kind": kind}, features=["a"])
+    assert result.datasets == {}
+    assert len(json.dumps(plain(result))) < 10_000
+    assert result.drawn_rows <= 806 and result.direct_rows <= 10_003
+    assert set(result.drawn["test"].y) == {0, 1, 2}
+    # Unit Gaussians two apart are told apart Φ(1) of the time.
+    assert result.scores["shared"]["all"].accuracy == pytest.approx(0.8413, abs=0.015)
+    assert result.scores["svm"]["all"].confusion.sum() == result.test_rows == 10_003
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "message"),
+    [
+        ({"kind": range(150)}, {}, "150 different values, and the limit is 30"),
+        ({"kind": ["x"] * 150}, {}, "only one class, 'x'"),
+        ({"kind": ["rare"] * 4 + ["common"] * 146}, {}, "'rare' is too small.* 5 .* has 3"),
+        ({"b": np.where(FLOWERS.target == 1, 7, IRIS["b"])}, {}, "'b' does not vary.*'versicolor'"),
+        ({"b": np.where(FLOWERS.target == 1, IRIS["a"], IRIS["b"])}, {}, "'versicolor' has a feat"),
+        ({"b": IRIS["b"] * 1e200}, {}, "'b' has values beyond"),
+        ({}, {"classes": ["setosa", "virginia"]}, "Did you mean 'virginica'"),
+        ({}, {"split": {"column": "a", "test_from": 99}}, "No row is left for testing"),
+        ({}, {"split": {"column": "a", "test_from": 0}}, "'setosa' is too small"),
+        ({}, {"features": ["a", "kind"]}, "'kind' is named twice"),
+        ({}, {"features": []}, "features"),
+        ({}, {"plane": ["a", "e"]}, "'e' is in `plane` but not in `features`"),
+        ({}, {"explore": ["a"]}, "at least two"),
+        ({}, {"published": [{"model": "svm", "features": 3, "accuracy": 1}]}, "does not fit"),
+    ],
+)
+def test_what_cannot_be_classified_is_explained(run, columns, settings, message):
+    with pytest.raises(ReportError, match=message):
+        run(IRIS | columns, **settings)
+
+
+def test_the_starter_prose_builds_for_any_table_and_keeps_names_as_text(tmp_path):
+    odd = np.array(["_a {}", "<i>$乙$", "<i>$乙$"])[FLOWERS.target]
+    chapters = {
+        "one": ({"a": IRIS["a"], "kind": IRIS["kind"]}, ""),
+        "many": (IRIS, 'explore = ["a", "d"]'),
+        "odd": ({"*x*": IRIS["a"], "<b>2x": 2 * IRIS["a"], "kind": odd}, ""),
+    }
+    content = tmp_path / "content"
+    for slug, (table, more) in chapters.items():
+        shutil.copytree(STARTER, content / slug)
+        write(content / slug / "t.csv", table)
+        (content / slug / "chapter.toml").write_text(
+            f'experiment = "classification"\nclass_column = "kind"\ndata.file = "t.csv"\n'
+            f"features = {json.dumps(list(table)[:-1])}\n{more}"
+        )
+    (content / "report.toml").write_text(
+        f'title = "T"\nlanguages = ["en", "zh-Hant"]\nchapters = {json.dumps(list(chapters))}'
+    )
+    for language in ("en", "zh-Hant"):
+        (content / f"{language}.md").write_text("# T\n\nText.\n")
+
+    build(Inputs(tmp_path))
+
+    page = (tmp_path / "site" / "zh-Hant" / "odd.html").read_text(encoding="utf-8")
+    assert "&lt;i&gt;$乙$" in page and "<i>$" not in page
+    assert "&lt;b&gt;2x" in page and "<b>2x" not in page
+    assert "\N{WORD JOINER}_a {}" in page
