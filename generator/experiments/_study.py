@@ -1,5 +1,6 @@
 """What the experiments that draw a dataset again and again have in common."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal, Self
@@ -14,7 +15,8 @@ from generator.learning.bias_variance import Fit
 from generator.learning.intervals import wilson
 from generator.learning.polynomial import fit_polynomial
 from generator.params import Degree, Settings
-from generator.text import percent
+
+MAX_NUMBERS = 20_000_000  # held at once, over all the redraws
 
 SourceName = Literal["line", "sine"]
 Noise = Annotated[float, Meta(ge=1e-6, le=1e6)]
@@ -27,6 +29,10 @@ FoldCount = Annotated[int, Meta(ge=2, le=20)]
 class Study(Settings, frozen=True):
     redraws: Annotated[int, Meta(ge=100, le=20_000)] = 2000
     penalise_intercept: bool = True
+
+    def require_room(self, numbers_per_redraw: float, remedy: str) -> None:
+        if self.redraws * numbers_per_redraw > MAX_NUMBERS:
+            raise ValueError(f"That is too much work. Lower `redraws`, or {remedy}.")
 
     def model(self, degree: int, penalty: float = 0.0) -> Fit:
         return partial(
@@ -56,8 +62,9 @@ class Share:
         return cls(float(outcomes.mean()), *wilson(int(outcomes.sum()), len(outcomes)))
 
     def cells(self) -> tuple[float, str]:
-        """For a table: the share, and the interval as text."""
-        return self.share, f"{percent(self.low, 1).removesuffix('%')}–{percent(self.high, 1)}"
+        """For a table: the share, and the interval as text, rounded outwards."""
+        low, high = math.floor(1000 * self.low) / 10, math.ceil(1000 * self.high) / 10
+        return self.share, f"{low:.1f}–{high:.1f}%"
 
 
 def source_with(name: SourceName, noise: float | None) -> Source:

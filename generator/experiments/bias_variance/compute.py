@@ -35,7 +35,7 @@ class Params(Study, frozen=True):
     degrees: Degrees = tuple(range(1, 15))
     decay_degree: Degree = 14
     lambda_times_m: Decays = (1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 0.1, 10, 1000)
-    sizes: Sizes = (10, 15, 20, 40, 80, 320)
+    sizes: Sizes = (5, 7, 10, 15, 20, 40, 80, 320)
     learning_degrees: Degrees = (3, 14)
     fan_degrees: Degrees = (1, 5, 14)
     weights_degrees: Degrees = (1, 5, 10, 14)
@@ -45,6 +45,7 @@ class Params(Study, frozen=True):
         require_rising(degrees=self.degrees, lambda_times_m=self.lambda_times_m, sizes=self.sizes)
         if self.lambda_times_m[0] == 0:
             raise ValueError("`lambda_times_m` goes on a logarithmic axis, so it can't hold 0.")
+        self.require_room(sum({self.size, *self.sizes}), "`size` or `sizes`")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+ZERO = 1e-24  # a smaller error is only rounding, and has no place on a logarithmic axis
 TRUE_ERROR: Style = {"color": INK, "linestyle": "-", "marker": "o"}
 
 
@@ -27,12 +28,12 @@ def figures(result: Result) -> Iterator[tuple[str, Axes]]:
 
     splits = result.by_degree
     axes = canvas(say("degree"), say("mean squared error"), f"m = {splits[0].size}, λ = 0")
-    yield "by-degree", _parts(axes, [s.degree for s in splits], splits)
+    yield "by-degree", _parts(axes, [s.degree for s in splits], splits, tick_every=2)
 
     splits = result.by_lambda
     title = say("degree {}", splits[0].degree) + f", m = {splits[0].size}"
     axes = canvas("λ·m", say("mean squared error"), title, xscale="log")
-    yield "by-lambda", _parts(axes, [s.lambda_times_m for s in splits], splits)
+    yield "by-lambda", _parts(axes, [s.lambda_times_m for s in splits], splits, tick_every=2)
 
     for splits in result.by_size:
         sizes = [s.size for s in splits]
@@ -52,21 +53,17 @@ def _fan(fan: Fan, source: Source) -> Axes:
 
 
 def _against_size(splits: Sequence[Split]) -> Axes:
-    axes = canvas("m", say("mean squared error"), say("degree {}", splits[0].degree), xscale="log")
-    sizes = [s.size for s in splits]
-    axes.set_xticks(sizes, map(str, sizes))
-    axes.minorticks_off()
-    return axes
+    return canvas("m", say("mean squared error"), say("degree {}", splits[0].degree), xscale="log")
 
 
-def _parts(axes: Axes, x: Sequence[float], splits: Sequence[Split]) -> Axes:
+def _parts(axes: Axes, x: Sequence[float], splits: Sequence[Split], tick_every: int = 1) -> Axes:
     noise = splits[0].noise_variance
-    axes.set(yscale="log", ylim=(noise * 3e-4, noise * 3e3))
+    axes.set(yscale="log", ylim=(noise * 1e-4, noise * 3e3))
     bias = [(s.exact.squared_bias, s.simulated.squared_bias) for s in splits]
     variance = [(s.exact.variance, s.simulated.variance) for s in splits]
     _pair(axes, x, bias, say("squared bias"), SERIES[1])
     _pair(axes, x, variance, say("variance"), SERIES[2])
-    return _with_total(axes, x, splits)
+    return _finished(axes, x, splits, ticks=x[::tick_every])
 
 
 def _learning_curve(splits: Sequence[Split]) -> Axes:
@@ -75,10 +72,15 @@ def _learning_curve(splits: Sequence[Split]) -> Axes:
     axes.set(yscale="log", ylim=(noise / 10, noise * 3e3))
     training = [(s.exact.train_mse, s.simulated.train_mse) for s in splits]
     _pair(axes, sizes, training, say("training error"), SERIES[4])
-    return _with_total(axes, sizes, splits)
+    return _finished(axes, sizes, splits, ticks=sizes)
 
 
-def _with_total(axes: Axes, x: Sequence[float], splits: Sequence[Split]) -> Axes:
+def _finished(
+    axes: Axes, x: Sequence[float], splits: Sequence[Split], ticks: Sequence[float]
+) -> Axes:
+    """Add the noise and the true error, which every panel of errors has."""
+    axes.set_xticks(ticks, map(brief, ticks))
+    axes.minorticks_off()
     axes.axhline(splits[0].noise_variance, label=say("noise, σ²"), **GUIDE)
     total = [(s.true_error, s.simulated_true_error) for s in splits]
     _pair(axes, x, total, say("true error"), TRUE_ERROR)
@@ -89,7 +91,7 @@ def _pair(
     axes: Axes, x: Sequence[float], values: list[tuple[float, float]], label: str, style: Style
 ) -> None:
     """The closed form as a line, and the simulation as markers."""
-    exact, simulated = zip(*values, strict=True)
+    exact, simulated = np.where(np.array(values) > ZERO, values, np.nan).T
     axes.plot(x, exact, color=style["color"], linestyle=style["linestyle"])
     axes.plot(x, simulated, style["marker"], color=style["color"])
     axes.plot([], [], label=label, **style)
@@ -98,7 +100,7 @@ def _pair(
 def tables(result: Result) -> Iterator[tuple[str, Table]]:
     exact, simulated = say("Closed form"), say("Simulated")
     columns = [
-        Column(heading, group, best="min" if group == say("True error") else None, zero=1e-24)
+        Column(heading, group, best="min" if group == say("True error") else None, zero=ZERO)
         for group in (say("Squared bias"), say("Variance"), say("True error"))
         for heading in (exact, simulated)
     ]

@@ -68,6 +68,8 @@ class Params(Study, frozen=True, kw_only=True):
         for name, model in self.fits.items():
             if model.size < self.folds:
                 raise ValueError(f"Fit '{name}' has fewer points than there are `folds`.")
+        points = sum(size for _, size in {(fit.source, fit.size) for fit in self.fits.values()})
+        self.require_room(len(self.readings) * points, "the fits' sizes")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from generator.exhibits import Cell, Column, Table
 from generator.experiments.claims.compute import Model, Reading, Result, Verdict
-from generator.figures.style import SERIES, canvas
+from generator.figures.style import MUTED, ORANGE, PURPLE, canvas
 from generator.text import brief, say
 
 if TYPE_CHECKING:
@@ -34,14 +34,11 @@ def _shares(reading: Reading) -> Axes:
     axes = canvas(say("redraws in which it holds (%)"), say("claim"), title)
     axes.set(xlim=(-4, 104), ylim=(len(rows) - 0.4, -0.6))
     axes.set_yticks(rows, reading.claims)
-    judges = zip(*map(_by_judge, reading.claims.values()), strict=True)
-    for label, verdicts, style in zip((TRUTH, FOLDS), judges, SERIES, strict=False):
-        shift = -0.14 if label == TRUTH else 0.14  # so that equal shares don't hide each other
-        shown = [(row + shift, v.redraws) for row, v in enumerate(verdicts) if v]
-        y, x = [row for row, _ in shown], [100 * s.share for _, s in shown]
-        ends = [100 * s.low for _, s in shown], [100 * s.high for _, s in shown]
-        axes.hlines(y, *ends, color=style["color"])
-        axes.plot(x, y, style["marker"], color=style["color"], markersize=5, label=label)
+    judged = [_by_judge(verdicts) for verdicts in reading.claims.values()]
+    truth, folds = np.array([[100 * v.redraws.share if v else np.nan for v in p] for p in judged]).T
+    axes.hlines(rows, truth, folds, color=MUTED, linewidth=1.2)
+    axes.plot(truth, rows, "o", color=PURPLE, markersize=6, label=TRUTH)
+    axes.plot(folds, rows, "s", color=ORANGE, markersize=10, mfc="none", mew=1.6, label=FOLDS)
     return axes
 
 

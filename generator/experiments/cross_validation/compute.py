@@ -25,8 +25,6 @@ from generator.learning.folds import contiguous_folds, shuffled_folds
 from generator.learning.validation import fold_errors, hat_matrix, leave_fold_out, leave_one_out
 from generator.params import Degree
 
-MAX_WORK = 20_000_000  # numbers in the blocks that one degree's shuffled folds solve
-
 
 class Params(Study, frozen=True):
     source: SourceName = "sine"
@@ -43,8 +41,7 @@ class Params(Study, frozen=True):
             raise ValueError("`shown_degree` must be one of `degrees`.")
         if self.folds > self.size:
             raise ValueError("`folds` can't exceed `size`: each fold needs a point.")
-        if self.redraws * self.repeats * self.size**2 / self.folds > MAX_WORK:
-            raise ValueError("That is too much work. Lower `redraws`, `repeats` or `size`.")
+        self.require_room(self.repeats * self.size**2 / self.folds, "`repeats` or `size`")
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ def _layout(x: Floats, folds: Sequence[Indices], title: str) -> Axes:
         axes.plot(x[columns], rows + 1, label=label, **style)
 
     half = (x[1] - x[0]) / 2
+    axes.set_xlim(x[0] - 2 * half, x[-1] + 2 * half)
     kept = ~held
     beyond = (kept.cumsum(axis=1) == 0) | (kept[:, ::-1].cumsum(axis=1)[:, ::-1] == 0)
     rows, columns = np.nonzero(beyond)
