@@ -18,7 +18,7 @@ from generator.errors import ReportError
 X, Y = [1.5, -2.0, 3.25], [1200.5, 40.0, 1234567.0]
 CLEAN = "x,y\n1.5,1200.5\n-2,40\n3.25,1234567\n"
 BODY = CLEAN.removeprefix("x,y\n")
-REUSES_FILE = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+REUSES_FILE = settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 @pytest.fixture

@@ -136,8 +136,8 @@ def _split(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
     return rows, lines_above
 
 
-def _merit(rows: list[Row]) -> tuple[int, int]:
-    """The right separator sets the most digits apart as numbers. The top half may be a title."""
+def _merit(rows: list[Row]) -> tuple[int, int, int]:
+    """The right separator sets the most digits apart as numbers, above all below any title."""
     filled = [row for row in rows if any(row)]
-    split = [row for row in filled[len(filled) // 2 :] if len(row) > 1]
-    return sum(len(cell) for row in split for cell in figures(row)), len(split)
+    digits = [sum(map(str.isdigit, "".join(figures(row)))) if len(row) > 1 else 0 for row in filled]
+    return sum(digits[len(digits) // 2 :]), sum(digits), sum(map(len, filled))

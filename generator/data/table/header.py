@@ -13,7 +13,8 @@ Row = list[str]
 
 # Loose on purpose: a badly written number is data to complain about, not a column's name.
 FIGURE = re.compile(
-    r"[-+−(<>$€£¥ ]*[.,]?\d(?:[-+−\d.,'’:/ \xa0\u2009\u202f年月日TZ]|[eE](?=[-+−\d]))*(?:[)%€]|[AP]M)?"
+    r"[-+−(<>$€£¥ ]*[.,]?\d"
+    r"(?:[-+−\d.,'’:/ \xa0\u2009\u202f年月日TZ]|[eE](?=[-+−\d]))*(?:[)%€]|[AP]M)?"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}"
 )
 

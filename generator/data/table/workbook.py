@@ -22,7 +22,7 @@ from generator.data.table.source import HEAD_ROWS, MAX_BYTES, TableFile, listing
 from generator.errors import ReportError
 
 MAX_CELLS = 50_000_000
-BATCH_CELLS = 200_000
+BATCH_CELLS = 20_000  # At least one row of the widest sheet.
 
 
 class Workbook:
@@ -38,7 +38,7 @@ class Workbook:
                     raise BadZipFile
             with source.file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
                 self.sheet = self._choose(book, source.sheet)
-        except (BadZipFile, CalamineError) as error:
+        except (BadZipFile, CalamineError, NotImplementedError, UnicodeError) as error:
             reason = f" ({tidy(str(error))})" if str(error) else ""
             message = f"This is not a readable xlsx workbook{reason}. Save it as xlsx or CSV."
             raise ReportError(message) from None
