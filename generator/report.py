@@ -32,24 +32,25 @@ class ReportSettings(Settings, frozen=True):
     base_url: str = ""
     parts: dict[str, Translated] = {}  # noqa: RUF012 (msgspec copies it)
 
-    def __post_init__(self) -> None:
+    def faults(self) -> Iterator[tuple[str, str]]:
+        """What the annotations can't check: the key of each bad setting, and its fix."""
         for slug in self.chapters:
-            check_slug(slug)
+            if fault := slug_fault(slug):
+                yield "chapters", fault
+        for key, names in [("chapters", self.chapters), ("languages", self.languages)]:
+            for name in (name for name in names if names.count(name) > 1):
+                yield key, f"'{name}' is listed twice. Remove one."
+        for slug in sorted(self.parts.keys() - set(self.chapters)):
+            yield slug, f"A part can't start at '{slug}'. {suggest(slug, self.chapters)}"
         written = set(self.languages) - ({"zh-Hans"} if "zh-Hant" in self.languages else set())
-        for text in (self.title, self.author, self.course, self.date, *self.parts.values()):
+        texts = {key: getattr(self, key) for key in ("title", "author", "course", "date")}
+        for key, text in (texts | self.parts).items():
             if isinstance(text, dict) and (missing := sorted(written - text.keys())):
-                raise ValueError(
-                    f'Add {missing[0]} = "…" beside {" and ".join(map(str, text.values()))}.'
-                )
-        for names in (self.chapters, self.languages):
-            if repeated := [name for name in names if names.count(name) > 1]:
-                raise ValueError(f"'{repeated[0]}' is listed twice. Remove one.")
-        for slug in self.parts.keys() - set(self.chapters):
-            raise ValueError(f"A part can't start at '{slug}'. {suggest(slug, self.chapters)}")
+                yield key, f"Add {missing[0]} = \"…\" to the translations of '{key}'."
         if not isinstance(self.date, str | dict | datetime.date):
-            raise ValueError('Write the date as 2027-03-01, or in quotes: "Spring 2027".')
+            yield "date", 'Write the date as 2027-03-01, or in quotes: "Spring 2027".'
         if self.base_url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", self.base_url):
-            raise ValueError("Write base_url in full, such as https://example.org/course/.")
+            yield "base_url", "Write base_url in full, such as https://example.org/course/."
 
 
 class ChapterSettings(Settings, frozen=True):
@@ -106,6 +107,8 @@ def load_report(root: Path, **overrides: object) -> Report:
     file = report_file(root)
     given = {key: value for key, value in overrides.items() if value is not None}
     settings = convert(read_toml(file) | given, ReportSettings, file=file)
+    for key, fault in settings.faults():
+        raise ReportError(fault, file, line_of([key], file))
     chapters = [_load_chapter(slug, n, file) for n, slug in enumerate(settings.chapters, start=1)]
     return Report(root, settings, chapters)
 
@@ -118,11 +121,12 @@ def report_file(root: Path) -> Path:
     return file
 
 
-def check_slug(slug: str) -> None:
+def slug_fault(slug: str) -> str | None:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", slug):
-        raise ValueError(f"'{slug}' can't name a chapter. Use a-z, 0-9, '-' and '_'.")
+        return f"'{slug}' can't name a chapter. Use a-z, 0-9, '-' and '_'."
     if slug in RESERVED_SLUGS:
-        raise ValueError(f"'{slug}' is the name of a built-in page. Choose another.")
+        return f"'{slug}' is the name of a built-in page. Choose another."
+    return None
 
 
 def _load_chapter(slug: str, number: int, report_file: Path) -> Chapter:

@@ -14,7 +14,7 @@ from generator.errors import ReportError
 from generator.inputs import TEMPLATES
 from generator.pages.languages import SIMPLIFIED, TRADITIONAL, read_glossary
 from generator.pages.simplified import simplify
-from generator.report import Chapter, ChapterSettings, check_slug, load_report
+from generator.report import Chapter, ChapterSettings, load_report, slug_fault
 from generator.results import file_name
 from generator.settings import read_text
 from generator.vendor import installation_files
@@ -52,10 +52,8 @@ def init_report(root: Path, languages: Sequence[str]) -> None:
 def add_chapter(root: Path, slug: str, starter: str, given: Mapping[str, Any]) -> Path:
     """Make a chapter from a starter and the settings given, and list it in report.toml."""
     report = load_report(root)
-    try:
-        check_slug(slug)
-    except ValueError as error:
-        raise ReportError(str(error)) from error
+    if fault := slug_fault(slug):
+        raise ReportError(fault)
     folder = report.content / slug
     if folder.exists():
         raise ReportError("This chapter exists, so nothing was written.", folder)

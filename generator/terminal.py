@@ -20,7 +20,7 @@ def status(text: str) -> None:
 
 
 def print_text(text: str) -> None:
-    print(harmless(text))
+    print(harmless(text), flush=True)
 
 
 def print_table(table: Table) -> None:

@@ -121,7 +121,10 @@ def _strokes(points: Any, clip: tuple[float, float, float, float] | None) -> str
     vertices = np.rint(np.asarray(path.vertices)[:-1]).astype(int)
     steps = vertices.copy()
     steps[1:] -= vertices[:-1]
-    starts = [*np.flatnonzero(np.asarray(path.codes) == Path.MOVETO), len(steps)]
+    lifts = np.asarray(path.codes)[:-1] == Path.MOVETO
+    needed = lifts | steps.any(axis=1)
+    steps = steps[needed]
+    starts = [*np.flatnonzero(lifts[needed]), len(steps)]
     strokes = (steps[a:b].ravel().tolist() for a, b in itertools.pairwise(starts))
     return "".join("m" + " ".join(map(str, stroke)) for stroke in strokes).replace(" -", "-")
 

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 from markdown.extensions.tables import TableProcessor
 from markdown.treeprocessors import Treeprocessor
+from markdown.util import AtomicString
 from markupsafe import Markup
 
 from generator.pages.languages import Prose
@@ -20,6 +21,12 @@ CHINESE_BREAK = re.compile(
     f"({PUNCTUATION}{INLINE_TAGS})\n *|({HAN}{INLINE_TAGS})\n *(?={INLINE_TAGS}{HAN})"
     f"|\n *(?={INLINE_TAGS}{PUNCTUATION})"
 )
+INLINE_FORMULA = re.compile("([(（「“]?)<math>.*?</math>([,.;:?!)，。、；：？！）」”]*)")
+
+
+def _kept_together(formula: re.Match[str]) -> str:
+    """A browser would break the line between a formula and its comma."""
+    return f'<span class="unbroken">{formula[0]}</span>' if any(formula.groups()) else formula[0]
 
 
 class WholeTables(TableProcessor):
@@ -37,6 +44,17 @@ class WholeTables(TableProcessor):
         super().run(parent, blocks)
 
 
+class IndentedCode(Treeprocessor):
+    """Only the parser can tell indented code from a list's text. Its dollars were not maths."""
+
+    def __init__(self, stash: Stash) -> None:
+        self.stash = stash
+
+    def run(self, root: Element) -> None:
+        for code in root.iter("code"):
+            code.text = AtomicString(self.stash.as_code(code.text or ""))
+
+
 class Document(Treeprocessor):
     """Parsed prose: a tree to take apart, and the means to turn its pieces into HTML."""
 
@@ -52,6 +70,7 @@ class Document(Treeprocessor):
         md.inlinePatterns.deregister("html")
         md.preprocessors.register(Maths(prose, stash), "maths", 22)  # after fenced code
         md.parser.blockprocessors.register(WholeTables(md.parser, prose), "table", 75)
+        md.treeprocessors.register(IndentedCode(stash), "indented", 35)  # before highlighting
         md.treeprocessors.register(self, "document", -10)
         md.convert(text)
 
@@ -66,7 +85,8 @@ class Document(Treeprocessor):
         for postprocessor in self.md.postprocessors:
             markup = postprocessor.run(markup)
         markup = markup.replace("<table>", '<div class="scrolls"><table>')
-        return self.stash.as_html(markup.replace("</table>", "</table></div>"))
+        markup = self.stash.as_html(markup.replace("</table>", "</table></div>"))
+        return Markup(INLINE_FORMULA.sub(_kept_together, markup))
 
     def inner_html(self, element: Element) -> Markup:
         markup = str(self.html(element))

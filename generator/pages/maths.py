@@ -1,13 +1,14 @@
 """TeX between dollar signs, turned into MathML before Markdown can misread it."""
 
 import re
+from difflib import get_close_matches
 
 from markdown.preprocessors import Preprocessor
 from math_core import LatexError, LatexToMathML
 
 from generator.pages.fragments import BASELINE, POWER, plain_text
 from generator.pages.languages import Prose
-from generator.pages.stash import Stash
+from generator.pages.stash import Piece, Stash
 
 FORMULA = re.compile(
     r"""
@@ -24,6 +25,11 @@ BROWSER_FIXES = {
     "<mo minsize": '<mo stretchy="true" symmetric="true" minsize',  # or \bigr)^2 sinks
     "<mo>′": '<mo class="prime">′',  # the font's prime is raised already
 }
+COMMON_COMMANDS = """
+    alpha beta gamma delta epsilon varepsilon eta theta lambda mu pi rho sigma tau phi omega Delta
+    Lambda Sigma approx bar begin cdot dots end exp frac hat infty int left log mathbb mathbf mathrm
+    nabla operatorname partial prod quad right sqrt sum text times top
+"""
 CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -40,25 +46,29 @@ class Maths(Preprocessor):
             raise self.prose.error("This $$ is never closed. Write \\$ for a dollar sign.", near)
         if not (source := found["display"] or found["inline"]):
             return found[0]
-        tex = self.stash.as_text(source, _as_tex)
+        tex = self.stash.replace(source, _as_tex)
         try:
             mathml = CONVERTER.convert_with_local_state(tex, displaystyle=bool(found["display"]))
         except LatexError as error:
             offset, _, problem = str(error).partition(": ")
             line = found[0].split("\n")[tex.encode()[: int(offset)].count(b"\n")]
-            raise self.prose.error(
-                f"Bad TeX: {problem} Check the formula's spelling and braces.", line
-            ) from error
+            raise self.prose.error(f"Bad TeX: {problem} {_advice(problem)}", line) from error
         for old, new in BROWSER_FIXES.items():
             mathml = mathml.replace(old, new)
         if found["display"]:
             mathml = f'<span class="formula scrolls">{mathml}</span>'
-        return self.stash.keep(plain_text(mathml), mathml)
+        return self.stash.keep(plain_text(mathml), mathml, found[0])
 
 
-def _as_tex(token: str, value: str) -> str:
+def _as_tex(token: str, cited: Piece) -> str:
     """A cited number joins the formula. Anything else stays in the stash, as text."""
-    if not NUMBER.fullmatch(value):
+    if not NUMBER.fullmatch(cited.text):
         return rf"\text{{{token}}}"
-    value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", value)
+    value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", cited.text)
     return "{" + value.replace("−", "-").replace("×", r"\times").replace("%", r"\%") + "}"
+
+
+def _advice(problem: str) -> str:
+    unknown = re.match(r'Unknown command "\\(\w+)', problem)
+    nearest = get_close_matches(unknown[1], COMMON_COMMANDS.split(), n=1) if unknown else []
+    return f"Did you mean \\{nearest[0]}?" if nearest else "Check its spelling and its braces."

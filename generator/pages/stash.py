@@ -2,29 +2,37 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
-from markupsafe import Markup
-
-FIRST = 0x100000  # the last private-use plane, which no script or font vendor uses
+FIRST = 0x100000  # the last private-use plane, which Chinese fonts leave alone
 TOKEN = re.compile("[\U00100000-\U0010fffd]")
+
+
+class Piece(NamedTuple):
+    text: str  # for an attribute
+    html: str
+    code: str  # for a code block, where a formula is just its source
 
 
 class Stash:
     def __init__(self) -> None:
-        self._pieces: list[tuple[str, str]] = []
+        self._pieces: dict[str, Piece] = {}
 
-    def keep(self, text: str, markup: str) -> str:
-        """A token for a piece, given both as plain text and as HTML."""
-        self._pieces.append((self.as_text(text), self.as_html(markup)))
-        return chr(FIRST + len(self._pieces) - 1)
+    def keep(self, text: str, html: str, code: str = "") -> str:
+        """A token that stands for the piece."""
+        token = chr(FIRST + len(self._pieces))
+        self._pieces[token] = Piece(self.as_text(text), self.as_html(html), code or token)
+        return token
 
-    def as_text(self, text: str, change: Callable[[str, str], str] = lambda _, text: text) -> str:
-        """Put the pieces back as text, or as `change(token, text)`."""
-        return TOKEN.sub(lambda token: change(token[0], self._piece(token[0])[0]), text)
+    def as_text(self, text: str) -> str:
+        return self.replace(text, lambda _, piece: piece.text)
 
-    def as_html(self, markup: str) -> Markup:
-        return Markup(TOKEN.sub(lambda token: self._piece(token[0])[1], str(markup)))
+    def as_html(self, markup: str) -> str:
+        return self.replace(markup, lambda _, piece: piece.html)
 
-    def _piece(self, token: str) -> tuple[str, str]:
-        index = ord(token) - FIRST
-        return self._pieces[index] if index < len(self._pieces) else ("", "")
+    def as_code(self, text: str) -> str:
+        return self.replace(text, lambda _, piece: piece.code)
+
+    def replace(self, text: str, form: Callable[[str, Piece], str]) -> str:
+        unknown = Piece("", "", "")
+        return TOKEN.sub(lambda t: form(t[0], self._pieces.get(t[0], unknown)), str(text))

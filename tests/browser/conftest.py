@@ -1,0 +1,28 @@
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def hosted(book):
+    """The book's address on a server that behaves as GitHub Pages does for a project."""
+
+    class Pages(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            inside = path.startswith("/course/")
+            return super().translate_path(path.removeprefix("/course") if inside else "/missing")
+
+        def send_error(self, code, message=None, explain=None):
+            self.send_response(code)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write((book / "404.html").read_bytes())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), lambda *a: Pages(*a, directory=book)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/course/"
+        server.shutdown()

@@ -1,0 +1,113 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support import ROOT, Draft, snapshot
+
+from generator.cli import fitbook
+
+TABLE = "year,sales\n" + "".join(f"{2000 + n},{n * n + n % 3}\n" for n in range(30))
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("table.csv").write_text(TABLE)
+
+
+def run(*arguments, exit_code=0):
+    result = CliRunner().invoke(fitbook, arguments, catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result.output
+
+
+@pytest.mark.parametrize("languages", [["en"], ["zh-Hans"], ["zh-Hant", "en", "zh-Hans"]])
+def test_a_new_report_builds_with_each_kind_of_chapter(languages):
+    rows = [f"{'abc'[n % 3]},{n % 3 + n % 7 / 5},{n % 11}" for n in range(60)]
+    Path("kinds.csv").write_text("\n".join(["kind,u,v", *rows]))
+    run("init", ".", *(f"--language={code}" for code in languages))
+    run("add", "next")
+    run("add", "sales", "--data", "table.csv")
+    run("add", "kinds", "--data", "kinds.csv", "--class", "kind", "--feature=u", "--feature=v")
+    run("build")
+    results = json.loads(Path("site/results.json").read_bytes())["chapters"]
+    assert list(results) == ["example", "next", "sales", "kinds"]
+    assert results["sales"]["fits"] == json.loads(run("fit", "table.csv", "--json"))["fits"]
+    assert all(Path("site", code, "sales.html").is_file() for code in languages)
+
+
+def test_nothing_is_overwritten_and_a_refusal_leaves_nothing(tmp_path):
+    run("init", ".")
+    before = snapshot(tmp_path)
+    assert "exists" in run("init", ".", exit_code=1)
+    assert "exists" in run("add", "example", exit_code=1)
+    assert "'year', 'sales'" in run("add", "a", "--data", "table.csv", "--x", "no", exit_code=1)
+    assert "--data" in run("add", "a", "--x", "year", exit_code=2)
+    for slug in ("../out", "/tmp/out", "a/b", "..", "index", ""):
+        run("add", slug, exit_code=1)
+    assert "content" in run("run", "example", "--out", "content/example", exit_code=1)
+    assert snapshot(tmp_path) == before
+    assert [path.name for path in Path("content").glob("*/")] == ["example"]
+
+
+def test_add_keeps_comments_and_odd_names_stay_text():
+    column = 'a "b" \\ <%= 1 %> $x$'
+    Path("en.md").write_text(TABLE.replace("sales", '"' + column.replace('"', '""') + '"'))
+    run("init", ".")
+    run("add", "odd", "--data", "en.md", "--x", "year", "--y", column)
+    assert "# any of" in Path("content/report.toml").read_text()
+    assert tomllib.loads(Path("content/odd/chapter.toml").read_text())["data"]["y"] == column
+    run("build")
+    assert "&lt;%= 1 %&gt; $x$" in Path("site/en/odd.html").read_text()
+
+
+def test_the_walk_through_in_the_docs_works(tmp_path):
+    guide = (ROOT / "docs/walk-through.md").read_text()
+    run("init", ".")
+    run("add", "coin")
+    draft = Draft(tmp_path)
+    files = re.findall(r"`content/([^`]+)`:\n\n```\w*\n(.*?)```", guide, re.S)
+    assert len(files) == 3
+    for name, text in files:
+        draft.write(name, text)
+    run("build")
+    coin = json.loads(Path("site/results.json").read_bytes())["chapters"]["coin"]
+    assert coin["estimate"] == pytest.approx(0.7, abs=4 * (0.21 / 500) ** 0.5)
+    assert '<svg class="panel"' in Path("site/en/coin.html").read_text()
+    assert "estimate.png" in run("run", "coin")
+
+
+def install(name, source):
+    """A new environment that holds fitbook from this source. Only its libraries are borrowed."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", name], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", f"{name}/bin/python", "install", "--no-deps"]
+    subprocess.run([*pip, "--quiet", "--no-index", source], check=True)
+    packages = next(Path(name).glob("lib/*/site-packages"))
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    return str(Path(name, "bin/fitbook").absolute())
+
+
+def test_a_wheel_works_outside_the_checkout_and_so_does_the_copy_for_pages():
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", Path.cwd()],
+        cwd=ROOT,
+        check=True,
+    )
+    installed = install("first", next(Path().glob("*.whl")))
+    subprocess.run([installed, "init", "report"], check=True)
+    subprocess.run([installed, "add", "sales", "--data", "../table.csv"], cwd="report", check=True)
+    subprocess.run([installed, "build"], cwd="report", check=True)
+    site = snapshot(Path("report/site"))
+    assert "en/sales.html" in site
+
+    wheel = Path("report/vendor/requirements.txt").read_text().split()[0]
+    shutil.rmtree("report/site")
+    subprocess.run([install("second", f"report/{wheel}"), "build", "report"], check=True)
+    assert snapshot(Path("report/site")) == site

@@ -1,0 +1,123 @@
+"""Small reports for tests to edit and build."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from generator.build import build
+from generator.errors import ReportError
+from generator.inputs import Inputs
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "generator"]
+
+# It needs no scikit-learn, so a new process runs it quickly.
+EXPERIMENT = """
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.exhibits import Table
+from generator.figures.style import FIT, canvas
+from generator.params import Settings
+
+
+class Params(Settings):
+    file: Path
+    scale: float = 1
+    name: str = "values"
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    total: float
+    datasets: dict
+
+
+def run(params, seed):
+    values = [params.scale * float(cell) for cell in params.file.read_text().split()]
+    return Result(params.name, sum(values) + seed + 0, {"sample": {params.name: values}})
+
+
+def figures(result):
+    axes = canvas(y=result.name)
+    axes.plot(result.datasets["sample"][result.name], label=result.name, **FIT)
+    yield "line", axes
+
+
+def tables(result):
+    yield "sum", Table(["n", result.name], [[result.name, result.total]])
+"""
+
+
+def fitbook(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def snapshot(folder):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+class Draft:
+    def __init__(self, root):
+        self.root, self.site = root, root / "site"
+
+    def started(self):
+        self.write("report.toml", 'title = "Test"\nlanguages = ["en"]\nchapters = ["one"]\n')
+        self.write("en.md", "# Home\n\nWelcome.\n")
+        self.write("one/en.md", "# One\n\nText.\n")
+        return self
+
+    def write(self, name, text):
+        file = self.root / "content" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        return file
+
+    def edit(self, name, old, new):
+        text = (self.root / "content" / name).read_text(encoding="utf-8")
+        assert old in text
+        return self.write(name, text.replace(old, new))
+
+    def in_chinese_too(self, english="Text.", chinese="內文。"):
+        self.edit("report.toml", '["en"]', '["en", "zh-Hant", "zh-Hans"]')
+        self.write("zh-Hant.md", "# 首頁\n\n歡迎。\n")
+        self.write("one/en.md", f"# One\n\n{english}\n")
+        self.write("one/zh-Hant.md", f"# 第一\n\n{chinese}\n")
+        return self
+
+    def with_experiment(self, settings=""):
+        self.write("one/experiment.py", EXPERIMENT)
+        self.write("one/values.txt", "1 2 3")
+        self.write(
+            "one/chapter.toml", f'experiment = "experiment.py"\nfile = "values.txt"\n{settings}'
+        )
+        return self
+
+    def build(self, **options):
+        return build(Inputs(self.root), **options)
+
+    def text(self, language="en"):
+        """The HTML of the chapter's own prose, after a build."""
+        self.build()
+        page = (self.site / language / "one.html").read_text(encoding="utf-8")
+        return re.search(r'</h1>\s*</header>(.*?)<(div class="rerun|nav class="pager)', page, re.S)[
+            1
+        ].strip()
+
+    def shows(self, markdown):
+        self.write("one/en.md", f"# One\n\n{markdown}\n")
+        return self.text()
+
+    def error(self, markdown=None):
+        """The message that stops the build, with its path from content/."""
+        if markdown is not None:
+            self.write("one/en.md", f"# One\n\n{markdown}\n")
+        with pytest.raises(ReportError) as stopped:
+            self.build()
+        return str(stopped.value).removeprefix(f"{self.root}/").removeprefix("content/")

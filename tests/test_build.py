@@ -1,0 +1,258 @@
+"""A cached build is never stale, and a failed one does no harm."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from support import COMMAND, ROOT, Draft, fitbook, snapshot
+
+from generator import publish
+from generator.cache import Cache
+
+PROSE = "Total <%= total %>, draft 0. [](index.html)\n\n![A line.](figure:line)\n\n![](table:sum)"
+
+
+@pytest.fixture
+def report(draft):
+    draft.in_chinese_too(PROSE, PROSE.replace("Total", "變異數")).with_experiment("scale = 1")
+    draft.write("en.md", '# Home\n\n<%= chapters["one"].total %>\n\n![A.](figure:one/line)')
+    draft.write("zh-Hant.md", '# 首頁\n\n<%= chapters["one"].total %>\n\n![甲。](figure:one/line)')
+    return draft
+
+
+def cold_build(report, folder):
+    shutil.copytree(report.root, folder, ignore=shutil.ignore_patterns("site", ".cache"))
+    copy = Draft(folder)
+    copy.build()
+    return snapshot(copy.site)
+
+
+def random_edit(report, rng):
+    n = rng.randint(1, 9)
+
+    def change(name, marker):
+        """Replace the digit after the marker. The file keeps its size and its time."""
+        file = report.root / "content" / name
+        before, (head, _, tail) = file.stat(), file.read_text().partition(marker)
+        file.write_text(f"{head}{marker}{n}{tail[1:]}")
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def override(name, old):
+        packaged = (ROOT / "templates" / name).read_text()
+        assert old in packaged
+        report.write(f"../templates/{name}", packaged.replace(old, f"{old}{n}"))
+
+    rng.choice(
+        [
+            lambda: change("one/en.md", "draft "),
+            lambda: change("one/zh-Hant.md", "draft "),
+            lambda: change("one/chapter.toml", "scale = "),
+            lambda: change("one/values.txt", " "),
+            lambda: change("one/experiment.py", "seed + "),
+            lambda: report.edit("en.md", "# Home", f"# Home {n}"),
+            lambda: report.edit("report.toml", "Test", f"Test {n}"),
+            lambda: report.write("glossary.toml", f'[terms]\nvariance = ["變異數", "方差{n}"]'),
+            lambda: report.write("one/zh-Hant.toml", f'"Figure {{}}" = "圖{n} {{}}"'),
+            lambda: override("exhibits.html", "<tbody>"),
+            lambda: override("chapter.html", "</header>"),
+            lambda: override("words/zh-Hant/interface.toml", '= "表'),
+            lambda: shutil.rmtree(report.root / "templates", ignore_errors=True),
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_random_edits_the_cached_build_equals_a_cold_one(report, tmp_path, seed):
+    rng = random.Random(seed)
+    report.build()
+    for step in range(12):
+        random_edit(report, rng)
+        report.build()
+        assert snapshot(report.site) == cold_build(report, tmp_path / str(step))
+
+
+def test_a_data_file_outside_the_report_is_an_input(draft, tmp_path):
+    draft.write("one/chapter.toml", 'experiment = "polynomial"\n[data]\nfile = "../../../a.csv"')
+    file, shown = tmp_path / "a.csv", []
+    for last in (1, 2):
+        file.write_text("x,y\n" + "".join(f"{x},{x % 3}\n" for x in range(20)) + f"20,{last}\n")
+        os.utime(file, (0, 0))
+        shown.append(draft.shows("<%= fits[0].train_mse | digits(9) %>"))
+    assert shown[0] != shown[1]
+
+
+def test_an_edit_to_fitbook_itself_reruns_the_experiments(draft, tmp_path):
+    for folder in ("generator", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    draft.with_experiment().write("one/en.md", "# One\n\n![A line.](figure:line)")
+    fitbook("build", draft.root, cwd=tmp_path, check=True)
+    style = tmp_path / "generator/figures/style.py"
+    style.write_text(style.read_text().replace("#8436b8", "#123456"))
+    fitbook("build", draft.root, cwd=tmp_path, check=True)
+    assert "#123456" in (draft.site / "en/one.html").read_text()
+
+
+def test_an_edit_during_a_build_does_not_poison_the_cache(report, tmp_path):
+    racing = "    if (file := params.file.parents[3] / 'race').exists():\n"
+    racing += "        file.unlink(), params.file.write_text('7 8 9')\n    values = "
+    report.edit("one/experiment.py", "    values = ", racing)
+    (tmp_path / "race").touch()
+    assert "Total 24" in report.text()
+    report.write("one/values.txt", "1 2 3")
+    assert "Total 6" in report.text()
+
+
+def test_a_second_build_does_nothing(report):
+    assert report.build()
+    times = {file: file.stat().st_mtime_ns for file in report.site.rglob("*")}
+    assert not report.build()
+    assert times == {file: file.stat().st_mtime_ns for file in report.site.rglob("*")}
+
+
+def test_a_prose_edit_loads_no_numerical_library(report):
+    fitbook("build", report.root, check=True)
+    report.edit("one/en.md", "draft 0", "draft 1")
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "build", report.root]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "markdown" in imports
+    assert "numpy" not in imports
+
+
+def test_the_seed_can_be_overridden(report):
+    report.build(seed=5)
+    assert b'"seed":5' in (report.site / "results.json").read_bytes()
+    assert "Total 11" in (report.site / "en/one.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b.replace(b"6", b"7")]
+)
+def test_a_damaged_cache_is_an_empty_one(report, damage):
+    report.build()
+    good = snapshot(report.site)
+    for file in (report.root / ".cache/fitbook/entries").iterdir():
+        file.write_bytes(damage(file.read_bytes()))
+    shutil.rmtree(report.site)
+    report.build()
+    assert snapshot(report.site) == good
+
+
+def test_a_damaged_site_is_repaired(report):
+    report.build()
+    good = snapshot(report.site)
+    (report.site / "en/one.html").write_text("damaged")
+    (report.site / "results.json").unlink()
+    report.build()
+    assert snapshot(report.site) == good
+
+
+def test_the_cache_does_not_grow(tmp_path):
+    for key in ("old", "new"):
+        cache = Cache(tmp_path / "cache")
+        cache.put(key, 1)
+        cache.prune()
+        cache.save()
+    assert list(snapshot(tmp_path / "cache")) == ["new"]
+
+
+def test_a_failed_build_leaves_the_site_whole(report):
+    report.build()
+    good = snapshot(report.site)
+    report.edit("one/values.txt", "1", "9")
+    report.edit("one/zh-Hant.md", "index.html", "nowhere.html")
+    assert "Broken link" in report.error()
+    assert snapshot(report.site) == good
+
+
+def test_a_full_disk_leaves_the_site_whole(tmp_path, monkeypatch):
+    publish.publish(tmp_path, {"a": b"old", "b": b"old"})
+    good, write = snapshot(tmp_path), type(tmp_path).write_bytes
+
+    def write_until_full(file, data):
+        if data == b"too much":
+            raise OSError("No space left on device")
+        write(file, data)
+
+    monkeypatch.setattr(type(tmp_path), "write_bytes", write_until_full)
+    with pytest.raises(OSError, match="No space"):
+        publish.publish(tmp_path, {"a": b"new", "b": b"too much"})
+    assert snapshot(tmp_path) == good
+
+
+def test_a_build_killed_half_way_harms_nothing(report, tmp_path):
+    report.build()
+    good, flag = snapshot(report.site), tmp_path / "drawing"
+    stall = f"    if not (flag := Path({str(flag)!r})).exists():\n"
+    stall += "        flag.touch(), __import__('time').sleep(60)\n    axes = "
+    report.edit("one/experiment.py", "    axes = ", stall)
+    report.edit("one/values.txt", "1", "9")
+    with subprocess.Popen([*COMMAND, "build", report.root], stderr=subprocess.PIPE) as process:
+        while not flag.exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+        process.communicate(timeout=30)  # the pipe closes only when the painters are gone too
+    assert snapshot(report.site) == good
+    report.build()
+    assert snapshot(report.site) == cold_build(report, tmp_path / "cold")
+
+
+def test_a_build_killed_while_publishing_is_cleaned_up(tmp_path):
+    publish.publish(tmp_path, {"kept": b"old", "stale": b"old"})
+    script = (
+        "import os, pathlib, sys; from generator import publish\n"
+        "publish._remove = lambda *_: os._exit(9)\n"
+        "publish.publish(pathlib.Path(sys.argv[1]), {'kept': b'new', 'brief': b'new'})"
+    )
+    assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9
+    publish.publish(tmp_path, {"kept": b"last"})
+    assert snapshot(tmp_path).keys() == {"kept", publish.MANIFEST}
+
+
+def test_two_builds_at_once_give_one_whole_site(report, tmp_path):
+    builds = [subprocess.Popen([*COMMAND, "build", report.root, "--seed", n]) for n in "12"]
+    assert [process.wait() for process in builds] == [0, 0]
+    together, alone = snapshot(report.site), []
+    for seed in (1, 2):
+        shutil.rmtree(report.site)
+        fitbook("build", report.root, "--seed", seed, check=True)
+        alone.append(snapshot(report.site))
+    assert together in alone
+
+
+def test_only_our_own_stale_files_are_removed(report):
+    report.build()
+    theirs = ["CNAME", ".git/HEAD", "zh-Hans/notes.txt"]
+    for name in theirs:
+        (report.site / name).parent.mkdir(exist_ok=True)
+        (report.site / name).write_text("theirs")
+    shutil.rmtree(report.root / ".cache")
+    report.edit("report.toml", ', "zh-Hans"', "")
+    report.build()
+    left = snapshot(report.site)
+    assert all(left[name] == b"theirs" for name in theirs)
+    assert [name for name in left if "zh-Hans" in name] == ["zh-Hans/notes.txt"]
+
+
+def test_someone_elses_page_is_not_replaced(draft):
+    draft.site.mkdir()
+    (draft.site / "index.html").write_text("mine")
+    assert draft.error().startswith("site/index.html: fitbook did not write this file")
+    assert snapshot(draft.site) == {"index.html": b"mine"}
+
+
+def test_make_site_builds_though_the_folder_exists():
+    assert (ROOT / "site").is_dir()
+    planned = subprocess.run(["make", "-n", "site"], cwd=ROOT, capture_output=True, text=True)
+    assert "fitbook build" in planned.stdout
+
+
+def test_progress_shows_on_a_terminal_alone(report):
+    reader, terminal = os.openpty()
+    subprocess.run([*COMMAND, "build", report.root], stderr=terminal, check=True)
+    assert b"Running one" in os.read(reader, 4096)
+    os.close(reader), os.close(terminal)
+    assert fitbook("build", report.root, "--seed", 1).stderr == ""

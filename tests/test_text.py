@@ -1,0 +1,49 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from generator.text import SUPERSCRIPTS, brief, number, percent, say, spoken
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.0, "0"),
+        (15, "15"),
+        (1_000_000, "1000000"),
+        (0.001462, "0.00146"),
+        (0.1, "0.100"),
+        (9.996, "10.0"),
+        (1089.4, "1089"),
+        (-2.329e7, "−2.33×10⁷"),
+        (5.57e-11, "5.57×10⁻¹¹"),
+        (math.inf, "∞"),
+        (math.nan, "—"),
+    ],
+)
+def test_number(value, text):
+    assert number(value) == text
+
+
+@given(st.floats(-1e300, 1e300, allow_subnormal=False), st.integers(1, 12))
+def test_a_number_reads_back_to_its_digits(value, digits):
+    plain = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
+    text = number(value, digits).translate(plain).replace("−", "-").replace("×10", "e")
+    assert float(text) == pytest.approx(value, rel=5.01 * 10.0**-digits, abs=0)
+
+
+def test_brief_drops_only_padding():
+    values = [0.04, 100.0, 1e-6, 2.5e10, 1e10, 10.5]
+    assert list(map(brief, values)) == ["0.04", "100", "10⁻⁶", "2.5×10¹⁰", "10¹⁰", "10.5"]
+
+
+def test_percent_never_rounds_to_none_or_all():
+    assert [percent(s) for s in (0, 0.001, 0.553, 0.999, 1)] == ["0%", "<1%", "55%", ">99%", "100%"]
+
+
+def test_labels_nest_and_their_values_are_not_translated():
+    words = {"degree {}": "{} 次", "{}, best": "{}，最佳"}
+    assert spoken(say("{}, best", say("degree {}", 5)), words.get) == "5 次，最佳"
+    assert spoken(say("degree {}", "{0} degree {}"), words.get) == "{0} degree {} 次"
