@@ -59,9 +59,8 @@ def print_ratios(times):
             taken = medians[ours]["fitbook"]
             best, peer = min((t, name) for name, t in medians[theirs].items() if name != "fitbook")
             verdict = f"{target}×, {'met' if best / taken >= target else 'MISSED'}"
-            print(
-                f"| {title} | {taken:.2f} s | {best:.2f} s, {peer} | {best / taken:.1f}× | {verdict} |"
-            )
+            cells = title, f"{taken:.2f} s", f"{best:.2f} s, {peer}", f"{best / taken:.1f}×"
+            print("|", " | ".join([*cells, verdict]), "|")
     print()
     for case, by_name in medians.items():
         print(f"{case}: " + ", ".join(f"{name} {taken:.2f} s" for name, taken in by_name.items()))

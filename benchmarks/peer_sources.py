@@ -13,13 +13,14 @@ TEXT = {
     "en": ("Experiment", "Polynomial regression with regularization reduces overfitting. Draft 0."),
     "zh": ("實驗", "使用多項式迴歸時，調高正則化係數可減輕過度擬合，並以交叉驗證評估。Draft 0."),
 }
+IMPORTS = "from peer_experiments import LINE, SINE, run"
 MATH = r"w = (X^T X + \lambda I)^{-1} X^T y"
 
 
 def pages():
     for lang, (word, prose) in TEXT.items():
         for n, args in ARGS.items():
-            code = f"from peer_experiments import LINE, SINE, run\nfigs, table = run({lang!r}, {args})\n"
+            code = f"{IMPORTS}\nfigs, table = run({lang!r}, {args})\n"
             yield lang, n, f"{word} {n}", prose, code
 
 
@@ -103,7 +104,8 @@ nb_remove_code_source = True
             (
                 "---\nfile_format: mystnb\nkernelspec: {name: python3, display_name: Python}\n---\n"
                 f"# {title}\n\n{prose}\n\n$${MATH}$$\n\n```{{code-cell}} ipython3\n"
-                f"%config InlineBackend.print_figure_kwargs = {{'bbox_inches': None}}\n{code}table\n```\n"
+                f"%config InlineBackend.print_figure_kwargs = {{'bbox_inches': None}}\n"
+                f"{code}table\n```\n"
             ),
         )
 

@@ -40,7 +40,7 @@ if shutil.which("quarto"):
 
 
 def install(venv: Path) -> None:
-    """One environment for all the peers, with the same NumPy, Matplotlib and scikit-learn as ours."""
+    """One environment for all the peers, with our NumPy, Matplotlib and scikit-learn."""
     if not (venv / "installed").exists():
         print(f"Installing the peers into {venv}", file=sys.stderr)
         pins = (HERE.parent / "constraints.txt").read_text().split()

@@ -81,10 +81,10 @@ def test_no_placeholder_is_left_and_every_svg_is_well_formed(book):
             ElementTree.fromstring(data)
 
 
-def test_every_panel_is_shown_and_no_number_is_nan(book, pages):
+def test_no_page_shows_a_missing_value(pages):
     for name, html in pages.items():
         assert not re.search(
-            r"\b(nan|NaN|inf|None)\b", re.sub("<pre.*?</pre>", "", html, flags=re.S)
+            r"\b(nan|NaN|inf|None(?! of))\b", re.sub("<pre.*?</pre>", "", html, flags=re.S)
         ), name
     assert sum(pages[f"zh-Hant/{slug}.html"].count('.svg" download') for slug in HOMEWORK) == 23
 

@@ -52,7 +52,7 @@ def reference_fits(x: Floats, y: Floats, degree: int) -> Iterator[ReferenceFit]:
 
 def correct_digits(found: Floats, true: Floats) -> float:
     """−log₁₀ of the relative error, from 0 to the 16 that float64 holds."""
-    error = np.linalg.norm(found - true) / np.linalg.norm(true)
+    error = float(np.linalg.norm(found - true) / np.linalg.norm(true))
     return float(-np.log10(max(error, 1e-16))) if error < 1 else 0.0
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from generator.arrays import Floats
-from generator.experiments.classification.dataset import Dataset, Rows
+from generator.experiments.classification.dataset import Dataset
 from generator.experiments.classification.models import fit_generative
 from generator.experiments.classification.settings import Model
 from generator.learning.gaussian import Gaussian, pooled_covariance
