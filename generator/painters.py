@@ -14,7 +14,7 @@ MAX_PAINTERS = 4  # beyond this, loading Matplotlib again costs more than the dr
 @functools.cache
 def painters() -> ProcessPoolExecutor:
     """One pool for the life of the process, so that `serve` finds it warm."""
-    count = min(os.cpu_count() or 1, MAX_PAINTERS)
+    count = min((os.cpu_count() or 1) - 1, MAX_PAINTERS) or 1  # one core is the main process's
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare)
     for _ in range(count):
         pool.submit(int)  # a pool starts a process only when it has a task for it

@@ -42,7 +42,7 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     panels = []
     for axes in explorer.panels:
         live = {}
-        for artist in axes.findobj(lambda artist: artist.get_gid() in start.shapes):
+        for artist in (child for child in axes.get_children() if child.get_gid() in start.shapes):
             gid, element = str(artist.get_gid()), _window(axes)
             if isinstance(artist, Text):
                 artist.set_text(start.shapes[gid] or "\u00a0")

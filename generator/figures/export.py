@@ -1,6 +1,5 @@
 """A finished panel as SVG for the pages, or as a picture file."""
 
-import io
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -16,6 +15,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogFormatter, LogLocator, NullLocator
 
 from generator.figures.marks import legend_of, themed
+from generator.figures.rendering import render_svg
 from generator.figures.style import FONT_SIZE, PAPER, SETTINGS, Style
 from generator.outcome import ID_PREFIX, Panel
 from generator.text import brief, spoken
@@ -35,9 +35,7 @@ def house_style() -> Iterator[None]:
 def to_panel(axes: Axes, live: Mapping[str, Element] | None = None) -> Panel:
     """Small SVG with themed colours and ids of its own. `live` stands in for artists by gid."""
     _tidy_log_axes(axes)
-    out = io.StringIO()
-    axes.figure.figure.savefig(out, format="svg", metadata=NO_METADATA["svg"])
-    markup = re.sub(r' xmlns(:xlink)?="[^"]*"|[\x00-\x08\x0b-\x1f]', "", out.getvalue())
+    markup = re.sub(r' xmlns(:xlink)?="[^"]*"|[\x00-\x08\x0b-\x1f]', "", render_svg(axes))
     root = ElementTree.fromstring(markup.replace(" xlink:href=", " href="))
     ids: dict[str, str] = {}
     parts = (ElementTree.tostring(e, "unicode") for e in _cleaned(root, live or {}, ids))

@@ -1,3 +1,4 @@
+import io
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ from support import ROOT
 from generator.exhibits import Control, Explorer, State
 from generator.figures.explorer import SCALE, draw_explorer
 from generator.figures.export import house_style, to_panel
+from generator.figures.rendering import render_svg
 from generator.figures.style import FIT, HEIGHT, PALETTE, canvas
 
 
@@ -48,3 +50,31 @@ def test_an_explorers_path_lands_where_matplotlib_would_draw_it():
     ]
     np.testing.assert_allclose(steps.cumsum(axis=0) / SCALE, expected, atol=0.5 / SCALE)
     assert (path.count("m"), readout) == (2, "1.50")
+
+
+@pytest.mark.parametrize(
+    "adjust",
+    [
+        lambda axes: None,
+        lambda axes: axes.set(yscale="log", ylim=(1e-30, 1), xlim=(2, 0)),
+        lambda axes: axes.set(xlim=(1e9, 1e9 + 1), aspect="auto"),
+        lambda axes: axes.set_aspect("equal", "datalim"),
+        lambda axes: axes.set_xticks([0, 1], ["a", "b"], rotation=45),
+        lambda axes: axes.tick_params(labelrotation=30, right=True, labelright=True),
+        lambda axes: axes.minorticks_on(),
+        lambda axes: axes.twinx().plot([5, 9]),
+        lambda axes: axes.set_axis_off(),
+    ],
+)
+def test_quick_rendering_draws_what_matplotlib_would(adjust):
+    def drawn():
+        axes = canvas(title="title")
+        axes.plot([0, 1], [0.1, 0.3])
+        adjust(axes)
+        return axes
+
+    def marks(svg):
+        return sorted(re.findall(r"<(?:path|text|use) [^<]*", re.sub(r"\s+", " ", svg)))
+
+    drawn().figure.savefig(slow := io.StringIO(), format="svg")
+    assert marks(render_svg(drawn())) == marks(slow.getvalue())
