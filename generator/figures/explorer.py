@@ -42,7 +42,9 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     panels = []
     for axes in explorer.panels:
         live = {}
-        for artist in (child for child in axes.get_children() if child.get_gid() in start.shapes):
+        # `findobj` would reach the ticks too, but only by making them all.
+        ticks = [tick.label1 for tick in (*axes.xaxis.majorTicks, *axes.yaxis.majorTicks)]
+        for artist in (a for a in [*axes.get_children(), *ticks] if a.get_gid() in start.shapes):
             gid, element = str(artist.get_gid()), _window(axes)
             if isinstance(artist, Text):
                 artist.set_text(start.shapes[gid] or "\u00a0")
