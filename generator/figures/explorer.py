@@ -42,9 +42,7 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     panels = []
     for axes in explorer.panels:
         live = {}
-        # `findobj` would reach the ticks too, but only by making them all.
-        ticks = [tick.label1 for tick in (*axes.xaxis.majorTicks, *axes.yaxis.majorTicks)]
-        for artist in (a for a in [*axes.get_children(), *ticks] if a.get_gid() in start.shapes):
+        for artist in (artist for artist in _artists(axes) if artist.get_gid() in start.shapes):
             gid, element = str(artist.get_gid()), _window(axes)
             if isinstance(artist, Text):
                 artist.set_text(start.shapes[gid] or "\u00a0")
@@ -75,6 +73,13 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
         list(pool),
         states,
     )
+
+
+def _artists(axes: Axes) -> Iterator[Artist]:
+    """Like `findobj`, which would first make every tick, at great cost."""
+    yield from axes.get_children()
+    for axis in (axes.xaxis, axes.yaxis):
+        yield from (axis.label, *(tick.label1 for tick in axis.majorTicks))
 
 
 def _readout(value: float | str) -> str:
