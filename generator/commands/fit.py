@@ -40,7 +40,7 @@ def table_options(command: Command) -> Command:
 @click.option(
     "--degree",
     "degrees",
-    type=int,
+    type=click.IntRange(0, 30),
     multiple=True,
     metavar="N",
     help="Try only this degree, at λ = 0 unless --lambda is given. Repeatable.",
@@ -48,12 +48,18 @@ def table_options(command: Command) -> Command:
 @click.option(
     "--lambda",
     "lambdas",
-    type=float,
+    type=click.FloatRange(0, 1e30),
     multiple=True,
     metavar="λ",
     help="Try only this penalty. It acts on x mapped to [−1, 1]. Repeatable.",
 )
-@click.option("--folds", default=5, show_default=True, help="The number of shuffled folds.")
+@click.option(
+    "--folds",
+    type=click.IntRange(2, 20),
+    default=5,
+    show_default=True,
+    help="The number of shuffled folds.",
+)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Shuffles the folds.")
 @click.option("--predict", multiple=True, metavar="X", help="Give the fit at X. Repeatable.")
 @click.option(
@@ -85,11 +91,11 @@ def fit(
 
     if plot:
         _check_picture(plot, file)
-    settings = {"degrees": degrees, "lambdas": lambdas, "folds": folds}
+    settings = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
     params = convert(settings | {"data": {"file": file, **reading}}, Params)
     assert params.data
     result = analyse(params.data, params, seed)
-    predictions = [_prediction(text, result) for text in predict]
+    predictions = [_prediction(text, result, params.data.dates) for text in predict]
     if plot:
         _save_plot(result, plot)
     if as_json:
@@ -119,10 +125,10 @@ def _save_plot(result: Analysis, path: Path) -> None:
         save_picture(fit_panel(result), path)
 
 
-def _prediction(text: str, result: Analysis) -> dict[str, Any]:
+def _prediction(text: str, result: Analysis, date_order: str | None) -> dict[str, Any]:
     from generator.data.table import parse_value
 
-    x = parse_value(text, result.x.is_date)
+    x = parse_value(text, result.x.is_date, date_order)
     return {
         "input": text,
         "x": x,
@@ -150,6 +156,8 @@ def _print_summary(result: Analysis, predictions: list[dict[str, Any]]) -> None:
         print_text(f"\nFitted: {name}.")
     if y.low == y.high:
         print_text(f"{y.name} is the same in every row, so there is nothing for x to explain.")
+    elif result.is_exact:
+        print_text("The curve passes through every point, up to rounding.")
     else:
         print_text(f"Root mean squared residual {result.rmse:.4g}; R² = {result.r_squared:.6g}.")
     meaning = f"{x.name} in days since 1970-01-01" if x.is_date else x.name
@@ -160,4 +168,4 @@ def _print_summary(result: Analysis, predictions: list[dict[str, Any]]) -> None:
         print_text("")
     for one in predictions:
         warning = " This extrapolates beyond the data: don't rely on it." * one["extrapolates"]
-        print_text(f"At {x.name} = {one['input']}, {y.name} = {one['y']:.10g}.{warning}")
+        print_text(f"At {x.name} = {one['input']}, {y.name} = {one['y']:.{y.digits()}g}.{warning}")

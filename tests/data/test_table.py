@@ -108,7 +108,7 @@ class TestHeader:
     @pytest.mark.parametrize("text", [BODY, "Title\n" + BODY])
     def test_columns_without_one_are_numbered(self, read, text):
         columns = read(text, [None, None])
-        assert (columns.names, lists(columns)) == (["1", "2"], [X, Y])
+        assert (columns.names, lists(columns)) == (["column 1", "column 2"], [X, Y])
 
     def test_a_first_row_is_never_lost(self, read):
         assert lists(read("1,2\n3,4\n", ["2", "1"])) == [[2, 4], [1, 3]]
@@ -121,6 +121,9 @@ class TestHeader:
 
     def test_names_may_be_numbers(self, read):
         assert lists(read("town,2025,2026\na,1,2\n", ["2026", "2025"])) == [[2], [1]]
+
+    def test_a_space_may_stand_for_an_underscore(self, read):
+        assert read("CP,CP New\n1,2\n", ["cp_new"]).names == ["CP New"]
 
     def test_exact_case_wins_and_position_settles_twins(self, read):
         text = "t,T,y,y\n1,2,3,4\n"
@@ -279,7 +282,14 @@ class TestDates:
         assert parse_value("-1e3", is_date=False) == -1000
         assert parse_value("2026-03-31", is_date=True) == days(2026, 3, 31)
         assert parse_value("2026-03-31T18:00+08:00", is_date=True) == days(2026, 3, 31, 10)
-        for text, is_date in [("nan", False), ("1,5", False), ("5", True)]:
+        assert parse_value("1,5", is_date=False) == parse_value("1.500", is_date=False) == 1.5
+        assert parse_value("2026-03", is_date=True) == days(2026, 3, 1)
+        assert parse_value("31/03/2026", is_date=True) == days(2026, 3, 31)
+        assert parse_value("03/04/2026", is_date=True, order="mdy") == days(2026, 3, 4)
+        for text, is_date in [("1,234", False), ("03/04/2026", True)]:
+            with refused(text, "two ways"):
+                parse_value(text, is_date)
+        for text, is_date in [("nan", False), ("", False), ("5", True)]:
             with refused(f"'{text}' is not"):
                 parse_value(text, is_date)
 

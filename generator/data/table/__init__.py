@@ -4,9 +4,7 @@
 `notation` reads numbers and dates, and `columns` puts these together.
 """
 
-import math
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 
 from generator.data.table.source import Columns, TableFile, tidy
 from generator.errors import ReportError
@@ -29,17 +27,20 @@ def read_columns(
         raise ReportError(error.message, source.file, error.line) from None
 
 
-def parse_value(text: str, is_date: bool) -> float:
-    """A typed number or ISO date, on the scale that `read_columns` gives its column."""
-    try:
-        value = _days(datetime.fromisoformat(text.strip())) if is_date else float(text)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
+def parse_value(text: str, is_date: bool, order: str | None = None) -> float:
+    """A typed number or date, on the scale that `read_columns` gives its column."""
+    import polars as pl
+
+    from generator.data.table.notation import ORDERS, read_dates, read_numbers
+
+    cell = pl.Series([text.strip()])
+    if is_date:
+        readings = [read_dates(cell, one, bool(order)) for one in ([order] if order else ORDERS)]
+    else:
+        readings = [read_numbers(cell, mark) for mark in (".," if "," in text else ".")]
+    values: set[float] = {reading[0] for reading in readings if reading.count()}
+    if len(values) != 1:
         expected = "a date like 2026-03-31" if is_date else "a number like 1234.5"
-        raise ReportError(f"'{tidy(text)}' is not {expected}.")
-    return value
-
-
-def _days(moment: datetime) -> float:
-    return (moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and UTC)) / timedelta(days=1)
+        problem = "can be read two ways. Give" if values else "is not"
+        raise ReportError(f"'{tidy(text)}' {problem} {expected}.")
+    return values.pop()

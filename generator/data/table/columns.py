@@ -86,7 +86,7 @@ class Table:
         _refuse_totals(last)
         columns = list(zip(*parts, strict=True))
         return Columns(
-            names=[self.header.names[index] for index in numbers],
+            names=[self.header.title(index) for index in numbers],
             numbers=[np.concatenate(column) for column in columns[: len(numbers)]],
             labels=[_labels(pl.concat(column)) for column in columns[len(numbers) :]],
             is_date=is_date,

@@ -55,6 +55,11 @@ class Header:
         others = (index for index in self.used if index not in named.values())
         return [next(others) if name is None else named[name] for name in names]
 
+    def title(self, index: int) -> str:
+        """What a reader should see: "x is column 1", where "x is 1" would mislead."""
+        name = self.names[index]
+        return f"column {name}" if name == str(index + 1) else name
+
     def _describe(self) -> str:
         names = listing(self.names[index] for index in self.used)
         if len(self.names) == 1:
@@ -104,7 +109,7 @@ def _row_above_numbers(rows: list[Row]) -> int | None:
 
 
 def _fold(name: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return unicodedata.normalize("NFKC", tidy(name)).casefold().replace("_", " ")
 
 
 def _positions(width: int) -> list[str]:

@@ -59,6 +59,7 @@ def read_dates(cells: pl.Series, order: str, short_years: bool = False) -> pl.Se
 
 def _days(cells: pl.Series, form: str) -> pl.Series:
     moments = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    days = moments.dt.epoch("us") / MICROSECONDS_A_DAY
+    # Polars would multiply by the reciprocal, which can miss by one in the last place.
+    days = pl.Series(moments.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY, nan_to_null=True)
     # %Y also matches the 03 of 03/04/26.
     return days.set(moments.dt.year() < 1000, None)

@@ -29,6 +29,11 @@ class Variable:
     low: float
     high: float
 
+    def digits(self) -> int:
+        """How many significant digits tell its values apart, with plenty to spare."""
+        size, spread = max(-self.low, self.high), self.high - self.low
+        return min(15, 7 + round(math.log10(size / spread))) if spread else 15
+
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
@@ -59,6 +64,10 @@ class Analysis:
     @property
     def drawn_as_density(self) -> bool:
         return self.points.counts is not None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.recommended.train_mse <= self.negligible_mse
 
     @property
     def negligible_mse(self) -> float:

@@ -17,6 +17,8 @@ from generator.text import brief, say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+LAST_DAY = 2_932_896  # 9999-12-31, past which Matplotlib can't label a date
+
 
 def figures(result: Analysis) -> Iterator[tuple[str, Axes]]:
     yield "data", _scatter(result, result.points, result.y.name)
@@ -49,6 +51,7 @@ def _scatter(result: Analysis, cloud: Cloud, y_label: str) -> Axes:
         locator = AutoDateLocator(minticks=2, maxticks=4)  # type: ignore[no-untyped-call]
         formatter = AutoDateFormatter(locator)  # type: ignore[no-untyped-call]
         axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+        axes.set_xlim(right=min(axes.get_xlim()[1], LAST_DAY))
     draw_cloud(axes, cloud)
     return axes
 

@@ -1,0 +1,203 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
+
+from generator.cli import fitbook
+
+NIST = ["norris", "pontius", "filip", *(f"wampler{number}" for number in range(1, 6))]
+X = np.arange(40.0)
+Y = np.sin(X / 7) + np.random.default_rng(0).normal(0, 0.1, len(X))
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def table(x=X, y=Y, header="x,y"):
+    rows = [f"{a},{b}" for a, b in zip(x, y, strict=True)]
+    Path("table.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
+    return "table.csv"
+
+
+def fit(*arguments, exit_code=0):
+    result = CliRunner().invoke(fitbook, ["fit", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result.output
+
+
+def numbers(*arguments):
+    return json.loads(fit(*arguments, "--json"), parse_constant=pytest.fail)
+
+
+def tried(result):
+    return [(one["degree"], one["lambda"]) for one in result["fits"]]
+
+
+def errors(result):
+    return [[one["train_mse"], *one["cv_mse"]] for one in result["fits"]]
+
+
+def as_printed(output, x):
+    """Run the two lines of the equation, as someone who copied them would."""
+    names = {"x": x}
+    exec("\n".join(line for line in output.splitlines() if line[:4] in ("t = ", "y = ")), names)
+    return names["y"]
+
+
+@pytest.mark.parametrize("name", NIST)
+def test_nist_coefficients_have_13_digits_at_any_fold_seed(reference_data, name):
+    answer = json.loads((reference_data / "nist" / "answers.json").read_text())[name]
+    arguments = [reference_data / "nist" / f"{name}.csv", "--x", "x", "--y", "y"]
+    for seed in range(3):
+        (only,) = numbers(*arguments, "--degree", answer["degree"], "--seed", seed)["fits"]
+        assert_allclose(only["coefficients"], answer["coefficients"], rtol=1e-13)
+
+
+def test_what_is_tried():
+    result = numbers(table())
+    penalties = [0, 1e-4, 1e-3, 0.01, 0.1, 1, 10]
+    assert tried(result) == [(degree, one) for degree in range(1, 15) for one in penalties]
+    assert result["datasets"] == {"data": {"x": X.tolist(), "y": Y.tolist()}}
+    assert tried(numbers(table(), "--degree", 3, "--degree", 3)) == [(3, 0)]
+    assert tried(numbers(table(), "--degree", 3, "--lambda", 2)) == [(3, 2)]
+    assert numbers(table(X[:6], Y[:6]))["degrees"] == [1, 2, 3]
+
+
+def test_the_recommendation_is_the_simplest_within_one_standard_error():
+    result = numbers(table())
+    folds = dict(zip(tried(result), np.array(errors(result))[:, 1:], strict=True))
+    best = min(folds.values(), key=np.mean)
+    bar = best.mean() + best.std(ddof=1) / np.sqrt(5)
+    degree, penalty = min((d, -p) for (d, p), mse in folds.items() if mse.mean() <= bar)
+    assert f"Recommended: degree {degree}, λ = {-penalty:g}," in fit(table())
+
+
+def test_lambda_acts_on_x_mapped_to_plus_or_minus_one_and_spares_the_intercept():
+    powers = np.vander(np.linspace(-1, 1, len(X)), 5, increasing=True)[:, 1:]
+    output = fit(table(X + 1990), "--degree", 4, "--lambda", 2)
+    assert_allclose(as_printed(output, X + 1990), Ridge(2).fit(powers, Y).predict(powers), 1e-7)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [X + 1990, 1.7e9 + 60 * X, X * 1e-9, -X, np.datetime64("2026-01-01") + np.arange(40)],
+    ids=["years", "Unix times", "nanometres", "reversed", "dates"],
+)
+def test_the_origin_and_units_of_x_change_nothing(x):
+    plain, moved = numbers(table()), numbers(table(x))
+    assert_allclose(errors(moved), errors(plain), rtol=1e-8)
+    for key in "degree", "lambda":
+        assert moved["recommended"][key] == plain["recommended"][key]
+
+
+@pytest.mark.parametrize("degree", [0, 3, 14, 30])
+@pytest.mark.parametrize(
+    "x",
+    [1.7e9 + 60 * X, X * 1e-9, np.exp(X / 2), X // 10],
+    ids=["Unix times", "nanometres", "bunched", "repeated"],
+)
+def test_the_equation_as_printed_gives_the_fitted_values(x, degree):
+    arguments = table(x), "--degree", degree
+    predictions = numbers(*arguments, *(f"--predict={value}" for value in x))["predictions"]
+    assert_allclose(as_printed(fit(*arguments), x), [one["y"] for one in predictions], atol=1e-7)
+
+
+def test_a_sorted_file_gets_shuffled_folds_that_follow_the_seed():
+    # Contiguous halves have means 20 apart, so their errors would be over 20².
+    arguments = table(X, X), "--degree", 0, "--folds", 2
+    first, again, other = (numbers(*arguments, "--seed", seed) for seed in (0, 0, 1))
+    assert max(first["fits"][0]["cv_mse"]) < 20**2 / 2
+    assert first == again
+    assert errors(first) != errors(other)
+
+
+def test_repeated_x_is_fitted_through_the_means():
+    file = table(X // 10)
+    assert numbers(file)["degrees"] == [1, 2, 3]
+    output = fit(file, "--degree", 8)
+    assert "Fewer distinct points than weights" in output
+    assert_allclose(as_printed(output, np.arange(4)), Y.reshape(4, 10).mean(axis=1), atol=1e-8)
+
+
+def test_a_constant_y_and_an_exact_fit_are_said_to_be_so():
+    assert "nothing for x to explain" in fit(table(y=0 * X + 0.1))
+    assert numbers("table.csv")["r_squared"] is None
+    output = fit(table(y=X**2))
+    assert "Recommended: degree 2, λ = 0," in output
+    assert "through every point" in output
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "message"),
+    [
+        ([1, 2], [3, 4], "at least 3 rows"),
+        ([7, 7, 7], [1, 2, 3], "'x' is the same in every row"),
+        ([1, 2, 3], ["2026-01-01"] * 3, "'y' holds dates"),
+        ([1, 2, 3], [1e200, 0, 1], "Change its units"),
+        ([1, 2, 3], [1, "two", 3], "Row 3, column 'y'"),
+    ],
+)
+def test_data_without_an_answer_says_why(x, y, message):
+    assert message in fit(table(x, y), exit_code=1)
+
+
+def test_rows_with_an_empty_cell_are_counted():
+    output = fit(table([1, 2, "", 4, 5], [1, "", 3, 4, 6]))
+    assert "3 rows, 3 shuffled folds" in output
+    assert "Left out 2 rows" in output
+
+
+def test_predictions_say_when_they_extrapolate():
+    asked = (f"--predict={x}" for x in (0, 39, 39.5, -1))
+    *_, first, last, above, below = fit(table(y=1e9 + X / 1000), *asked).splitlines()
+    assert (first, last) == ("At x = 0, y = 1000000000.", "At x = 39, y = 1000000000.039.")
+    assert "1000000000.0395. This extrapolates" in above
+    assert "999999999.999. This extrapolates" in below
+
+
+def test_a_date_to_predict_may_be_written_as_in_the_file():
+    file = table(["01/02/2026", "02/02/2026", "04/02/2026"], [1, 2, 4])
+    (one,) = numbers(file, "--dates", "dmy", "--predict", "03/02/2026")["predictions"]
+    assert (one["y"], one["extrapolates"]) == (pytest.approx(3), False)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.png", b"\x89PNG"), ("a.svg", b"<"), ("a.PDF", b"%PDF")]
+)
+def test_plots_with_hostile_names_and_the_last_date_there_is(name, start):
+    header = "$\\bad{$,[red]\x1b[2J<b>"
+    file = table(["2026-01-01", "2027-01-01", "9999-12-31"], [1, 2, 3], header)
+    assert "[red] [2J<b> against $\\bad{$" in fit(file, "--plot", name)
+    assert Path(name).read_bytes().startswith(start)
+
+
+def test_a_plot_never_replaces_the_data():
+    before = Path(table()).rename("data.svg").read_bytes()
+    assert "That is the data file" in fit("data.svg", "--plot", "./data.svg", exit_code=2)
+    assert Path("data.svg").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        ("--degree", 31),
+        ("--lambda", -1),
+        ("--lambda", "inf"),
+        ("--folds", 1),
+        ("--folds", 21),
+        ("--plot", "a.jpg"),
+        ("--plot", "missing/a.png"),
+    ],
+)
+def test_a_bad_option_is_refused_by_name_before_the_file_is_read(option, value):
+    assert option in fit(table([], []), option, value, exit_code=2)
+
+
+def test_too_many_lambdas_are_refused():
+    assert "30" in fit(table(), *(f"--lambda={n}" for n in range(31)), exit_code=1)
