@@ -50,7 +50,8 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         )
 
     reach = 2 * np.abs(y).max()
-    fit = canvas(ylim=(-reach, reach))
+    margin = 0.05 * (source.high - source.low)
+    fit = canvas(xlim=(source.low - margin, source.high + margin), ylim=(-reach, reach))
     fit.plot(grid, source.truth(grid), label=say("true function"), **TRUTH)
     fit.plot([], [], gid="curve", label=say("this fold's fit"), **FIT)
     fit.plot([], [], gid="misses", color=ORANGE, linewidth=1.2)

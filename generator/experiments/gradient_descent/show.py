@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 THIN: Style = {"linewidth": 1.3}
 STEPS_SHOWN = np.array([*range(31), 40, 50, 70, 100, 200, 500, 1000, 2000, 5000, 10_000])
+# The columns of a table of evolutions get their usual names. Any other shows as it is.
+AXIS_NAMES = {"cp": say("CP before"), "cp_new": say("CP after")}
 PANEL_SHAPE = np.array([1.42, 1])  # equal scales on both axes, so that a circle looks round
 
 
@@ -63,7 +65,7 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
 
 def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     surface = _raw_map(result, say("The path so far"))
-    surface.plot([], [], gid="path", **FIT | THIN)
+    surface.plot([], [], gid="path", **SERIES[0] | THIN)
     surface.plot([], [], gid="here", **CHOSEN)
     points, ends = _points(result, say("The line at this step"))
     points.plot(ends, result.b + result.w * ends, label=say("best line"), **TRUTH)
@@ -108,7 +110,8 @@ def _shown(last: int) -> list[int]:
 
 def _points(result: Result, title: str) -> tuple[Axes, Floats]:
     """The data, with its limits fixed, and the x at either edge."""
-    (x_name, x), (y_name, y) = result.datasets["points"].items()
+    x, y = result.datasets["points"].values()
+    x_name, y_name = (AXIS_NAMES.get(name, name) for name in result.datasets["points"])
     axes = canvas(x_name, y_name, title)
     axes.plot(x, y, label=say("data"), **DATA)
     axes.margins(0.06, 0.15)

@@ -21,7 +21,7 @@ from generator.text import say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CURVE_POINTS = 60
+CURVE_POINTS = 90
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from generator.data.sources import Source
 from generator.experiments.polynomial.drawing import Limits, dots, draw_fit, limits
 from generator.experiments.polynomial.labels import fit_labels
 from generator.experiments.polynomial.simulation import Simulation
-from generator.figures.style import TRUTH, canvas
+from generator.figures.style import DATA, TRUTH, canvas
 from generator.text import say
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def figures(result: Simulation) -> Iterator[tuple[str, Axes]]:
     def scatter(dataset: str, title: str) -> Axes:
         x, y = result.datasets[dataset].values()
         axes = truth_panel(source, ylim, title)
-        axes.plot(x, y, label=say("data"), **dots(len(x)))
+        axes.plot(x, y, **dots(len(x)))
+        axes.plot([], [], label=say("data"), **DATA)  # one legend entry for dots of any size
         return axes
 
     for dataset, m in zip(result.datasets, result.params.sizes, strict=True):
