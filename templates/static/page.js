@@ -73,7 +73,7 @@ addEventListener("DOMContentLoaded", () => {
   const contents = document.querySelector("#contents");
   contents?.addEventListener("click", (event) => event.target.closest("a") && contents.togglePopover(false));
   const current = contents?.querySelector("[aria-current]");
-  if (current) contents.scrollTop = current.offsetTop - contents.clientHeight / 2;
+  if (current) current.closest(".chapters").scrollTop = current.offsetTop - contents.clientHeight / 3;
   addEventListener("scroll", markOutline, { passive: true });
 
   const boxes = [...document.querySelectorAll(".scrolls")];
