@@ -1,6 +1,7 @@
 """Run fitbook and its peers in turn, round after round, and print the ratios of the medians."""
 
 import argparse
+import compileall
 import os
 import platform
 import sys
@@ -12,7 +13,8 @@ from statistics import median
 from benchmarks import builds, peers, sweeps
 from benchmarks.measure import peak_megabytes, seconds
 
-PEERS_VENV = Path(__file__).parent.parent / ".cache" / "peers"
+PROJECT = Path(__file__).parent.parent
+PEERS_VENV = PROJECT / ".cache" / "peers"
 ROWS = 1_000_000
 FIT = f'"{builds.FITBOOK}" fit rows.csv --json'
 
@@ -85,6 +87,7 @@ def main():
     chosen = [group for name, group in groups.items() if arguments.only in (None, name)]
     if build_round in chosen:
         peers.install(PEERS_VENV)
+    compileall.compile_dir(PROJECT / "generator", quiet=1)  # as pip has done for the peers
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 
     times = defaultdict(lambda: defaultdict(list))

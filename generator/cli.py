@@ -1,7 +1,9 @@
 """The `fitbook` command, and how its errors are shown."""
 
 import gc
+import io
 import os
+import sys
 import traceback
 
 import click
@@ -46,6 +48,8 @@ def fitbook(show_traceback: bool) -> None:
 def main() -> None:
     # Our matrices are narrow, so more threads only cost time, and could change the last digits.
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe no way to say λ
+        sys.stdout.reconfigure(encoding="utf-8")
     # Most of a run is imports, which make many objects and no garbage.
     gc.set_threshold(200_000)
     try:

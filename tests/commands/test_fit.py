@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
+from support import COMMAND
 
 from generator.cli import fitbook
 
@@ -201,3 +204,10 @@ def test_a_bad_option_is_refused_by_name_before_the_file_is_read(option, value):
 
 def test_too_many_lambdas_are_refused():
     assert "30" in fit(table(), *(f"--lambda={n}" for n in range(31)), exit_code=1)
+
+
+def test_output_is_utf8_whatever_the_locale(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,3\n3,5\n4,4\n")
+    command = [*COMMAND, "fit", tmp_path / "a.csv"]
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "λ".encode() in subprocess.check_output(command, env=env)

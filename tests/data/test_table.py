@@ -161,7 +161,8 @@ class TestEncodings:
             ("学校,成绩", "gbk"),
             ("体重,销售额", "gbk"),
             ("Größe,Preis (€)", "cp1252"),
-            ("año,°C", "cp1252"),
+            ("t,T (°C)", "cp1252"),
+            ("年,y", "gbk"),
             ("µm,x", "cp1252"),
         ],
     )
@@ -169,15 +170,16 @@ class TestEncodings:
         content = f"{header}\n{BODY}".encode(encoding)
         assert read(content, [None, None]).names == header.split(",")
 
-    def test_doubt_is_settled_by_a_name_or_the_setting(self, read):
-        content = f"年,y\n{BODY}".encode("gbk")
-        with refused("年", "--encoding"):
+    @pytest.mark.parametrize(("header", "encoding"), [("año,°C", "cp1252"), ("碁盤,€", "cp950")])
+    def test_doubt_is_settled_by_the_setting(self, read, header, encoding):
+        content = f"{header}\n{BODY}".encode(encoding)
+        with refused("--encoding"):
             read(content, [None, None])
-        assert read(content, ["年", None]).names == ["年", "y"]
-        assert read(content, [None, None], encoding="gbk").names == ["年", "y"]
+        assert read(content, [None, None], encoding=encoding).names == header.split(",")
 
     def test_gbk_that_is_also_valid_utf8(self, read):
-        assert read("学校,y\n1,2\n".encode("gbk"), ["学校"]).names == ["学校"]
+        with refused("--encoding"):
+            read("学校,y\n1,2\n".encode("gbk"), ["学校"])
 
     def test_the_first_accent_may_be_far_down(self, read):
         content = ("x,kind\n" + "1,tea\n" * 30_000 + "2,café\n").encode("cp1252")

@@ -31,13 +31,13 @@ AT_STAKE = {"decimal": "[.,]", "dates": "^[0-9][0-9]?[-/.][0-9]"}
 
 def read(source: TableFile, numbers: Sequence[str | None], labels: Sequence[str]) -> Columns:
     names = [name for name in [*numbers, *labels] if name is not None]
-    cells = _open(source, names)
+    cells = _open(source)
     table = Table(source, cells, find_header(cells.head, names))
     chosen = table.header.choose([*numbers, *labels])
     return table.read(chosen[: len(numbers)], chosen[len(numbers) :])
 
 
-def _open(source: TableFile, names: Sequence[str]) -> Cells:
+def _open(source: TableFile) -> Cells:
     if source.file.stat().st_size > MAX_BYTES:
         raise ReportError(f"The file is over the limit of {MAX_BYTES / 1e9:g} GB.")
     if not source.file.is_file():
@@ -50,7 +50,7 @@ def _open(source: TableFile, names: Sequence[str]) -> Cells:
         return Workbook(source)
     if signature == b"\xd0\xcf\x11\xe0":
         raise ReportError("This is an xls workbook, or has a password. Save it as xlsx or CSV.")
-    return Delimited(source, names)
+    return Delimited(source)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import TextIO
 import polars as pl
 
 from generator.data.table.cells import batch
-from generator.data.table.encoding import find_encoding
+from generator.data.table.encoding import ADVICE, find_encoding
 from generator.data.table.header import Row, figures
 from generator.data.table.source import HEAD_ROWS, TableFile, option, tidy
 from generator.errors import ReportError
@@ -21,9 +21,9 @@ FIRST_BLOCK, LARGEST_BLOCK = 1 << 14, 1 << 22  # Small at first, for callers tha
 
 
 class Delimited:
-    def __init__(self, source: TableFile, names: Sequence[str]) -> None:
+    def __init__(self, source: TableFile) -> None:
         self.file = source.file
-        self.encoding = source.encoding or find_encoding(source.file, names)
+        self.encoding = source.encoding or find_encoding(source.file)
         with self._open() as stream:
             lines, size = [], 0
             for line in islice(_lines(stream), HEAD_ROWS):
@@ -64,10 +64,8 @@ class Delimited:
                     stream.seek(0)
                 yield stream
         except (ValueError, LookupError):
-            raise ReportError(
-                f"The file can't be read as '{tidy(self.encoding)}'. Save it as UTF-8, or name "
-                f"its encoding, such as big5, gbk or cp1252, with {option('encoding', 'NAME')}."
-            ) from None
+            problem = f"The file can't be read as '{tidy(self.encoding)}'."
+            raise ReportError(f"{problem} {ADVICE}") from None
 
     def _has_plain_quotes(self, block: str) -> bool:
         """Whether all quotes enclose whole cells, on one line. Around others, Polars loses rows."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
 
-from generator.data.table.source import MAX_COLUMNS, listing, tidy
+from generator.data.table.source import MAX_COLUMNS, listing, option, tidy
 from generator.errors import ReportError
 
 Row = list[str]
@@ -43,7 +43,10 @@ class Header:
                 )
         if name in _positions(len(self.names)):
             return int(name) - 1
-        raise ReportError(f"There is no column '{tidy(name)}'. {self._describe()}")
+        message = f"There is no column '{tidy(name)}'. {self._describe()}"
+        if not "".join(self.names).isascii():
+            message += f" If these look garbled, use {option('encoding', 'NAME')}."
+        raise ReportError(message)
 
     def choose(self, names: Sequence[str | None]) -> list[int]:
         """The column for each name, where None takes the next one left over."""
