@@ -21,6 +21,7 @@ from generator.outcome import ID_PREFIX, Panel
 from generator.text import brief, spoken
 
 NO_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+NEEDLESS = re.compile(r' xmlns(:xlink)?="[^"]*"| transform="rotate\(-0 [^"]*"|[\x00-\x08\x0b-\x1f]')
 CHINESE_FONTS = ["Noto Sans CJK TC", "Noto Sans CJK JP", "PingFang TC", "Microsoft JhengHei"]
 
 
@@ -35,7 +36,7 @@ def house_style() -> Iterator[None]:
 def to_panel(axes: Axes, live: Mapping[str, Element] | None = None) -> Panel:
     """Small SVG with themed colours and ids of its own. `live` stands in for artists by gid."""
     _tidy_log_axes(axes)
-    markup = re.sub(r' xmlns(:xlink)?="[^"]*"|[\x00-\x08\x0b-\x1f]', "", render_svg(axes))
+    markup = NEEDLESS.sub("", render_svg(axes))
     root = ElementTree.fromstring(markup.replace(" xlink:href=", " href="))
     ids: dict[str, str] = {}
     parts = (ElementTree.tostring(e, "unicode") for e in _cleaned(root, live or {}, ids))
