@@ -4,6 +4,11 @@ from collections import Counter
 import pytest
 from support import ROOT
 
+from generator.pages.languages import read_glossary
+from generator.pages.simplified import simplify
+
+BUILT_IN = read_glossary(ROOT / "templates/words/glossary.toml").usage
+
 
 def test_a_translation_has_the_originals_anchors(draft):
     draft.in_chinese_too("## Overfitting\n\n## Fit {#ridge}", "## 過擬合\n\n## 擬合")
@@ -24,8 +29,39 @@ def test_bold_works_beside_chinese_punctuation(draft):
 
 def test_simplified_chinese_has_mainland_usage(draft):
     draft.in_chinese_too(chinese="共變異數、變異數、雜訊、概似、貝氏、正則化、迴歸、「軟體」")
-    draft.write("glossary.toml", (ROOT / "content/glossary.toml").read_text())
     assert draft.text("zh-Hans") == "<p>协方差、方差、噪声、似然、贝叶斯、正则化、回归、“软件”</p>"
+
+
+@pytest.mark.parametrize(
+    ("taiwan", "mainland"),
+    [
+        ("最小平方法的正規方程式與正規化", "最小二乘法的正规方程与归一化"),
+        ("白努利單純貝氏的信賴區間", "伯努利朴素贝叶斯的置信区间"),
+        ("資料夾裡有 3 筆資料，儲存格預設空白", "文件夹里有 3 条数据，单元格默认空白"),
+        # Rows and columns change places, but other senses of the same characters do not.
+        ("第 2 列的最後一欄，各列的行向量", "第 2 行的最后一列，各行的列向量"),
+        ("表 1 列出下列數值，逐一列出各欄位", "表 1 列出下列数值，逐一列出各字段"),
+        ("行列式、平行向量與排列數", "行列式、平行向量与排列数"),
+        # OpenCC alone finds computing terms in these.
+        ("這幾行程式改變數值", "这几行程序改变数值"),
+        ("直線上的資料包含時間序列", "直线上的数据包含时间序列"),
+        ("很多工具建立在評估指標上", "很多工具建立在评估指标上"),
+    ],
+)
+def test_the_built_in_glossary_corrects_opencc(taiwan, mainland):
+    assert simplify(taiwan, BUILT_IN) == mainland
+
+
+def test_a_reports_glossary_overrides_the_built_in_one(draft):
+    draft.in_chinese_too(chinese="正規化、雜訊")
+    draft.write("glossary.toml", '[usage]\n"正規化" = "正则化"')
+    assert draft.text("zh-Hans") == "<p>正则化、噪声</p>"
+
+
+def test_the_page_of_terms_lists_the_words_that_the_book_uses():
+    prose = "".join(file.read_text() for file in (ROOT / "content").rglob("zh-Hant.md"))
+    terms = read_glossary(ROOT / "content/glossary.toml").terms
+    assert [taiwan for taiwan, _ in terms.values() if taiwan not in prose] == []
 
 
 def test_users_text_and_file_names_are_not_simplified(draft):
