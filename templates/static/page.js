@@ -42,6 +42,13 @@ function markOutline() {
   }
 }
 
+/** Scroll the list of chapters to this one, with room below for its outline. */
+function revealChapter() {
+  const link = document.querySelector("#contents [aria-current='page']");
+  const list = link?.closest(".chapters");
+  if (list) list.scrollTop = link.offsetTop - list.clientHeight / 2;
+}
+
 function offerReadersLanguage(doors) {
   const wanted = navigator.languages.map((tag) => new Intl.Locale(tag).maximize());
   const door = wanted
@@ -72,8 +79,8 @@ addEventListener("DOMContentLoaded", () => {
   }
   const contents = document.querySelector("#contents");
   contents?.addEventListener("click", (event) => event.target.closest("a") && contents.togglePopover(false));
-  const current = contents?.querySelector("[aria-current]");
-  if (current) current.closest(".chapters").scrollTop = current.offsetTop - contents.clientHeight / 3;
+  contents?.addEventListener("toggle", revealChapter);
+  revealChapter();
   addEventListener("scroll", markOutline, { passive: true });
 
   const boxes = [...document.querySelectorAll(".scrolls")];
