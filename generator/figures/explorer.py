@@ -42,8 +42,10 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     panels = []
     for axes in explorer.panels:
         live = {}
+        axes.autoscale_view()  # Matplotlib would settle the frame only when it draws
+        axes.apply_aspect()
         for artist in (artist for artist in _artists(axes) if artist.get_gid() in start.shapes):
-            gid, element = str(artist.get_gid()), _window(axes)
+            gid, element = str(artist.get_gid()), _window(axes, artist.get_clip_on())
             if isinstance(artist, Text):
                 artist.set_text(start.shapes[gid] or "\u00a0")
                 element = Element("text", {"data-layer": str(len(layers))})
@@ -86,12 +88,13 @@ def _readout(value: float | str) -> str:
     return value if isinstance(value, str) else number(value)
 
 
-def _window(axes: Axes) -> Element:
-    """An inner <svg> that clips to the plotting area and counts in path units."""
+def _window(axes: Axes, clips: bool) -> Element:
+    """An inner <svg> over the plotting area, which counts in path units."""
     left, bottom, width, height = axes.bbox.bounds
     box = {"x": left, "y": HEIGHT - bottom - height, "width": width, "height": height}
     view = " ".join(f"{value * SCALE:g}" for value in box.values())
-    return Element("svg", {name: f"{value:g}" for name, value in box.items()}, viewBox=view)
+    place = {name: f"{value:g}" for name, value in box.items()}
+    return Element("svg", place, viewBox=view, style="" if clips else "overflow: visible")
 
 
 def _paths(artist: Artist, axes: Axes) -> Iterator[tuple[str, Callable[[Any], str]]]:

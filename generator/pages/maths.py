@@ -22,7 +22,7 @@ FORMULA = re.compile(
 )
 NUMBER = re.compile(r"[−<>]?[\d.∞]+(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
 BROWSER_FIXES = {
-    "<mo minsize": '<mo stretchy="true" symmetric="true" minsize',  # or \bigr)^2 sinks
+    r"(<msu[pb]>)(<mo minsize[^/]*/mo>)": r"\1<mrow>\2</mrow>",  # or \bigr)^2 sinks
     "<mo>′": '<mo class="prime">′',  # the font's prime is raised already
 }
 COMMON_COMMANDS = """
@@ -54,7 +54,7 @@ class Maths(Preprocessor):
             line = found[0].split("\n")[tex.encode()[: int(offset)].count(b"\n")]
             raise self.prose.error(f"Bad TeX: {problem} {_advice(problem)}", line) from error
         for old, new in BROWSER_FIXES.items():
-            mathml = mathml.replace(old, new)
+            mathml = re.sub(old, new, mathml)
         if found["display"]:
             mathml = f'<span class="formula scrolls">{mathml}</span>'
         return self.stash.keep(plain_text(mathml), mathml, found[0])

@@ -13,7 +13,7 @@ def test_switching_language_keeps_the_section(book, page):
     later = page.locator("main h2").nth(-2)
     later.evaluate("heading => heading.scrollIntoView()")
     anchor = later.get_attribute("id")
-    page.get_by_role("link", name="中英對照").click()
+    page.get_by_role("link", name="並排對照").click()
     expect(page).to_have_url(f"{book.as_uri()}/side-by-side/weight-decay.html#{anchor}")
 
 

@@ -78,3 +78,13 @@ def test_quick_rendering_draws_what_matplotlib_would(adjust):
 
     drawn().figure.savefig(slow := io.StringIO(), format="svg")
     assert marks(render_svg(drawn())) == marks(slow.getvalue())
+
+
+def test_an_explorer_with_automatic_limits_starts_on_its_first_state():
+    axes = canvas()
+    axes.plot([0, 100], [0, 100])
+    axes.plot([], [], gid="line", **FIT)
+    state = State({"line": ([20, 80], [20, 80])}, {})
+    drawn = draw_explorer(Explorer([Control("n", [1])], [axes], lambda _: state))
+    start = re.search(r"m(\d+) ", drawn.pool[0])[1]
+    assert int(start) == round(SCALE * axes.transData.transform((20, 20))[0])

@@ -31,7 +31,7 @@ def figures(result: Result) -> Iterator[tuple[str, Axes]]:
     yield "by-degree", _parts(axes, [s.degree for s in splits], splits, tick_every=2)
 
     splits = result.by_lambda
-    title = say("degree {}", splits[0].degree) + f", m = {splits[0].size}"
+    title = say("degree {}", splits[0].degree) + say(", ") + f"m = {splits[0].size}"
     axes = canvas("λ·m", say("mean squared error"), title, xscale="log")
     yield "by-lambda", _parts(axes, [s.lambda_times_m for s in splits], splits, tick_every=2)
 

@@ -37,7 +37,7 @@ def figures(result: Analysis) -> Iterator[tuple[str, Axes]]:
 def fit_panel(result: Analysis) -> Axes:
     fit = result.recommended
     axes = _scatter(result, result.points, result.y.name)
-    axes.set_title(f"{say('degree {}', fit.degree)}, λ = {brief(fit.lambda_)}")
+    axes.set_title(say("degree {}", fit.degree) + say(", ") + f"λ = {brief(fit.lambda_)}")
     draw_fit(axes, fit.model, result.x.low, result.x.high)
     return axes
 

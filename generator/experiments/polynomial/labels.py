@@ -19,7 +19,7 @@ def fit_labels(fits: Sequence[tuple[int, int, float]], params: Params) -> list[s
         for m, degree, setting in fits
     ]
     varying = [i for i in range(3) if len({fit[i] for fit in fits}) > 1] or [1]
-    return [", ".join(parts[i] for i in varying) for parts in words]
+    return [say(", ").join(parts[i] for i in varying) for parts in words]
 
 
 def least_norm_mark(fit: Fit) -> str:
