@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 import sys
 import threading
 import time
@@ -17,6 +18,13 @@ from generator.terminal import harmless, print_text, status
 
 # Polling works on shared and container mounts too, and sees exactly the build's inputs.
 POLL_SECONDS = 0.05
+SLOW_TO_LOAD = [
+    "generator.pages.prose",
+    "generator.pages.site",
+    "generator.pages.listings",
+    "generator.experiments.polynomial",
+    "sklearn.model_selection",
+]
 
 
 def serve_and_watch(root: Path, seed: int | None, port: int) -> None:
@@ -25,13 +33,13 @@ def serve_and_watch(root: Path, seed: int | None, port: int) -> None:
         server = PreviewServer(root / "site", port)
     except OSError as error:
         raise ReportError(f"Can't use port {port}: {error.strerror}. Try --port 0.") from error
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # stop the painters too
     program = stats(source_files())
     with server:
         inputs = _rebuild(root, seed, server)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print_text(f"Serving http://{ADDRESS}:{server.server_port}/ (Ctrl-C stops it)")
-        painters()
-        importlib.import_module("sklearn.model_selection")  # so that the first edit is quick too
+        _warm_up()
         while stats(source_files()) == program:
             if inputs.changed():
                 inputs = _rebuild(root, seed, server)
@@ -39,6 +47,13 @@ def serve_and_watch(root: Path, seed: int | None, port: int) -> None:
     # fitbook's own code changed, and only a new process runs the new code.
     painters().shutdown()
     os.execv(sys.executable, sys.orig_argv)
+
+
+def _warm_up() -> None:
+    """Load what a build would, so that the first edit is as quick as the rest."""
+    painters()
+    for module in SLOW_TO_LOAD:
+        importlib.import_module(module)
 
 
 def _rebuild(root: Path, seed: int | None, server: PreviewServer) -> Inputs:

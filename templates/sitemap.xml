@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:xhtml="http://www.w3.org/1999/xhtml">
 <url><loc>{{ site.base_url }}</loc></url>
-{% for slug in site.book.report.pages | map(attribute="slug") | list + site.extra_pages %}
+{% for slug in site.pages | map(attribute="slug") | list + site.extra_pages %}
 {% for language in site.languages %}
 <url>
 <loc>{{ site.base_url }}{{ language.code }}/{{ slug }}.html</loc>

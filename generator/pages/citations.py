@@ -42,7 +42,7 @@ def cite(prose: Prose, values: Mapping[str, Any], language: Language, stash: Sta
             name, owner = self._undefined_name, self._undefined_obj
             if isinstance(owner, list) and isinstance(name, int):
                 return f"There is no item {name} in this list of {len(owner)}. Count from 0."
-            choices = owner if isinstance(owner, dict) else values
+            choices = owner if isinstance(owner, Mapping) else values
             advice = suggest(str(name), map(str, choices))
             return self._undefined_hint or f"There is no value '{name}'. {advice}"
 
@@ -54,7 +54,7 @@ def cite(prose: Prose, values: Mapping[str, Any], language: Language, stash: Sta
                 return "—"
             case int() | float():
                 return number(value)
-            case dict():
+            case Mapping():
                 raise ValueError(f"This is a group of values. {suggest('', map(str, value))}")
         return language.listed([worded(item) for item in value])
 

@@ -10,11 +10,16 @@ NAMES = r"<%.*?%>|\]\([^)]*\)"
 
 
 def simplify(text: str, glossary: Mapping[str, str]) -> str:
-    terms = "|".join(map(re.escape, sorted(glossary, key=len, reverse=True)))
-    pieces = re.split(f"({NAMES}|{terms or NAMES})", text, flags=re.DOTALL)
+    pieces = _names_and_terms(tuple(glossary)).split(text)
     pieces[0::2] = _opencc().convert("\x1f".join(pieces[0::2])).split("\x1f")
     pieces[1::2] = [glossary.get(piece) or _quoted_words(piece, glossary) for piece in pieces[1::2]]
     return "".join(pieces)
+
+
+@functools.cache
+def _names_and_terms(terms: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = map(re.escape, sorted(terms, key=len, reverse=True))
+    return re.compile(f"({'|'.join([NAMES, *longest_first])})", re.DOTALL)
 
 
 def _quoted_words(name: str, glossary: Mapping[str, str]) -> str:

@@ -1,17 +1,18 @@
 """The book laid out as files: pages in each language, the other views, numbers and assets."""
 
-import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 from urllib.parse import urlsplit
 
+import msgspec
 from markupsafe import Markup
 
-from generator.inputs import library_versions
+from generator.inputs import digest, library_versions
 from generator.pages.article import Part
 from generator.pages.book import Book
 from generator.pages.fragments import plain_text
@@ -23,12 +24,13 @@ from generator.results import FORMAT, to_json
 LIBRARIES = ("fitbook", "numpy", "scipy", "scikit_learn", "matplotlib", "jinja2", "markdown")
 UNTITLED_LINK = re.compile(r'(<a href="\.\./([\w-]+)/([\w-]+)\.html[^"]*">)</a>')
 
+File = tuple[str, bytes]  # its path in the site, and its contents
+
 
 def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
     """Every file of the site, by its path."""
     layout = Layout(book, templates)
-    pages = dict(layout.pages())
-    files = {path: text.encode() for path, text in pages.items()}
+    files = dict(layout.files())
     for name, file in templates.files.items():
         if name.startswith("static/"):
             files[name] = file.read_bytes()
@@ -48,18 +50,22 @@ class Layout:
     """What the templates know of the site as a whole. They call it `site`."""
 
     def __init__(self, book: Book, templates: Templates) -> None:
-        self.book, self.templates = book, templates
+        self._memo, self._templates = book.memo, templates
+        self.articles, self.outcomes = book.articles, book.outcomes
         self.settings, self.languages = book.report.settings, book.languages
-        self.chapters = book.report.chapters
+        # Without the experiments' settings, so that a change to one spares the other pages.
+        self.pages = [replace(page, params={}) for page in book.report.pages]
+        self.chapters = self.pages[1:]
         self.base_url = self.settings.base_url and self.settings.base_url.rstrip("/") + "/"
         self.has_preview = (book.report.content / "preview.png").is_file()
-        self.has_terms = bool(book.glossary.terms)
+        self.terms = book.glossary.terms
+        self.extra_pages = ["terms"] * bool(self.terms) + ["search", "reproduce"]
         installed = library_versions()
         self.versions = {"python": sys.version.split()[0]}
         self.versions |= {name.replace("_", "-"): installed.get(name, "?") for name in LIBRARIES}
-        self.extra_pages = ["terms"] * self.has_terms + ["search", "reproduce"]
+        self._key = digest(book.key, self.settings, self.pages, self.has_preview)
 
-    def pages(self) -> Iterator[tuple[str, str]]:
+    def files(self) -> Iterator[File]:
         first = self.languages[0]
         for language in self.languages:
             yield from self._pages_in(language)
@@ -68,65 +74,59 @@ class Layout:
         yield self._page("root.html", "index.html", first, root="")
         if self.base_url:
             yield self._page("404.html", "404.html", first, root=urlsplit(self.base_url).path)
-            yield "sitemap.xml", self.templates.render("sitemap.xml", site=self)
+            yield "sitemap.xml", self._templates.render("sitemap.xml", site=self).encode()
 
     def paired(self, slug: str, language: Language) -> str:
         """The side-by-side page that has this language. The first two share the plain name."""
         suffix = f".{language.code}" if language in self.languages[2:] else ""
         return f"side-by-side/{slug}{suffix}.html"
 
-    def _pages_in(self, language: Language) -> Iterator[tuple[str, str]]:
-        code, articles = language.code, self.book.articles[language.code]
+    def rows(self, slug: str, second: Language) -> Iterator[tuple[Part, Part]]:
+        """The parts of a page in the first language, each beside its translation."""
+        left, right = (self.articles[each.code][slug] for each in (self.languages[0], second))
+        return zip_longest(left.parts, right.parts, fillvalue=Part(Markup()))
+
+    def _pages_in(self, language: Language) -> Iterator[File]:
+        code, articles = language.code, self.articles[language.code]
         menu = self._menu(language, lambda slug: f"{code}/{slug}.html")
         page = partial(self._page, language=language, menu=menu)
-        for chapter in self.book.report.pages:
-            slug = chapter.slug
-            template = "home.html" if slug == HOME else "chapter.html"
-            yield page(template, f"{code}/{slug}.html", slug=slug, chapter=chapter)
+        for chapter in self.pages:
+            template = "home.html" if chapter.slug == HOME else "chapter.html"
+            yield page(template, f"{code}/{chapter.slug}.html", slug=chapter.slug, chapter=chapter)
         for name in self.extra_pages:
             yield page(f"{name}.html", f"{code}/{name}.html", slug=name)
+        yield page("print.html", f"print/{code}.html")
 
-        index = [
-            [slug, plain_text(articles[slug].title), articles[slug].passages]
-            for slug in (chapter.slug for chapter in self.book.report.pages)
-        ]
-        yield (
-            f"{code}/search-index.js",
-            f"window.searchIndex = {json.dumps(index, ensure_ascii=False)};",
-        )
-        path, whole = page("print.html", f"print/{code}.html")
-        yield path, _as_one_page(whole, code, set(articles))
+        slugs = (chapter.slug for chapter in self.pages)
+        index = [[s, plain_text(articles[s].title), articles[s].passages] for s in slugs]
+        yield f"{code}/search-index.js", b"window.searchIndex = %b;" % msgspec.json.encode(index)
 
-    def _side_by_side(self, first: Language, second: Language) -> Iterator[tuple[str, str]]:
+    def _side_by_side(self, first: Language, second: Language) -> Iterator[File]:
         menu = self._menu(first, lambda slug: self.paired(slug, second))
-        for chapter in self.book.report.pages:
-            slug = chapter.slug
-            left, right = (self.book.articles[each.code][slug] for each in (first, second))
-            rows = zip_longest(left.parts, right.parts, fillvalue=Part(Markup()))
-            values = {
-                "slug": slug,
-                "chapter": chapter,
-                "second": second,
-                "rows": rows,
-                "menu": menu,
-            }
-            yield self._page("side-by-side.html", self.paired(slug, second), first, **values)
+        page = partial(self._page, "side-by-side.html", language=first, second=second, menu=menu)
+        for chapter in self.pages:
+            yield page(self.paired(chapter.slug, second), slug=chapter.slug, chapter=chapter)
 
-    def _menu(self, language: Language, path_of: Any) -> Markup:
+    def _menu(self, language: Language, path_of: Callable[[str], str]) -> Markup:
         """The list of chapters, rendered once for all the pages that share it."""
-        articles = self.book.articles[language.code]
-        return Markup(self.templates.macros("macros.html").menu(self, language, articles, path_of))
+        menu = self._templates.macros("macros.html").menu
+        return Markup(menu(self, language, self.articles[language.code], path_of))
 
-    def _page(self, template: str, path: str, language: Language, **values: Any) -> tuple[str, str]:
-        articles = self.book.articles
-        known = {"site": self, "path": path, "root": "../", "slug": HOME, "language": language}
-        known |= {"t": language.say, "articles": articles[language.code]}
-
+    def _page(self, template: str, path: str, language: Language, **values: Any) -> File:
         def titled(link: re.Match[str]) -> str:
-            article = articles.get(link[2], {}).get(link[3])
+            article = self.articles.get(link[2], {}).get(link[3])
             return f"{link[1]}{article.title if article else link[3]}</a>"
 
-        return path, UNTITLED_LINK.sub(titled, self.templates.render(template, **known | values))
+        def render() -> bytes:
+            known = {"site": self, "path": path, "root": "../", "slug": HOME, "language": language}
+            known |= {"t": language.say, "articles": self.articles[language.code]}
+            markup = UNTITLED_LINK.sub(titled, self._templates.render(template, **known | values))
+            if template == "print.html":
+                markup = _as_one_page(markup, language.code, set(self.articles[language.code]))
+            return markup.encode()
+
+        page, _ = self._memo.reuse(digest("page", self._key, path, values.get("menu")), render)
+        return path, page
 
 
 def _as_one_page(markup: str, code: str, slugs: set[str]) -> str:
