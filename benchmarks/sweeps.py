@@ -61,6 +61,7 @@ def time_round(rows: int) -> dict[str, float]:
         "scikit-learn": with_scikit_learn,
     }
     for name, method in methods.items():
+        method(x[:1000], y[:1000])  # imports, and starting scikit-learn's workers, are not timed
         start = time.perf_counter()
         errors[name] = method(x, y)
         times[name] = time.perf_counter() - start

@@ -41,9 +41,10 @@ def serve_and_watch(root: Path, seed: int | None, port: int) -> None:
         print_text(f"Serving http://{ADDRESS}:{server.server_port}/ (Ctrl-C stops it)")
         _warm_up()
         while stats(source_files()) == program:
-            if inputs.changed():
-                inputs = _rebuild(root, seed, server)
-            time.sleep(POLL_SECONDS)
+            for _ in range(10):  # the report changes far more often than fitbook does
+                if inputs.changed():
+                    inputs = _rebuild(root, seed, server)
+                time.sleep(POLL_SECONDS)
     # fitbook's own code changed, and only a new process runs the new code.
     painters().shutdown()
     os.execv(sys.executable, sys.orig_argv)

@@ -21,6 +21,11 @@ def report(draft):
     draft.in_chinese_too(PROSE, PROSE.replace("Total", "變異數")).with_experiment("scale = 1")
     draft.write("en.md", '# Home\n\n<%= chapters["one"].total %>\n\n![A.](figure:one/line)')
     draft.write("zh-Hant.md", '# 首頁\n\n<%= chapters["one"].total %>\n\n![甲。](figure:one/line)')
+    draft.edit("report.toml", '["one"]', '["one", "two", "three"]')
+    for code in ("en", "zh-Hant"):
+        every_total = "<% for slug in chapters %><%= chapters[slug].total | default %><% endfor %>"
+        draft.write(f"two/{code}.md", f"# Two\n\n{every_total}")
+        draft.write(f"three/{code}.md", "# Three\n\n[](one.html)")
     return draft
 
 
@@ -54,6 +59,7 @@ def random_edit(report, rng):
             lambda: change("one/values.txt", " "),
             lambda: change("one/experiment.py", "seed + "),
             lambda: report.edit("en.md", "# Home", f"# Home {n}"),
+            lambda: report.edit("one/en.md", "# One", f"# One {n}"),
             lambda: report.edit("report.toml", "Test", f"Test {n}"),
             lambda: report.write("glossary.toml", f'[terms]\nvariance = ["變異數", "方差{n}"]'),
             lambda: report.write("one/zh-Hant.toml", f'"Figure {{}}" = "圖{n} {{}}"'),
@@ -73,6 +79,16 @@ def test_after_random_edits_the_cached_build_equals_a_cold_one(report, tmp_path,
         random_edit(report, rng)
         report.build()
         assert snapshot(report.site) == cold_build(report, tmp_path / str(step))
+
+
+def test_a_template_that_reads_another_chapter_is_never_stale(report):
+    report.write("../templates/search.html", "{{ site.outcomes.one.values.total }}")
+    report.write("../templates/reproduce.html", "{{ articles.two.summary }}")
+    report.build()
+    report.write("one/values.txt", "10 20")
+    report.build()
+    assert (report.site / "en/search.html").read_text() == "30.0"
+    assert (report.site / "en/reproduce.html").read_text() == "30"
 
 
 def test_a_data_file_outside_the_report_is_an_input(draft, tmp_path):

@@ -24,9 +24,10 @@ class Gaussian:
     def log_density(self, points: Floats) -> Floats:
         """log f(x) for each row x."""
         root = np.linalg.cholesky(self.covariance)
-        z = np.linalg.solve(root, (points - self.mean).T)
+        whitening = np.linalg.solve(root, np.eye(len(root)))  # once, rather than for every point
+        z = (points - self.mean) @ whitening.T
         log_volume = len(root) / 2 * np.log(2 * np.pi) + np.log(root.diagonal()).sum()
-        return np.asarray(-(z**2).sum(axis=0) / 2 - log_volume)
+        return np.asarray(-np.vecdot(z, z) / 2 - log_volume)
 
     def ellipse(self, radius: float, points: int = 49) -> Floats:
         """In two dimensions, the (2, points) contour at `radius` standard deviations."""
