@@ -23,13 +23,12 @@ class Species:
     after: list[Stats]  # it evolves into one of these, at random
 
 
+VAPOREON, JOLTEON, FLAREON = (186, 168, 260), (192, 174, 130), (238, 178, 130)
 SPECIES = {
     "Pidgey": Species(0.52, 1.8, (94, 90, 80), [(126, 122, 126)]),
     "Weedle": Species(0.27, 3.2, (68, 64, 80), [(62, 82, 90)]),
     "Caterpie": Species(0.13, 2.9, (62, 66, 90), [(56, 86, 100)]),
-    "Eevee": Species(
-        0.08, 6.5, (114, 128, 110), [(186, 168, 260), (192, 174, 130), (238, 178, 130)]
-    ),
+    "Eevee": Species(0.08, 6.5, (114, 128, 110), [VAPOREON, JOLTEON, FLAREON]),
 }
 
 
@@ -51,20 +50,20 @@ def hit_points(stats: Floats, level: Floats) -> Floats:
     return np.asarray(np.maximum(10, np.floor(stamina * np.sqrt(squared_multiplier(level)))))
 
 
-def simulate(count: int, random: np.random.Generator) -> tuple[NDArray[np.str_], dict[str, Floats]]:
+def simulate(count: int, rng: np.random.Generator) -> tuple[NDArray[np.str_], dict[str, Floats]]:
     """Catch and evolve `count` Pokémon: their species, and their measurements by name.
 
     Each keeps its level and its bonuses as it evolves.
     """
-    names = random.choice(list(SPECIES), count, p=[kind.share for kind in SPECIES.values()])
+    names = rng.choice(list(SPECIES), count, p=[kind.share for kind in SPECIES.values()])
     kinds = [SPECIES[name] for name in names]
-    level = random.choice(LEVELS, count)
-    bonuses = random.integers(0, MAX_BONUS, (count, 3), endpoint=True)
+    level = rng.choice(LEVELS, count)
+    bonuses = rng.integers(0, MAX_BONUS, (count, 3), endpoint=True)
     before = bonuses + np.array([kind.before for kind in kinds], dtype=float)
-    after = bonuses + np.array([kind.after[random.integers(len(kind.after))] for kind in kinds])
+    after = bonuses + np.array([kind.after[rng.integers(len(kind.after))] for kind in kinds])
 
     # Size plays no part in CP. As in the game, the tall tend to be heavy.
-    tallness, stoutness = random.lognormal(0, 0.11, (2, count))
+    tallness, stoutness = rng.lognormal(0, 0.11, (2, count))
     weight = np.array([kind.weight for kind in kinds]) * tallness**2 * stoutness
     return names, {
         "cp": combat_power(before, level),

@@ -3,22 +3,20 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from generator.arrays import Floats
-from generator.data.sources import SOURCES, Source
-from generator.learning.bias_variance import Fit
+from generator.data.sources import SOURCES, Source, SourceName
+from generator.learning.bias_variance import Fitter
 from generator.learning.intervals import wilson
 from generator.learning.polynomial import fit_polynomial
 from generator.params import Degree, Settings
 
 MAX_NUMBERS = 20_000_000  # held at once, over all the redraws
 
-SourceName = Literal["line", "sine"]
 Noise = Annotated[float, Meta(ge=1e-6, le=1e6)]
 Size = Annotated[int, Meta(ge=2, le=1000)]
 Decay = Annotated[float, Meta(ge=0, le=1e12)]  # λ·m, which is how the homework gives λ
@@ -28,25 +26,22 @@ FoldCount = Annotated[int, Meta(ge=2, le=20)]
 
 class Study(Settings, frozen=True):
     redraws: Annotated[int, Meta(ge=100, le=20_000)] = 2000
-    penalise_intercept: bool = True
 
     def require_room(self, numbers_per_redraw: float, remedy: str) -> None:
         if self.redraws * numbers_per_redraw > MAX_NUMBERS:
             raise ValueError(f"That is too much work. Lower `redraws`, or {remedy}.")
 
-    def model(self, degree: int, penalty: float = 0.0) -> Fit:
+
+class PenalisedStudy(Study, frozen=True):
+    penalise_intercept: bool = True
+
+    def fitter(self, degree: int, penalty: float = 0.0) -> Fitter:
         return partial(
             fit_polynomial,
             degree=degree,
             penalty=penalty,
             penalise_intercept=self.penalise_intercept,
         )
-
-    def draws(self, source: Source, m: int, seed: int) -> tuple[Floats, Floats]:
-        """x, and a column of y for each dataset: the book's own draw, and then the redraws."""
-        x, own = source.draw(m, seed)
-        _, others = source.redraw(m, seed, self.redraws)
-        return x, np.column_stack([own, others])
 
 
 @dataclass(frozen=True)

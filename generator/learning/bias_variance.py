@@ -9,7 +9,7 @@ from generator.arrays import Floats
 from generator.learning.polynomial import Polynomial
 
 Curve = Callable[[Floats], Floats]
-Fit = Callable[[Floats, Floats], Polynomial]  # takes x and y, and fits each column of y
+Fitter = Callable[[Floats, Floats], Polynomial]  # takes x and y, and fits each column of y
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Parts:
     train_mse: float
 
 
-def smoother(fit: Fit, x: Floats) -> Polynomial:
+def smoother(fit: Fitter, x: Floats) -> Polynomial:
     """S such that the fit to any y has the values `S(points) @ y`.
 
     The fit must be linear in y. Then column i of S is the fit to a y that is 1 at point i alone.
@@ -30,7 +30,7 @@ def smoother(fit: Fit, x: Floats) -> Polynomial:
 
 
 def exact_parts(
-    fit: Fit, x: Floats, noise: float, truth: Curve, points: Floats, weights: Floats
+    fit: Fitter, x: Floats, noise: float, truth: Curve, points: Floats, weights: Floats
 ) -> Parts:
     """For y = truth(x) + ε, where ε has standard deviation `noise`. `weights` average `points`."""
     S = smoother(fit, x)
@@ -44,7 +44,7 @@ def exact_parts(
 
 
 def simulated_parts(
-    fit: Fit, x: Floats, y: Floats, truth: Curve, points: Floats, weights: Floats
+    fit: Fitter, x: Floats, y: Floats, truth: Curve, points: Floats, weights: Floats
 ) -> Parts:
     """The same, measured on the fits to the k columns of y.
 

@@ -18,3 +18,11 @@ def solve(X: Floats, y: Floats, penalty: float = 0.0) -> Floats:
     """w = (XᵀX + λI)⁻¹ Xᵀy, where λ is the penalty."""
     identity = np.eye(X.shape[1])
     return np.linalg.inv(X.T @ X + penalty * identity) @ X.T @ y
+
+
+def solve_or_nan(X: Floats, y: Floats, penalty: float = 0.0) -> Floats:
+    """The same, but NaN where rounding leaves the matrix exactly singular."""
+    try:
+        return solve(X, y, penalty)
+    except np.linalg.LinAlgError:
+        return np.full(X.shape[1], np.nan)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from generator.arrays import Floats, Indices
-from generator.learning.bias_variance import Fit, smoother
+from generator.learning.bias_variance import Fitter, smoother
 
 
-def fold_errors(fit: Fit, x: Floats, y: Floats, folds: Sequence[Indices]) -> Floats:
+def fold_errors(fit: Fitter, x: Floats, y: Floats, folds: Sequence[Indices]) -> Floats:
     """Refit without each fold, and score on it. Returns one row of errors for each fold."""
     errors = []
     for fold in folds:
@@ -37,7 +37,7 @@ def leave_fold_out(hat: Floats, y: Floats, folds: Indices) -> Floats:
     return np.asarray(np.mean(misses**2, axis=-1))
 
 
-def hat_matrix(fit: Fit, x: Floats, hardest_fold: Indices) -> Floats:
+def hat_matrix(fit: Fitter, x: Floats, hardest_fold: Indices) -> Floats:
     """H, which turns y into the fitted values, once it is known that the shortcuts can use it.
 
     They hold for least squares, with or without a fixed penalty, if every refit is unique. They

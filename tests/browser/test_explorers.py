@@ -232,11 +232,11 @@ def test_the_pokemon_plane_follows_the_stats_the_covariance_and_the_rows(page, b
         assert set(stats) <= set(explorer.box.locator("text[data-layer]").all_text_contents())
 
     check(["Defense", "Sp. Def"], False, train)
-    explorer.press("combobox", "model", "ArrowDown")
+    explorer.press("combobox", "Model", "ArrowDown")
     check(["Defense", "Sp. Def"], True, train)
-    explorer.press("combobox", "points shown", "ArrowDown")
+    explorer.press("combobox", "Points shown", "ArrowDown")
     check(["Defense", "Sp. Def"], True, ~train)
-    explorer.press("combobox", "features", "Home")
+    explorer.press("combobox", "Features", "Home")
     check(["HP", "Attack"], True, ~train)
 
 

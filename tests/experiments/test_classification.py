@@ -67,6 +67,25 @@ def test_the_split_is_stratified_and_seeded(run):
     assert sorted(both) == sorted(IRIS["a"])
 
 
+def test_the_explorer_opens_on_the_plane_in_either_order(run):
+    result = run(plane=["d", "c"], explore=[*"abcd"])
+    features = dict(classification.explorers(result))["covariance"].controls[0]
+    assert features.options[features.start] == "c × d"
+
+
+def test_the_explorers_ticks_stay_distinct_far_from_zero(run):
+    longitudes = 121.5 + IRIS["a"] / 100  # from 121.543 to 121.579
+    result = run(IRIS | {"a": longitudes}, explore=["a", "b"])
+    shapes = dict(classification.explorers(result))["covariance"].state(0, 0, 0).shapes
+    ticks = [shapes[f"tick-0-{i}"] for i in range(6)]
+    assert ticks == ["121.54", "121.55", "121.56", "121.57", "121.58", "121.59"]
+
+
+def test_a_constant_column_is_blamed_on_its_own_setting(run):
+    with pytest.raises(ReportError, match="out of `extra`"):
+        run(IRIS | {"e": np.ones(150)}, extra=["e"])
+
+
 def test_units_change_no_score(run):
     converted = IRIS | {"a": IRIS["a"] * 1e-9, "b": IRIS["b"] * 1e6 + 1e9}
     assert plain(run(converted).scores) == plain(run().scores)

@@ -107,6 +107,18 @@ def test_an_absurd_rate_is_shown_as_divergence():
     assert states(dict(experiment.explorers(result))["descent"])
 
 
+def test_the_default_standardised_rate_arrives_on_a_long_table(tmp_path):
+    x = np.arange(500)
+    y = 3 * x + 40 * np.sin(x)
+    last = run_on(tmp_path, zip(x, y, strict=True), standardised_rates=None).runs[-1]
+    assert [last.w, last.b] == pytest.approx(np.polyfit(x, y, 1))
+
+
+def test_one_column_cannot_be_both_x_and_y():
+    with pytest.raises(ReportError, match="both 'cp'"):
+        run(y="cp")
+
+
 def test_a_start_on_a_perfect_fit_can_be_drawn(tmp_path):
     result = run_on(tmp_path, [(-1, -2), (0, 0), (1, 2)], start=[0, 2])
     assert result.runs[0].loss == 0

@@ -40,7 +40,7 @@ def test_what_the_chapter_says_holds(seed):
 
 
 def test_a_refusal_to_invert_is_a_result(monkeypatch):
-    def refuse(X, y):
+    def refuse(X, y, penalty):
         raise np.linalg.LinAlgError("Singular matrix")
 
     monkeypatch.setattr(normal_equation, "solve", refuse)

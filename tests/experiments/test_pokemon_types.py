@@ -129,7 +129,7 @@ def test_the_explorer_shows_each_pairs_own_rows_boundary_and_accuracy(result):
         X, is_water = rows(result, "test", pair)
         state = explorer.state(index, 1, 1)
         readouts = {spoken(label): value for label, value in state.readouts.items()}
-        assert readouts["test accuracy"] == percent(theirs.score(X, is_water))
+        assert readouts["Test accuracy"] == percent(theirs.score(X, is_water))
 
         low, high = np.array([[float(state.shapes[f"tick-{s}-{i}"]) for s in "01"] for i in "05"])
         water, boundary = (

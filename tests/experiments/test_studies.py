@@ -157,6 +157,7 @@ def claim(*ranking):
         (bias_variance, "bias-variance", {"noise": 0}, "noise"),
         (bias_variance, "bias-variance", {"lambda_times_m": [0, 1]}, "logarithmic"),
         (bias_variance, "bias-variance", {"sizes": [20, 10]}, "`sizes` in rising order"),
+        (bias_variance, "bias-variance", {"fan_degrees": [3, 3]}, "`fan_degrees` in rising order"),
         (bias_variance, "bias-variance", {"redraws": 20_000, "sizes": [1000]}, "too much work"),
         (cross_validation, "cross-validation", {"degrees": [1, 2]}, "shown_degree"),
         (cross_validation, "cross-validation", {"folds": 16}, "can't exceed `size`"),

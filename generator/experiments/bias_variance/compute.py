@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
 from generator.arrays import Floats
-from generator.data.sources import Source
+from generator.data.sources import Source, SourceName
 from generator.experiments._study import (
     Decay,
     Degrees,
     Noise,
+    PenalisedStudy,
     Size,
-    SourceName,
-    Study,
     require_rising,
     source_with,
 )
@@ -28,7 +28,7 @@ Decays = Annotated[tuple[Decay, ...], Meta(min_length=1, max_length=16)]
 Sizes = Annotated[tuple[Size, ...], Meta(min_length=1, max_length=16)]
 
 
-class Params(Study, frozen=True):
+class Params(PenalisedStudy, frozen=True):
     source: SourceName = "sine"
     noise: Noise | None = None
     size: Size = 15
@@ -42,14 +42,20 @@ class Params(Study, frozen=True):
     weights_lambda_times_m: Decays = (0.001, 1, 1000)
 
     def __post_init__(self) -> None:
-        require_rising(degrees=self.degrees, lambda_times_m=self.lambda_times_m, sizes=self.sizes)
+        require_rising(
+            degrees=self.degrees,
+            lambda_times_m=self.lambda_times_m,
+            sizes=self.sizes,
+            learning_degrees=self.learning_degrees,
+            fan_degrees=self.fan_degrees,
+        )
         if self.lambda_times_m[0] == 0:
             raise ValueError("`lambda_times_m` goes on a logarithmic axis, so it can't hold 0.")
         self.require_room(sum({self.size, *self.sizes}), "`size` or `sizes`")
 
 
 @dataclass(frozen=True)
-class Split:
+class Breakdown:
     """One model's expected error, in its parts."""
 
     size: int
@@ -93,9 +99,9 @@ class Weights:
 class Result:
     source: Source
     datasets: dict[str, dict[str, Floats]]
-    by_degree: list[Split]
-    by_lambda: list[Split]
-    by_size: list[list[Split]]  # a learning curve for each of `learning_degrees`
+    by_degree: list[Breakdown]
+    by_lambda: list[Breakdown]
+    by_size: list[list[Breakdown]]  # a learning curve for each of `learning_degrees`
     weights_by_degree: list[Weights]
     weights_by_lambda: list[Weights]
     fans: list[Fan] = field(repr=False)
@@ -103,8 +109,8 @@ class Result:
     @property
     def largest_variance_gap(self) -> float:
         """How far the simulated variance ever is from the closed form, as a share of it."""
-        splits = sum(self.by_size, self.by_degree + self.by_lambda)
-        return max(abs(s.simulated.variance / s.exact.variance - 1) for s in splits)
+        breakdowns = chain(self.by_degree, self.by_lambda, *self.by_size)
+        return max(abs(b.simulated.variance / b.exact.variance - 1) for b in breakdowns)
 
 
 def run(params: Params, seed: int) -> Result:
@@ -114,26 +120,26 @@ def run(params: Params, seed: int) -> Result:
     m = params.size
     x, y = source.draw(m, seed)
 
-    def split(size: int, degree: int, decay: float = 0.0) -> Split:
-        fit, (grid, redraws) = params.model(degree, decay / size), redraw(size)
+    def break_down(size: int, degree: int, decay: float = 0.0) -> Breakdown:
+        fit, (grid, redraws) = params.fitter(degree, decay / size), redraw(size)
         exact = exact_parts(fit, grid, source.noise, *target)
         simulated = simulated_parts(fit, grid, redraws, *target)
-        return Split(size, degree, decay, source.noise**2, exact, simulated)
+        return Breakdown(size, degree, decay, source.noise**2, exact, simulated)
 
     def fan(degree: int) -> Fan:
         grid = source.grid(141)
-        S = smoother(params.model(degree), x)(grid)
+        S = smoother(params.fitter(degree), x)(grid)
         return Fan(degree, grid, S @ redraw(m)[1][:, :FAN_CURVES], S @ source.truth(x))
 
     def weights(degree: int, decay: float = 0.0) -> Weights:
-        return Weights(degree, decay, params.model(degree, decay / m)(x, y).coefficients)
+        return Weights(degree, decay, params.fitter(degree, decay / m)(x, y).coefficients)
 
     return Result(
         source,
         datasets={f"{source.name}-{m}": {"x": x, "y": y}},
-        by_degree=[split(m, degree) for degree in params.degrees],
-        by_lambda=[split(m, params.decay_degree, decay) for decay in params.lambda_times_m],
-        by_size=[[split(size, d) for size in params.sizes] for d in params.learning_degrees],
+        by_degree=[break_down(m, degree) for degree in params.degrees],
+        by_lambda=[break_down(m, params.decay_degree, decay) for decay in params.lambda_times_m],
+        by_size=[[break_down(size, d) for size in params.sizes] for d in params.learning_degrees],
         weights_by_degree=[weights(degree) for degree in params.weights_degrees],
         weights_by_lambda=[weights(params.decay_degree, d) for d in params.weights_lambda_times_m],
         fans=[fan(degree) for degree in params.fan_degrees],

@@ -10,7 +10,7 @@ import numpy as np
 
 from generator.data.sources import Source
 from generator.exhibits import Cell, Column, Table
-from generator.experiments.bias_variance.compute import Fan, Result, Split
+from generator.experiments.bias_variance.compute import Breakdown, Fan, Result, Weights
 from generator.figures.style import FIT, GUIDE, INK, ORANGE, SERIES, TRUTH, Style, canvas
 from generator.text import brief, say
 
@@ -19,26 +19,23 @@ if TYPE_CHECKING:
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 ZERO = 1e-24  # a smaller error is only rounding, and has no place on a logarithmic axis
+ERROR = say("mean squared error")
 TRUE_ERROR: Style = {"color": INK, "linestyle": "-", "marker": "o"}
 
 
 def figures(result: Result) -> Iterator[tuple[str, Axes]]:
     for fan in result.fans:
         yield f"fan-{fan.degree}", _fan(fan, result.source)
+    yield "by-degree", _by_degree(result.by_degree)
+    yield "by-lambda", _by_lambda(result.by_lambda)
+    for breakdowns in result.by_size:
+        yield f"by-size-{breakdowns[0].degree}", _by_size(breakdowns)
+        yield f"learning-{breakdowns[0].degree}", _learning_curve(breakdowns)
 
-    splits = result.by_degree
-    axes = canvas(say("degree"), say("mean squared error"), f"m = {splits[0].size}, λ = 0")
-    yield "by-degree", _parts(axes, [s.degree for s in splits], splits, tick_every=2)
 
-    splits = result.by_lambda
-    title = say("degree {}", splits[0].degree) + say(", ") + f"m = {splits[0].size}"
-    axes = canvas("λ·m", say("mean squared error"), title, xscale="log")
-    yield "by-lambda", _parts(axes, [s.lambda_times_m for s in splits], splits, tick_every=2)
-
-    for splits in result.by_size:
-        sizes = [s.size for s in splits]
-        yield f"by-size-{splits[0].degree}", _parts(_against_size(splits), sizes, splits)
-        yield f"learning-{splits[0].degree}", _learning_curve(splits)
+def tables(result: Result) -> Iterator[tuple[str, Table]]:
+    yield "agreement", _agreement(result.by_degree)
+    yield "weights", _weights(result.weights_by_degree, result.weights_by_lambda)
 
 
 def _fan(fan: Fan, source: Source) -> Axes:
@@ -52,37 +49,54 @@ def _fan(fan: Fan, source: Source) -> Axes:
     return axes
 
 
-def _against_size(splits: Sequence[Split]) -> Axes:
-    return canvas("m", say("mean squared error"), say("degree {}", splits[0].degree), xscale="log")
+def _by_degree(breakdowns: Sequence[Breakdown]) -> Axes:
+    axes = canvas(say("degree"), ERROR, f"m = {breakdowns[0].size}, λ = 0")
+    return _parts(axes, [b.degree for b in breakdowns], breakdowns, tick_every=2)
 
 
-def _parts(axes: Axes, x: Sequence[float], splits: Sequence[Split], tick_every: int = 1) -> Axes:
-    noise = splits[0].noise_variance
+def _by_lambda(breakdowns: Sequence[Breakdown]) -> Axes:
+    title = say("degree {}", breakdowns[0].degree) + say(", ") + f"m = {breakdowns[0].size}"
+    axes = canvas("λ·m", ERROR, title, xscale="log")
+    return _parts(axes, [b.lambda_times_m for b in breakdowns], breakdowns, tick_every=2)
+
+
+def _by_size(breakdowns: Sequence[Breakdown]) -> Axes:
+    return _parts(_size_panel(breakdowns[0].degree), [b.size for b in breakdowns], breakdowns)
+
+
+def _size_panel(degree: int) -> Axes:
+    return canvas("m", ERROR, say("degree {}", degree), xscale="log")
+
+
+def _parts(
+    axes: Axes, x: Sequence[float], breakdowns: Sequence[Breakdown], tick_every: int = 1
+) -> Axes:
+    noise = breakdowns[0].noise_variance
     axes.set(yscale="log", ylim=(noise * 1e-4, noise * 3e3))
-    bias = [(s.exact.squared_bias, s.simulated.squared_bias) for s in splits]
-    variance = [(s.exact.variance, s.simulated.variance) for s in splits]
+    bias = [(b.exact.squared_bias, b.simulated.squared_bias) for b in breakdowns]
+    variance = [(b.exact.variance, b.simulated.variance) for b in breakdowns]
     _pair(axes, x, bias, say("squared bias"), SERIES[1])
     _pair(axes, x, variance, say("variance"), SERIES[2])
-    return _finished(axes, x, splits, ticks=x[::tick_every])
+    return _with_totals(axes, x, breakdowns, ticks=x[::tick_every])
 
 
-def _learning_curve(splits: Sequence[Split]) -> Axes:
-    noise, sizes = splits[0].noise_variance, [s.size for s in splits]
-    axes = _against_size(splits)
+def _learning_curve(breakdowns: Sequence[Breakdown]) -> Axes:
+    noise, sizes = breakdowns[0].noise_variance, [b.size for b in breakdowns]
+    axes = _size_panel(breakdowns[0].degree)
     axes.set(yscale="log", ylim=(noise / 10, noise * 3e3))
-    training = [(s.exact.train_mse, s.simulated.train_mse) for s in splits]
+    training = [(b.exact.train_mse, b.simulated.train_mse) for b in breakdowns]
     _pair(axes, sizes, training, say("training error"), SERIES[4])
-    return _finished(axes, sizes, splits, ticks=sizes)
+    return _with_totals(axes, sizes, breakdowns, ticks=sizes)
 
 
-def _finished(
-    axes: Axes, x: Sequence[float], splits: Sequence[Split], ticks: Sequence[float]
+def _with_totals(
+    axes: Axes, x: Sequence[float], breakdowns: Sequence[Breakdown], ticks: Sequence[float]
 ) -> Axes:
     """Add the noise and the true error, which every panel of errors has."""
     axes.set_xticks(ticks, map(brief, ticks))
     axes.minorticks_off()
-    axes.axhline(splits[0].noise_variance, label=say("noise, σ²"), **GUIDE)
-    total = [(s.true_error, s.simulated_true_error) for s in splits]
+    axes.axhline(breakdowns[0].noise_variance, label=say("noise, σ²"), **GUIDE)
+    total = [(b.true_error, b.simulated_true_error) for b in breakdowns]
     _pair(axes, x, total, say("true error"), TRUE_ERROR)
     return axes
 
@@ -97,28 +111,34 @@ def _pair(
     axes.plot([], [], label=label, **style)
 
 
-def tables(result: Result) -> Iterator[tuple[str, Table]]:
-    exact, simulated = say("Closed form"), say("Simulated")
+def _agreement(breakdowns: Sequence[Breakdown]) -> Table:
     columns = [
         Column(heading, group, best="min" if group == say("True error") else None, zero=ZERO)
         for group in (say("Squared bias"), say("Variance"), say("True error"))
-        for heading in (exact, simulated)
+        for heading in (say("Closed form"), say("Simulated"))
     ]
     rows = [
         [
-            *(s.degree, s.exact.squared_bias, s.simulated.squared_bias),
-            *(s.exact.variance, s.simulated.variance, s.true_error, s.simulated_true_error),
+            b.degree,
+            b.exact.squared_bias,
+            b.simulated.squared_bias,
+            b.exact.variance,
+            b.simulated.variance,
+            b.true_error,
+            b.simulated_true_error,
         ]
-        for s in result.by_degree
+        for b in breakdowns
     ]
-    yield "agreement", Table([say("Degree"), *columns], rows)
+    return Table([say("Degree"), *columns], rows)
 
-    by_degree, by_lambda = result.weights_by_degree, result.weights_by_lambda
-    columns = [Column(say("degree {}", w.degree), "λ = 0", shade=True) for w in by_degree] + [
-        Column(f"λ = {brief(w.lambda_times_m)}/m", say("degree {}", w.degree), shade=True)
+
+def _weights(by_degree: list[Weights], by_lambda: list[Weights]) -> Table:
+    columns = [Column(say("Degree {}", w.degree), "λ = 0", shade=True) for w in by_degree]
+    columns += [
+        Column(f"λ = {brief(w.lambda_times_m)}/m", say("Degree {}", w.degree), shade=True)
         for w in by_lambda
     ]
     powers = zip_longest(*(w.coefficients.tolist() for w in by_degree + by_lambda))
-    weights = [[f"w{j}".translate(SUBSCRIPTS), *row] for j, row in enumerate(powers)]
+    rows = [[f"w{j}".translate(SUBSCRIPTS), *row] for j, row in enumerate(powers)]
     lengths: list[Cell] = ["‖w‖", *(w.length for w in by_degree + by_lambda)]
-    yield "weights", Table([say("Weight"), *columns], [*weights, lengths])
+    return Table([say("Weight"), *columns], [*rows, lengths])

@@ -9,16 +9,15 @@ import numpy as np
 from msgspec import Meta
 
 from generator.arrays import Floats
-from generator.data.sources import Source
+from generator.data.sources import Source, SourceName
 from generator.errors import suggest
 from generator.experiments._study import (
     Decay,
     FoldCount,
     Noise,
+    PenalisedStudy,
     Share,
     Size,
-    SourceName,
-    Study,
     source_with,
 )
 from generator.learning.bias_variance import smoother
@@ -51,7 +50,7 @@ class Claim(Settings, frozen=True):
         return [name for tier in self.ranking for name in tier]
 
 
-class Params(Study, frozen=True, kw_only=True):
+class Params(PenalisedStudy, frozen=True, kw_only=True):
     fits: Annotated[dict[str, Model], Meta(max_length=40)]
     claims: Annotated[dict[str, Claim], Meta(min_length=1, max_length=16)]
     readings: Readings = ({},)
@@ -106,12 +105,12 @@ class Result:
 
 
 def run(params: Params, seed: int) -> Result:
-    draws = cache(lambda source, m: params.draws(source, m, seed))
+    draws = cache(lambda source, m: source.draws(m, seed, params.redraws))
 
     @cache  # a source whose noise is the same in two readings is fitted once
     def measure(source: Source, model: Model, by: str) -> Floats:
         x, y = draws(source, model.size)
-        fit = params.model(model.degree, model.lambda_times_m / model.size)
+        fit = params.fitter(model.degree, model.lambda_times_m / model.size)
         if by == "true_error":
             return source.true_error(fit(x, y))
         if by == "folds":

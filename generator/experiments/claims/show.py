@@ -15,7 +15,8 @@ from generator.text import brief, say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-TRUTH, FOLDS = say("In truth"), say("By contiguous folds")
+
+SOURCE_HEADINGS = {"line": say("Line"), "sine": say("Sine")}
 
 
 def figures(result: Result) -> Iterator[tuple[str, Axes]]:
@@ -34,11 +35,13 @@ def _shares(reading: Reading) -> Axes:
     axes = canvas(say("redraws in which it holds (%)"), say("claim"), title)
     axes.set(xlim=(-4, 104), ylim=(len(rows) - 0.4, -0.6))
     axes.set_yticks(rows, reading.claims)
-    judged = [_by_judge(verdicts) for verdicts in reading.claims.values()]
-    truth, folds = np.array([[100 * v.redraws.share if v else np.nan for v in p] for p in judged]).T
+    pairs = [_by_judge(verdicts) for verdicts in reading.claims.values()]
+    shares = [[verdict.redraws.share if verdict else np.nan for verdict in pair] for pair in pairs]
+    truth, folds = 100 * np.transpose(shares)
     axes.hlines(rows, truth, folds, color=MUTED, linewidth=1.2)
-    axes.plot(truth, rows, "o", color=PURPLE, markersize=6, label=TRUTH)
-    axes.plot(folds, rows, "s", color=ORANGE, markersize=10, mfc="none", mew=1.6, label=FOLDS)
+    axes.plot(truth, rows, "o", color=PURPLE, markersize=6, label=say("in truth"))
+    label = say("by contiguous folds")
+    axes.plot(folds, rows, "s", color=ORANGE, markersize=10, mfc="none", mew=1.6, label=label)
     return axes
 
 
@@ -55,7 +58,7 @@ def _verdicts(result: Result, reading: Reading) -> Table:
         return say("holds") if verdict.this_draw else say("fails"), *verdict.redraws.cells()
 
     columns = [Column(say("Claim"))]
-    for judge in (TRUTH, FOLDS):
+    for judge in (say("In truth"), say("By contiguous folds")):
         columns += [
             Column(say("This draw"), judge),
             Column(say("Redraws"), judge, percent=True),
@@ -71,18 +74,17 @@ def _verdicts(result: Result, reading: Reading) -> Table:
 def _errors(result: Result, reading: Reading) -> Table:
     columns = [
         Column(heading, group, shade=True)
-        for group in (say("True error"), FOLDS)
+        for group in (say("True error"), say("By contiguous folds"))
         for heading in (say("This draw"), say("Median"))
     ]
     rows = []
     for name, model in result.params.fits.items():
         truth, folds = reading.fits[name]["true_error"], reading.fits[name]["folds"]
-        rows.append(
-            [*_described(model), truth.this_draw, truth.median, folds.this_draw, folds.median]
-        )
+        errors = truth.this_draw, truth.median, folds.this_draw, folds.median
+        rows.append([*_described(model), *errors])
     return Table([say("Data"), "m", say("Degree"), "λ", *columns], rows)
 
 
 def _described(model: Model) -> list[Cell]:
     penalty = f"{brief(model.lambda_times_m)}/m" if model.lambda_times_m else "0"
-    return [say(model.source), model.size, model.degree, penalty]
+    return [SOURCE_HEADINGS[model.source], model.size, model.degree, penalty]

@@ -9,7 +9,7 @@ import numpy as np
 from generator.arrays import Floats, Indices
 from generator.data.streams import stream
 from generator.experiments.classification.dataset import Dataset, Rows, load
-from generator.experiments.classification.lessons import draw_blue, regress_on_labels
+from generator.experiments.classification.lessons import regress_on_labels, which_box
 from generator.experiments.classification.models import (
     DIRECT,
     DIRECT_ROWS,
@@ -35,12 +35,12 @@ LISTED_ROWS = 10_000
 
 def run(params: Params, seed: int) -> Result:
     data = load(params, seed)
-    random = stream(seed, "classes/thinning")
-    train, test = data.train.thinned(DRAWN_ROWS, random), data.test.thinned(DRAWN_ROWS, random)
-    few = data.train.thinned(DIRECT_ROWS, random)
-    scores, fitted = _compare(params, data, few, random_state=int(random.integers(2**31)))
+    rng = stream(seed, "classes/thinning")
+    train, test = data.train.thinned(DRAWN_ROWS, rng), data.test.thinned(DRAWN_ROWS, rng)
+    few = data.train.thinned(DIRECT_ROWS, rng)
+    scores, fitted = _compare(params, data, few, random_state=int(rng.integers(2**31)))
 
-    points, plane = np.vstack([train.X, test.X]), params.drawn()
+    points, plane = np.vstack([train.X, test.X]), params.plane_columns()
     limits = limits_of(points[:, plane])
     views = {model: view(model, data, plane, limits) for model in FULL_COVARIANCE}
     counts = np.bincount(data.train.y)
@@ -77,7 +77,7 @@ def run(params: Params, seed: int) -> Result:
         log_odds=log_odds,
         sigmoid=sigmoid,
         too_correct=regress_on_labels(params.too_correct, seed) if params.too_correct else {},
-        boxes=draw_blue(params.boxes) if params.boxes else None,
+        boxes=which_box(params.boxes) if params.boxes else None,
         datasets=_listed(data, params.class_column),
         names=Names.of(data, params.translate),
         drawn={"train": train, "test": test},

@@ -31,18 +31,18 @@ class Rows:
     def of_class(self, k: int) -> Floats:
         return np.asarray(self.X[self.y == k])
 
-    def pick(self, share: float, random: np.random.Generator) -> NDArray[np.bool_]:
+    def pick(self, share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
         """A random share of each class, rounded up so that none is missed."""
         chosen = np.zeros(len(self.y), dtype=bool)
         for k in range(self.y.max() + 1):
             members = np.flatnonzero(self.y == k)
             count = math.ceil(share * len(members) * (1 - 1e-12))  # 0.28 × 25 is 7, not 8
-            chosen[random.choice(members, count, replace=False)] = True
+            chosen[rng.choice(members, count, replace=False)] = True
         return chosen
 
-    def thinned(self, size: int, random: np.random.Generator) -> Self:
+    def thinned(self, size: int, rng: np.random.Generator) -> Self:
         """All the rows, or about `size` of them if there are more."""
-        return self if len(self.y) <= size else self.where(self.pick(size / len(self.y), random))
+        return self if len(self.y) <= size else self.where(self.pick(size / len(self.y), rng))
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,8 @@ def load(params: Params, seed: int) -> Dataset:
     else:
         is_test = rows.pick(params.test_share, stream(seed, "classes/split"))
     names, is_date = table.names[: len(features)], table.is_date[: len(features)]
-    data = Dataset(
-        classes, names, is_date, rows.where(~is_test), rows.where(is_test), table.left_out
-    )
+    train, test = rows.where(~is_test), rows.where(is_test)
+    data = Dataset(classes, names, is_date, train, test, table.left_out)
     _check(data, params)
     return data
 
@@ -119,9 +118,10 @@ def _check(data: Dataset, params: Params) -> None:
             )
         for column, spread in zip(data.columns, np.ptp(rows, axis=0), strict=True):
             if spread < SMALLEST:
+                key = "features" if data.columns.index(column) < len(params.features) else "extra"
                 raise refuse(
                     f"'{column}' does not vary among the training rows of class '{name}', so no"
-                    " Gaussian fits it. Leave it out of `features`."
+                    f" Gaussian fits it. Leave it out of `{key}`."
                 )
     sizes = np.maximum(np.abs(data.train.X).max(axis=0), np.abs(data.test.X).max(axis=0))
     if sizes.max() > LARGEST:

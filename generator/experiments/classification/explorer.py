@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from generator.arrays import Floats
 from generator.exhibits import Control, Explorer, State
 from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
 from generator.experiments.classification.plane import STEPS, Regions
-from generator.experiments.classification.result import MODEL_NAMES, PARTS, Result
+from generator.experiments.classification.result import MODEL_HEADINGS, Result
 from generator.experiments.classification.settings import FULL_COVARIANCE
 from generator.figures.style import canvas
 from generator.learning.intervals import wilson
@@ -20,8 +21,8 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         return
     names = result.names.columns
     pairs = [views["shared"].columns for views in result.explored]
-    plane = result.views["shared"].columns
-    start = pairs.index(plane) if plane in pairs else 0
+    plane = set(result.views["shared"].columns)
+    start = next((index for index, pair in enumerate(pairs) if set(pair) == plane), 0)
 
     # Every pair is drawn in the unit square, and the state relabels the ticks.
     ticks = np.linspace(0, 1, STEPS + 1)
@@ -39,7 +40,7 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
 
     def state(pair: int, model: int, part: int) -> State:
         view = result.explored[pair][FULL_COVARIANCE[model]]
-        rows = result.drawn[list(PARTS)[part]].on(view.columns)
+        rows = result.drawn[("train", "test")[part]].on(view.columns)
         assert isinstance(view.decisions, Regions)
         low, width = view.limits[:, :1], np.diff(view.limits)
         points = {"boundary": view.decisions.boundary}
@@ -50,17 +51,24 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         shapes: dict[str, Any] = {gid: tuple((xy - low) / width) for gid, xy in points.items()}
         for side, values in enumerate(low + width / STEPS * np.arange(STEPS + 1)):
             shapes[f"name-{side}"] = names[view.columns[side]]
-            shapes |= {f"tick-{side}-{i}": brief(value) for i, value in enumerate(values)}
+            shapes |= {f"tick-{side}-{i}": label for i, label in enumerate(_tick_labels(values))}
         readouts = {
-            say("training accuracy"): percent(view.train_right / result.train_rows),
-            say("test accuracy"): percent(view.test_right / result.test_rows),
+            say("Training accuracy"): percent(view.train_right / result.train_rows),
+            say("Test accuracy"): percent(view.test_right / result.test_rows),
             say("95% interval"): "–".join(map(percent, wilson(view.test_right, result.test_rows))),
         }
         return State(shapes, readouts)
 
     controls = [
-        Control(say("features"), [f"{names[x]} × {names[y]}" for x, y in pairs], start, "menu"),
-        Control(say("model"), [MODEL_NAMES[model] for model in FULL_COVARIANCE], kind="menu"),
-        Control(say("points shown"), list(PARTS.values()), kind="menu"),
+        Control(say("Features"), [f"{names[x]} × {names[y]}" for x, y in pairs], start, "menu"),
+        Control(say("Model"), [MODEL_HEADINGS[model] for model in FULL_COVARIANCE], kind="menu"),
+        Control(say("Points shown"), [say("Training rows"), say("Test rows")], kind="menu"),
     ]
     yield "covariance", Explorer(controls, [axes], state)
+
+
+def _tick_labels(values: Floats) -> list[str]:
+    """With digits enough for a step such as 0.0025, however far from zero: 121.5025."""
+    step = values[1] - values[0]
+    digits = 3 + int(np.log10(np.abs(values).max() / step))
+    return [brief(value if abs(value) > step / 2 else 0, digits) for value in values]

@@ -33,10 +33,10 @@ class Boxes:
 
 def regress_on_labels(settings: TooCorrect, seed: int) -> dict[str, Attempt]:
     """Fit two separate clusters, then again with a third that is "too correct"."""
-    random = stream(seed, "classes/too-correct")
+    rng = stream(seed, "classes/too-correct")
 
     def disc(centre: complex, count: int) -> Floats:
-        radii, turns = np.sqrt(random.random(count)), random.random(count)
+        radii, turns = np.sqrt(rng.random(count)), rng.random(count)
         points = centre + radii * np.exp(2j * np.pi * turns)
         return np.column_stack([points.real, points.imag])
 
@@ -58,11 +58,17 @@ def _attempt(points: Floats, labels: Floats) -> Attempt:
         return int((labels * (design @ rule) <= 0).sum())
 
     return Attempt(
-        len(labels), regression, mistakes(regression), svm, mistakes(svm), points, labels
+        rows=len(labels),
+        regression=regression,
+        regression_mistakes=mistakes(regression),
+        svm=svm,
+        svm_mistakes=mistakes(svm),
+        points=points,
+        labels=labels,
     )
 
 
-def draw_blue(boxes: tuple[Box, ...]) -> Boxes:
+def which_box(boxes: tuple[Box, ...]) -> Boxes:
     """Which box did a blue ball come from?"""
     weights = np.array([box.weight for box in boxes])
     priors = weights / weights.sum()

@@ -11,20 +11,14 @@ from generator.experiments.classification.dataset import Rows
 from generator.experiments.classification.lesson_panels import lesson_panels
 from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
 from generator.experiments.classification.plane import Curves, View, join
-from generator.experiments.classification.result import (
-    BASELINE,
-    MODEL_NAMES,
-    PARTS,
-    Result,
-    Sigmoid,
-    sigma,
-)
+from generator.experiments.classification.result import MODEL_NAMES, Result, Sigmoid, sigma
 from generator.figures.style import DATA, FIT, GUIDE, INK, MUTED, canvas
 from generator.text import brief, say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+PARTS = {"train": say("training rows"), "test": say("test rows")}
 STRIPS = 0.14  # the share of a one-feature panel that shows the rows
 
 
@@ -109,7 +103,7 @@ def _accuracy(result: Result) -> Axes:
         label = say("features: {}", scores[0].features)
         accuracies = [score.accuracy for score in scores]
         axes.plot(accuracies, levels, marker, color=colour, markersize=6, label=label)
-    axes.axvline(result.baseline.accuracy, label=BASELINE, **GUIDE)
+    axes.axvline(result.baseline.accuracy, label=say("always the commonest class"), **GUIDE)
     axes.set_xlim(np.clip(axes.get_xlim(), -0.01, 1.01).tolist())
     return axes
 

@@ -13,8 +13,6 @@ from generator.experiments.classification.plane import View
 from generator.experiments.classification.settings import Model
 from generator.text import say
 
-PARTS = {"train": say("training rows"), "test": say("test rows")}
-BASELINE = say("always the commonest class")
 MODEL_NAMES: dict[Model, str] = {
     "separate": say("separate Σ"),
     "shared": say("shared Σ"),
@@ -23,6 +21,13 @@ MODEL_NAMES: dict[Model, str] = {
     "perceptron": say("perceptron"),
     "svm": say("linear SVM"),
     "logistic": say("logistic regression"),
+}
+MODEL_HEADINGS: dict[Model, str] = MODEL_NAMES | {
+    "separate": say("Separate Σ"),
+    "shared": say("Shared Σ"),
+    "perceptron": say("Perceptron"),
+    "svm": say("Linear SVM"),
+    "logistic": say("Logistic regression"),
 }
 
 

@@ -34,7 +34,7 @@ class Published(Settings, frozen=True):
 
 
 class TooCorrect(Settings, frozen=True):
-    """Two clusters of `near` points, and `far` more points deep on the first one's side."""
+    """Two clusters of `near` points, and `far` more points deep on the side of one of them."""
 
     near: Annotated[int, Meta(ge=2, le=200)] = 20
     far: Annotated[int, Meta(ge=1, le=200)] = 20
@@ -82,13 +82,14 @@ class Params(Settings, frozen=True):
                     " which this chapter does not fit"
                 )
 
-    def drawn(self) -> list[int]:
+    def plane_columns(self) -> list[int]:
         """The positions, among the features, of the one or two that the figures show."""
         return [self.features.index(name) for name in self.plane or self.features[:2]]
 
     def trials(self) -> list[tuple[Model, str, list[int]]]:
         """Every model to fit, with the name and the columns of its set of features."""
-        sets = {"plane": self.drawn()} if len(self.drawn()) < len(self.features) else {}
+        plane = self.plane_columns()
+        sets = {"plane": plane} if len(plane) < len(self.features) else {}
         sets["all"] = list(range(len(self.features)))
         extended = {"extra": list(range(len(self.features + self.extra)))} if self.extra else {}
         return [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from generator.exhibits import Cell, Column, Table
-from generator.experiments.classification.result import BASELINE, MODEL_NAMES, Result, Score
+from generator.experiments.classification.result import MODEL_HEADINGS, ClassSummary, Result, Score
 from generator.experiments.classification.settings import FULL_COVARIANCE
 from generator.text import percent, say
 
@@ -19,47 +19,50 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
 
 def _classes(result: Result) -> Table:
     drawn = [result.names.columns[column] for column in result.views["shared"].columns]
-    columns: list[str | Column] = [
-        say("class"),
-        say("training rows"),
-        say("test rows"),
-        say("prior"),
-    ]
-    columns += [Column(name, say("mean"), digits=4) for name in drawn]
-    columns += [Column(name, say("variance"), digits=4) for name in drawn]
-    columns += [Column(say("covariance"), digits=4)] * (len(drawn) - 1)
+    columns = [Column(say("Training rows")), Column(say("Test rows")), Column(say("Prior"))]
+    columns += [Column(name, say("Mean"), digits=4) for name in drawn]
+    columns += [Column(name, say("Variance"), digits=4) for name in drawn]
+    columns += [Column(say("Covariance"), digits=4)] * (len(drawn) - 1)
+
+    def moments(each: ClassSummary) -> list[float]:
+        return [*each.mean, *each.covariance.diagonal(), *each.covariance[0, 1:]]
+
     rows: list[list[Cell]] = [
-        [
-            *(name, each.train_rows, each.test_rows, each.prior),
-            *(*each.mean, *each.covariance.diagonal(), *each.covariance[0, 1:]),
-        ]
+        [name, each.train_rows, each.test_rows, each.prior, *moments(each)]
         for name, each in zip(result.names.classes, result.classes, strict=True)
     ]
-    return Table(columns, rows)
+    return Table([say("Class"), *columns], rows)
 
 
 def _accuracy(result: Result) -> Table:
-    test, right = say("test accuracy"), say("right of {}", result.test_rows)
+    test, right = say("Test accuracy"), say("Right of {}", result.test_rows)
     columns: list[str | Column] = [
-        say("model"),
-        say("features"),
-        Column(say("training accuracy"), percent=True),
-        Column(say("computed"), test, best="max", percent=True),
+        say("Model"),
+        say("Features"),
+        Column(say("Training accuracy"), percent=True),
+        Column(say("Computed"), test, best="max", percent=True),
         Column(say("95% interval"), test),
-        Column(say("published (quoted)"), test, percent=True),
-        Column(say("as fitted"), right),
-        Column(say("equal priors"), right),
+        Column(say("Published (quoted)"), test, percent=True),
+        Column(say("As fitted"), right),
+        Column(say("Equal priors"), right),
     ]
 
     def row(name: str, score: Score) -> list[Cell]:
         interval = "–".join(percent(end, result.decimals) for end in score.interval)
         return [
-            *(name, score.features, score.train_accuracy, score.accuracy, interval),
-            *(score.published, score.right, score.right_with_equal_priors),
+            name,
+            score.features,
+            score.train_accuracy,
+            score.accuracy,
+            interval,
+            score.published,
+            score.right,
+            score.right_with_equal_priors,
         ]
 
-    rows = [row(BASELINE, result.baseline)] + [
-        row(MODEL_NAMES[model], score)
+    rows = [row(say("Always the commonest class"), result.baseline)]
+    rows += [
+        row(MODEL_HEADINGS[model], score)
         for model, by_set in result.scores.items()
         for score in by_set.values()
     ]
@@ -71,23 +74,23 @@ def _confusion(result: Result) -> Table:
     """Both full-Σ models on all features: a row for each true class."""
     names = result.names.classes
     columns = [
-        Column(name, say("{} answers", MODEL_NAMES[model]))
+        Column(name, say("{} answers", MODEL_HEADINGS[model]))
         for model in FULL_COVARIANCE
         for name in names
     ]
     counts = np.hstack([result.scores[model]["all"].confusion for model in FULL_COVARIANCE])
     rows = [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)]
-    return Table([say("true class"), *columns], rows)
+    return Table([say("True class"), *columns], rows)
 
 
 def _weights(result: Result) -> Table:
     *others, last = result.names.classes
     columns = [
-        Column(f"{name} : {last}", MODEL_NAMES[model])
+        Column(f"{name} : {last}", MODEL_HEADINGS[model])
         for model in result.log_odds
         for name in others
     ]
     values = np.vstack([np.column_stack([z.w, z.b]) for z in result.log_odds.values()])
-    terms = [*result.names.columns[: len(result.features)], say("bias b")]
+    terms = [*result.names.columns[: len(result.features)], say("Bias b")]
     rows = [[term, *row] for term, row in zip(terms, values.T.tolist(), strict=True)]
-    return Table([say("weight on"), *columns], rows)
+    return Table([say("Weight on"), *columns], rows)

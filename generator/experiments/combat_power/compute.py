@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from generator.arrays import Floats, Indices
 from generator.data.streams import stream
 from generator.errors import ReportError
-from generator.experiments.combat_power.pokemon import EXTRAS, Pokemon, others, read, split
+from generator.experiments.combat_power.pokemon import EXTRAS, Pokemon, read, split, unseen_by
 from generator.experiments.combat_power.settings import DEGREES, Params, Published
 from generator.learning.folds import shuffled_folds
 from generator.learning.groups import fit_groups, indicators
@@ -78,7 +78,7 @@ def run(params: Params, seed: int) -> Result:
     if len(np.unique(lecture["cp"])) <= max(DEGREES):
         problem = f"Degree {max(DEGREES)} needs {max(DEGREES) + 1} different values of cp."
         raise ReportError(problem, params.lecture.file)
-    unseen = others(lecture, params, seed)
+    unseen = unseen_by(lecture, params, seed)
     training, test = split(unseen, params.train_per_species, seed)
     if params.folds > len(training):
         raise ReportError(f"{len(training)} training rows can't make {params.folds} folds.")
@@ -86,9 +86,8 @@ def run(params: Params, seed: int) -> Result:
     species = np.unique(unseen.species).tolist()
     folds = shuffled_folds(len(training), params.folds, stream(seed, "evolutions/folds"))
     y = training["cp_new"], test["cp_new"]
-    one_line, species_lines, everything = zip(
-        designs(training, species), designs(test, species), strict=True
-    )
+    on_training, on_test = designs(training, species), designs(test, species)
+    one_line, species_lines, everything = zip(on_training, on_test, strict=True)
     origin = "simulated" if params.data is None else "recorded"
     parts = {"lecture": lecture, f"{origin}-training": training, f"{origin}-test": test}
 

@@ -46,7 +46,7 @@ def read(source: TableFile, extras: list[str]) -> Pokemon:
     return Pokemon(columns.labels[0], numbers, columns.left_out)
 
 
-def others(lecture: Pokemon, params: Params, seed: int) -> Pokemon:
+def unseen_by(lecture: Pokemon, params: Params, seed: int) -> Pokemon:
     """Pokémon that the lecture's fits have never seen."""
     if params.data is None:
         return Pokemon(*simulate(params.simulate, stream(seed, "evolutions")))

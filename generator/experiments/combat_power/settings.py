@@ -8,10 +8,10 @@ from generator.data.table import TableFile
 from generator.params import NonNegative, Settings
 
 DEGREES = range(1, 6)
+LAMBDAS = tuple(10.0**power for power in range(-2, 8))
+ONE_FOR_EACH_DEGREE = Meta(min_length=len(DEGREES), max_length=len(DEGREES))
 
-ByDegree = Annotated[
-    tuple[NonNegative, ...], Meta(min_length=len(DEGREES), max_length=len(DEGREES))
-]
+ByDegree = Annotated[tuple[NonNegative, ...], ONE_FOR_EACH_DEGREE]
 Penalty = Annotated[float, Meta(ge=1e-12, le=1e18)]
 
 
@@ -30,8 +30,6 @@ class Params(Settings, frozen=True):
     data: TableFile | None = None  # all the other Pokémon; without it, they are simulated
     simulate: Annotated[int, Meta(ge=50, le=10_000)] = 200
     train_per_species: Annotated[int, Meta(ge=2, le=200)] = 8
-    lambdas: Annotated[tuple[Penalty, ...], Meta(min_length=2, max_length=30)] = tuple(
-        10.0**power for power in range(-2, 8)
-    )
+    lambdas: Annotated[tuple[Penalty, ...], Meta(min_length=2, max_length=30)] = LAMBDAS
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
     published: Published | None = None

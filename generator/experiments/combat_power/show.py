@@ -9,6 +9,7 @@ import numpy as np
 
 from generator.data.evolutions import SPECIES
 from generator.exhibits import Cell, Column, Table
+from generator.experiments._drawing import NO_MARKER
 from generator.experiments.combat_power.compute import Model, Result
 from generator.experiments.combat_power.settings import DEGREES, Published
 from generator.figures.style import CHOSEN, DATA, MUTED, SERIES, Style, canvas
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 MAX_DOTS = 300
 FAINT: Style = {"color": MUTED, "markersize": 3, "alpha": 0.5, "zorder": 1}
 DOTS: Style = {"linestyle": "", "markersize": 5.5, "alpha": 0.85}
-LINE: Style = {"marker": ""}
 
 CP, CP_NEW = say("CP before"), say("CP after")
 ONE_LINE, SPECIES_LINES = say("One line"), say("A line per species")
@@ -58,19 +58,19 @@ def _curves(result: Result) -> Axes:
     x, y = result.unseen["cp"][:MAX_DOTS], result.unseen["cp_new"][:MAX_DOTS]
     right = 1.05 * max(x.max(), result.lecture["cp"].max())
     top = 1.1 * max(y.max(), result.lecture["cp_new"].max())
-    title = say("Fits to the lecture's points")
+    title = say("fits to the lecture's points")
     axes = canvas(CP, CP_NEW, title, xlim=(0, right), ylim=(-0.1 * top, top))
     axes.plot(x, y, label=_origin(result), **DATA | FAINT)
     axes.plot(result.lecture["cp"], result.lecture["cp_new"], label=say("lecture's points"), **DATA)
     grid = np.linspace(0, right, 120)
     for curve, style in zip([*result.curves[:2], result.curves[-1]], SERIES, strict=False):
         label = say("degree {}", curve.degree)
-        axes.plot(grid, curve.polynomial(grid), label=label, **style | LINE)
+        axes.plot(grid, curve.polynomial(grid), label=label, **style | NO_MARKER)
     return axes
 
 
 def _degree_errors(result: Result) -> Axes:
-    axes = canvas(say("degree"), "RMSE", say("Tested on {}", _origin(result)), yscale="log")
+    axes = canvas(say("degree"), "RMSE", say("tested on {}", _origin(result)), yscale="log")
     train, test = np.transpose([(curve.train_rmse, curve.test_rmse) for curve in result.curves])
     axes.plot(DEGREES, train, label=say("training error"), **SERIES[3])
     axes.plot(DEGREES, test, label=say("test error"), **SERIES[4])
@@ -80,7 +80,7 @@ def _degree_errors(result: Result) -> Axes:
 
 def _by_species(result: Result, column: str, label: str) -> Axes:
     training = result.training
-    axes = canvas(label, CP_NEW, say("Training set: {}", _origin(result)))
+    axes = canvas(label, CP_NEW, say("training set: {}", _origin(result)))
     for name, style in zip(result.species, SERIES, strict=False):
         members = training.take(np.flatnonzero(training.species == name))
         axes.plot(members[column], members["cp_new"], label=_name(name), **style | DOTS)
@@ -91,12 +91,12 @@ def _species_lines(result: Result) -> Axes:
     axes, lines = _by_species(result, "cp", CP), result.species_lines
     for name, b, w, style in zip(result.species, lines.biases, lines.weights, SERIES, strict=False):
         ends = np.quantile(result.unseen["cp"][result.unseen.species == name], [0, 1])
-        axes.plot(ends, b + w * ends, linewidth=1.4, **style | LINE)
+        axes.plot(ends, b + w * ends, linewidth=1.4, **style | NO_MARKER)
     return axes
 
 
 def _penalty_errors(result: Result) -> Axes:
-    axes = canvas("λ", "RMSE", say("Errors on {}", _origin(result)), xscale="log", yscale="log")
+    axes = canvas("λ", "RMSE", say("errors on {}", _origin(result)), xscale="log", yscale="log")
     penalties, train, folds, test = np.transpose(
         [(m.lambda_, m.train_rmse, m.cv_rmse, m.test_rmse) for m in result.sweep[1:]]
     )
@@ -109,7 +109,7 @@ def _penalty_errors(result: Result) -> Axes:
 
 
 def _penalty_weights(result: Result) -> Axes:
-    axes = canvas("λ", "‖w‖", say("Weights fitted to {}", _origin(result)))
+    axes = canvas("λ", "‖w‖", say("weights fitted to {}", _origin(result)))
     penalties, norms = np.transpose([(m.lambda_, m.weight_norm) for m in result.sweep[1:]])
     axes.loglog(penalties, norms, **SERIES[2])
     return axes

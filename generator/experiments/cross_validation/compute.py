@@ -1,13 +1,14 @@
 """Each scheme's estimate of each degree's error, on every draw, and what it would choose."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
 from generator.arrays import Floats, Indices
-from generator.data.sources import Source
+from generator.data.sources import Source, SourceName
 from generator.data.streams import stream
 from generator.errors import ReportError
 from generator.experiments._study import (
@@ -15,13 +16,13 @@ from generator.experiments._study import (
     FoldCount,
     Noise,
     Share,
-    SourceName,
     Study,
     require_rising,
     source_with,
 )
-from generator.learning.bias_variance import Fit
+from generator.learning.bias_variance import Fitter
 from generator.learning.folds import contiguous_folds, shuffled_folds
+from generator.learning.polynomial import fit_polynomial
 from generator.learning.validation import fold_errors, hat_matrix, leave_fold_out, leave_one_out
 from generator.params import Degree
 
@@ -42,6 +43,9 @@ class Params(Study, frozen=True):
         if self.folds > self.size:
             raise ValueError("`folds` can't exceed `size`: each fold needs a point.")
         self.require_room(self.repeats * self.size**2 / self.folds, "`repeats` or `size`")
+
+    def fitter(self, degree: int) -> Fitter:
+        return partial(fit_polynomial, degree=degree)
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class Result:
 def run(params: Params, seed: int) -> Result:
     source, m = source_with(params.source, params.noise), params.size
     name = f"{source.name}-{m}"
-    x, y = params.draws(source, m, seed)
+    x, y = source.draws(m, seed, params.redraws)
     folds = {
         "contiguous": contiguous_folds(m, params.folds),
         "shuffled": shuffled_folds(m, params.folds, stream(seed, f"{name}/folds")),
@@ -89,7 +93,7 @@ def run(params: Params, seed: int) -> Result:
 
     truths, estimates = [], []
     for degree in params.degrees:
-        fit = params.model(degree)
+        fit = params.fitter(degree)
         truths.append(source.true_error(fit(x, y)))
         try:
             estimates.append(_estimates(fit, x, y, folds["contiguous"], orders))
@@ -107,7 +111,7 @@ def run(params: Params, seed: int) -> Result:
 
 
 def _estimates(
-    fit: Fit, x: Floats, y: Floats, blocks: list[Indices], orders: Indices
+    fit: Fitter, x: Floats, y: Floats, blocks: list[Indices], orders: Indices
 ) -> dict[str, Floats]:
     hat = hat_matrix(fit, x, hardest_fold=blocks[0])
     shuffles = np.mean([leave_fold_out(hat, y, orders[..., block]) for block in blocks], axis=0)

@@ -56,7 +56,7 @@ class Cloud:
     correlation: float
     deviations: Floats  # along the fitted principal axes, the longer first
     directions: Floats  # one row for each axis
-    round: Floats = field(repr=False)  # the points before they were stretched and turned
+    z: Floats = field(repr=False)  # the points before they were stretched and turned
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Result:
     coverage: list[Coverage]
     datasets: dict[str, dict[str, Floats]]
     sums: Floats = field(repr=False)
-    settings: Params = field(repr=False)
+    params: Params = field(repr=False)
 
 
 def run(params: Params, seed: int) -> Result:
@@ -110,7 +110,7 @@ def run(params: Params, seed: int) -> Result:
         datasets={"sample": {"x": x}, "cloud": {"x1": points[:, 0], "x2": points[:, 1]}},
         # A uniform draw has mean 1/2 and variance 1/12.
         sums=(uniform - 1 / 2).sum(axis=1) / math.sqrt(params.terms / 12),
-        settings=params,
+        params=params,
     )
 
 
@@ -139,5 +139,5 @@ def _fit_cloud(points: Floats, z: Floats, transform: Floats) -> Cloud:
         correlation=float(fitted.covariance[0, 1] / np.sqrt(fitted.covariance.diagonal().prod())),
         deviations=np.sqrt(variances[::-1]),
         directions=directions.T[::-1],
-        round=z,
+        z=z,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from generator.arrays import Floats
-from generator.data.table import TableFile, read_columns
+from generator.data.table import Columns, TableFile, read_columns
 from generator.errors import ReportError
 from generator.learning.descent import Descent, descend
 from generator.learning.losses import SquaredError, TwoValleys
@@ -26,7 +26,7 @@ Rates = Annotated[tuple[Positive, ...], Meta(min_length=1, max_length=3)]
 class Params(Settings, frozen=True):
     data: TableFile
     rates: Rates
-    standardised_rates: Rates = (0.01,)
+    standardised_rates: Rates | None = None
     x: str | None = None
     y: str | None = None
     start: tuple[Coordinate, Coordinate] = (0.0, 0.0)
@@ -103,9 +103,13 @@ class Result:
 def run(params: Params, seed: int) -> Result:
     columns = read_columns(params.data, [params.x, params.y])
     x, y = columns.numbers
-    _check(x, y, params.data)
+    _check(columns, params.data)
     raw, standardised = _surface(x, y, 0, 1), _surface(x, y, x.mean(), x.std())
     b, w = raw.lowest
+    # On the standardised x, the limit is 1 / rows whatever the data.
+    standardised_rates = params.standardised_rates or (0.1 / len(x),)
+    runs = [_run(raw, rate, params, standardised=False) for rate in params.rates]
+    runs += [_run(standardised, rate, params, standardised=True) for rate in standardised_rates]
 
     slope_loss = SquaredError(x[:, None], y)
     best_slope = float(x @ y / (x @ x))
@@ -121,8 +125,7 @@ def run(params: Params, seed: int) -> Result:
         loss=raw.loss(raw.lowest),
         raw=raw,
         standardised=standardised,
-        runs=[_run(raw, rate, params, standardised=False) for rate in params.rates]
-        + [_run(standardised, r, params, standardised=True) for r in params.standardised_rates],
+        runs=runs,
         best_slope=best_slope,
         slope_rate_limit=slope_loss.rate_limit(),
         slope_walks=[
@@ -138,7 +141,10 @@ def run(params: Params, seed: int) -> Result:
     )
 
 
-def _check(x: Floats, y: Floats, data: TableFile) -> None:
+def _check(columns: Columns, data: TableFile) -> None:
+    x, y = columns.numbers
+    if columns.names[0] == columns.names[1]:
+        raise ReportError(f"x and y are both '{columns.names[0]}'. Choose two columns.", data.file)
     if len(x) > MAX_ROWS:
         raise ReportError(f"Descent takes up to {MAX_ROWS} rows, not {len(x)}.", data.file)
     if len(np.unique(x)) < 2 or len(np.unique(y)) < 2:

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.path import Path
 
 STAR: Style = DATA | {"marker": "*", "markersize": 12, "zorder": 4}
-TINTS = [(BLUE, alpha) for alpha in (0.55, 0.42, 0.3, 0.18, 0.07)] + [
-    (RED, alpha) for alpha in (0.07, 0.16, 0.25, 0.34, 0.43)
+TINTS = [
+    *((BLUE, alpha) for alpha in (0.55, 0.42, 0.3, 0.18, 0.07)),
+    *((RED, alpha) for alpha in (0.07, 0.16, 0.25, 0.34, 0.43)),
 ]
 
 

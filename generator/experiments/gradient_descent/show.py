@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from generator.arrays import Floats
-from generator.exhibits import Column, Control, Explorer, State, Table
+from generator.exhibits import Cell, Column, Control, Explorer, State, Table
+from generator.experiments._drawing import ASPECT, uprights
 from generator.experiments.gradient_descent.compute import Result, Run, Walk
 from generator.experiments.gradient_descent.landscape import landscape
 from generator.figures.style import (
@@ -34,12 +35,11 @@ THIN: Style = {"linewidth": 1.3}
 STEPS_SHOWN = np.array([*range(31), 40, 50, 70, 100, 200, 500, 1000, 2000, 5000, 10_000])
 # The columns of a table of evolutions get their usual names. Any other shows as it is.
 AXIS_NAMES = {"cp": say("CP before"), "cp_new": say("CP after")}
-PANEL_SHAPE = np.array([1.42, 1])  # equal scales on both axes, so that a circle looks round
 
 
 def figures(result: Result) -> Iterator[tuple[str, Axes]]:
     yield "fit", _fit(result)
-    yield "surface", _raw_map(result, say("The loss of every line"))
+    yield "surface", _raw_map(result, say("the loss of every line"))
     yield "slope", _slope(result)
     yield "zigzag", _zigzag(result)
     yield "losses", _losses(result)
@@ -56,7 +56,7 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
         *(Column(name, last, digits=6) for name in ("b", "w", "L")),
         say("Steps needed"),
     ]
-    rows: list[list[float | str | None]] = [
+    rows: list[list[Cell]] = [
         [_name(run), run.steps, run.b, run.w, run.loss, _needed(run)] for run in result.runs
     ]
     rows.append([say("Closed form"), None, result.b, result.w, result.loss, None])
@@ -64,10 +64,10 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
 
 
 def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
-    surface = _raw_map(result, say("The path so far"))
+    surface = _raw_map(result, say("the path so far"))
     surface.plot([], [], gid="path", **SERIES[0] | THIN)
     surface.plot([], [], gid="here", **CHOSEN)
-    points, ends = _points(result, say("The line at this step"))
+    points, ends = _points(result, say("the line at this step"))
     points.plot(ends, result.b + result.w * ends, label=say("best line"), **TRUTH)
     points.plot([], [], gid="line", label=say("descent"), **FIT)
     steps = _shown(max(run.steps for run in result.runs))
@@ -77,13 +77,14 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         step = min(steps[when], run.steps)
         b, w = run.lines[step]
         stopped = run.diverged and steps[when] > run.steps
+        loss = say("diverged") if stopped else run.descent.losses[step]
         return State(
-            {
+            shapes={
                 "path": tuple(run.lines[_shown(step)].T),
                 "here": ([b], [w]),
                 "line": (ends, b + w * ends),
             },
-            {"b": b, "w": w, "L": say("diverged") if stopped else run.descent.losses[step]},
+            readouts={"b": b, "w": w, "L": loss},
         )
 
     names = [_name(run) for run in result.runs]
@@ -120,12 +121,11 @@ def _points(result: Result, title: str) -> tuple[Axes, Floats]:
 
 
 def _fit(result: Result) -> Axes:
-    axes, ends = _points(result, say("The best line"))
+    axes, ends = _points(result, say("the best line"))
     x, y = result.datasets["points"].values()
     axes.plot(ends, result.b + result.w * ends, label=say("best line"), **FIT)
-    pen_up = np.full_like(x, np.nan)
-    drops = np.ravel([y, result.b + result.w * x, pen_up], order="F")
-    axes.plot(np.repeat(x, 3), drops, label=say("residual"), color=ORANGE, linewidth=1.4)
+    residuals = uprights(x, y, result.b + result.w * x)
+    axes.plot(*residuals, label=say("residual"), color=ORANGE, linewidth=1.4)
     return axes
 
 
@@ -142,7 +142,7 @@ def _raw_map(result: Result, title: str) -> Axes:
 
 def _paths(result: Result) -> Axes:
     """Of the raw runs the one that got lowest, and the first standardised one."""
-    axes = _raw_map(result, say("Raw against standardised"))
+    axes = _raw_map(result, say("raw against standardised"))
     raw = [run for run in result.runs if not run.standardised]
     for run in min(raw, key=lambda run: run.loss), result.runs[len(raw)]:
         style = SERIES[result.runs.index(run)]
@@ -153,7 +153,7 @@ def _paths(result: Result) -> Axes:
 def _zigzag(result: Result) -> Axes:
     reach = _reach(result)[1]
     ylim = result.w - 1.5 * reach, result.w + reach
-    axes = canvas(say("step"), "w", say("The first steps"), ylim=ylim)
+    axes = canvas(say("step"), "w", say("the first steps"), ylim=ylim)
     for run, style in zip(result.runs, SERIES, strict=False):
         if not run.standardised:
             axes.plot(run.lines[:16, 1], label=_name(run), **style)
@@ -163,7 +163,7 @@ def _zigzag(result: Result) -> Axes:
 def _losses(result: Result) -> Axes:
     start = result.runs[0].descent.losses[0] or 1.0
     ylim = max(result.loss, start * 1e-9) / 1.5, start * 8
-    axes = canvas(say("step"), "L", say("The loss at each step"), yscale="log", ylim=ylim)
+    axes = canvas(say("step"), "L", say("the loss at each step"), yscale="log", ylim=ylim)
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
     for run, style in zip(result.runs, SERIES, strict=False):
         steps = _shown(run.steps)
@@ -188,21 +188,21 @@ def _curve(loss: Loss, low: float, high: float, title: str, walks: dict[str, Wal
 def _slope(result: Result) -> Axes:
     best = result.best_slope or 1.0
     walks = {f"η = {brief(walk.rate, 3)}": walk for walk in result.slope_walks}
-    axes = _curve(result.slope_loss, -0.15 * best, 2.15 * best, say("One parameter"), walks)
+    axes = _curve(result.slope_loss, -0.15 * best, 2.15 * best, say("one parameter"), walks)
     axes.yaxis.set_major_formatter(lambda loss, _: brief(loss))
     return axes
 
 
 def _valleys(result: Result) -> Axes:
     walks = {say("from w = {}", walk.start[0]): walk for walk in result.valley_walks}
-    return _curve(TwoValleys(), -2.5, 2.4, say("Two valleys: the start matters"), walks)
+    return _curve(TwoValleys(), -2.5, 2.4, say("two valleys: the start matters"), walks)
 
 
 def _bowl(result: Result) -> Axes:
     surface, walks = result.standardised, result.bowl_walks
     farthest = np.abs([walk.start - surface.lowest for walk in walks]).max()
-    title = say("One valley: every start arrives")
-    axes = landscape(surface, 0.8 * farthest * PANEL_SHAPE, title, ("b′", "w′"))
+    title = say("one valley: every start arrives")
+    axes = landscape(surface, 0.8 * farthest * np.array([ASPECT, 1]), title, ("b′", "w′"))
     for walk in walks:
         axes.plot(*walk.path[:8].T, **SERIES[0] | THIN)
     return axes

@@ -1,29 +1,27 @@
 """Run each method at each degree, and count its correct digits."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
 from generator.arrays import Floats
-from generator.data.sources import SOURCES
+from generator.data.sources import SOURCES, SourceName
 from generator.data.streams import stream
-from generator.learning import normal_equation
 from generator.learning.basis import leja_points
-from generator.learning.normal_equation import design_matrix
+from generator.learning.bias_variance import Curve
+from generator.learning.normal_equation import design_matrix, solve_or_nan
 from generator.learning.polynomial import fit_polynomial
 from generator.learning.reference import DIGITS, ReferenceFit, correct_digits, reference_fits
 from generator.params import MAX_DEGREE, Positive, Settings
 
-Curve = Callable[[Floats], Floats]
-Fit = tuple[Floats, Curve]  # the coefficients, and the method's own way to predict
+Answer = tuple[Floats, Curve]  # the coefficients, and the method's own way to predict
 
 
 class Params(Settings, frozen=True):
-    source: Literal["line", "sine"] = "sine"
+    source: SourceName = "sine"
     size: Annotated[int, Meta(ge=2, le=500)] = 15
     degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)] = 14
     shuffles: Annotated[int, Meta(ge=1, le=2000)] = 200
@@ -92,8 +90,8 @@ def run(params: Params, seed: int) -> Result:
     _, *truths = reference_fits(x, y, params.degree)
     models = [LinearRegression().fit(design_matrix(x, d)[:, 1:], y) for d in degrees]
     ours = [fit_polynomial(x, y, d) for d in degrees]
-    fits: dict[str, list[Fit]] = {
-        "normal_equation": [_in_powers(_literally(design_matrix(x, d), y)) for d in degrees],
+    fits: dict[str, list[Answer]] = {
+        "normal_equation": [_in_powers(solve_or_nan(design_matrix(x, d), y)) for d in degrees],
         "lstsq": [_in_powers(np.linalg.lstsq(design_matrix(x, d), y)[0]) for d in degrees],
         "scikit_learn": [_in_powers(np.r_[model.intercept_, model.coef_]) for model in models],
         "ours": [(fit.coefficients, fit) for fit in ours],
@@ -115,25 +113,18 @@ def run(params: Params, seed: int) -> Result:
     )
 
 
-def _literally(X: Floats, y: Floats) -> Floats:
-    try:
-        return normal_equation.solve(X, y)
-    except np.linalg.LinAlgError:  # rounding can leave XᵀX exactly singular
-        return np.full(X.shape[1], np.nan)
-
-
-def _in_powers(w: NDArray[np.floating]) -> Fit:
+def _in_powers(w: NDArray[np.floating]) -> Answer:
     return w.astype(float), lambda x: design_matrix(x, len(w) - 1) @ w
 
 
 def _judge(
-    fits: list[Fit], truths: list[ReferenceFit], x: Floats, y: Floats, grid: Floats
+    fits: list[Answer], truths: list[ReferenceFit], x: Floats, y: Floats, grid: Floats
 ) -> Method:
     weights, curves = zip(*fits, strict=True)
     fitted = [curve(x) for curve in curves]
     return Method(
         train_mse=[float(np.mean((values - y) ** 2)) for values in fitted],
-        fitted_digits=list(map(correct_digits, fitted, [true.fitted for true in truths])),
+        fitted_digits=list(map(correct_digits, fitted, [t.fitted for t in truths])),
         coefficient_digits=list(map(correct_digits, weights, [t.coefficients for t in truths])),
         curve=curves[-1](grid),
     )
@@ -142,7 +133,8 @@ def _judge(
 def _shuffle_rows(X: Floats, y: Floats, count: int, seed: int) -> Shuffled:
     rng = stream(seed, "row-orders")
     orders = [np.arange(len(y)), *(rng.permutation(len(y)) for _ in range(count - 1))]
-    errors = np.array([np.mean((X @ _literally(X[order], y[order]) - y) ** 2) for order in orders])
+    weights = [solve_or_nan(X[order], y[order]) for order in orders]
+    errors = np.array([np.mean((X @ w - y) ** 2) for w in weights])
     solved = errors[~np.isnan(errors)]
     lowest, median, highest = np.quantile(solved, [0, 0.5, 1]) if len(solved) else [np.nan] * 3
     return Shuffled(solved, float(lowest), float(median), float(highest), count - len(solved))

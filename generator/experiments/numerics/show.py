@@ -9,6 +9,7 @@ import numpy as np
 
 from generator.arrays import Floats
 from generator.exhibits import Cell, Column, Table
+from generator.experiments._drawing import NO_MARKER
 from generator.experiments.numerics.compute import Result
 from generator.figures.style import BLUE, DATA, GUIDE, INK, SERIES, Style, canvas
 from generator.learning.basis import Basis, leja_basis, power_basis
@@ -17,15 +18,15 @@ from generator.text import say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NO_MARKER: Style = {"marker": ""}
 NO_LINE: Style = {"linestyle": ""}
 
 METHODS = {
-    "normal_equation": (say("Normal equation"), SERIES[1]),
+    "normal_equation": (say("normal equation"), SERIES[1]),
     "lstsq": ("numpy.linalg.lstsq", SERIES[3]),
     "scikit_learn": ("scikit-learn", SERIES[2]),
-    "ours": (say("Our solver"), SERIES[0]),
+    "ours": (say("our solver"), SERIES[0]),
 }
+HEADINGS = {"normal_equation": say("Normal equation"), "ours": say("Our solver")}
 
 
 def figures(result: Result) -> Iterator[tuple[str, Axes]]:
@@ -36,12 +37,12 @@ def figures(result: Result) -> Iterator[tuple[str, Axes]]:
 
     methods = result.methods.items()
     fitted = {name: method.fitted_digits for name, method in methods}
-    yield "fitted-digits", _digits(result, fitted, say("Fitted values"))
+    yield "fitted-digits", _digits(result, fitted, say("fitted values"))
     weights = {name: method.coefficient_digits for name, method in methods}
-    yield "coefficient-digits", _digits(result, weights, say("Coefficients"))
+    yield "coefficient-digits", _digits(result, weights, say("coefficients"))
 
     powers = power_basis(np.zeros(1), np.ones(1), result.degrees[-1])
-    axes = canvas(y="", title=say("Powers of x"))
+    axes = canvas(y="", title=say("powers of x"))
     axes.plot(result.grid, powers(result.grid[:, None]), color=BLUE, linewidth=1.3)
     yield "powers", axes
     yield "leja", _leja(leja_basis(data["x"][:, None], powers), data["x"], result.grid)
@@ -57,7 +58,7 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
     ]
     rows: list[list[Cell]] = [
         [
-            METHODS[name][0],
+            HEADINGS.get(name, METHODS[name][0]),
             method.train_mse[-1],
             int(method.fitted_digits[-1]),
             int(method.coefficient_digits[-1]),
@@ -117,5 +118,6 @@ def _leja(basis: Basis, x: Floats, grid: Floats) -> Axes:
 
 def _by_degree(result: Result, y: str, **properties: object) -> Axes:
     axes = canvas(say("degree"), y)
-    axes.set(xticks=result.degrees[:: -1 - len(result.degrees) // 8], **properties)
+    every = 1 + len(result.degrees) // 8
+    axes.set(xticks=result.degrees[::-every], **properties)  # from the highest, which always shows
     return axes

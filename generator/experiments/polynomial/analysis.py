@@ -29,10 +29,14 @@ class Variable:
     low: float
     high: float
 
+    def size(self) -> float:
+        """How far it ever is from zero."""
+        return max(abs(self.low), abs(self.high))
+
     def digits(self) -> int:
         """How many significant digits tell its values apart, with plenty to spare."""
-        size, spread = max(-self.low, self.high), self.high - self.low
-        return min(15, 7 + round(math.log10(size / spread))) if spread else 15
+        spread = self.high - self.low
+        return min(15, 7 + round(math.log10(self.size() / spread))) if spread else 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,7 @@ class Analysis:
     @property
     def negligible_mse(self) -> float:
         """A smaller error is only the rounding of y."""
-        return (1e-14 * max(abs(self.y.low), abs(self.y.high))) ** 2
+        return (1e-14 * self.y.size()) ** 2
 
 
 def analyse(data: DataFile, params: Params, seed: int) -> Analysis:
@@ -120,33 +124,30 @@ def analyse(data: DataFile, params: Params, seed: int) -> Analysis:
 def _variables(table: Columns, data: DataFile, params: Params) -> tuple[Variable, Variable]:
     """Describe the two columns, or say why they can't be fitted."""
     rows = len(table.numbers[0])
+
+    def refuse(problem: str, advice: str) -> ReportError:
+        return ReportError(f"{problem} {advice}", data.file)
+
     # Choosing a degree needs two rows to fit a line, and one more to test it.
-    if rows < (needed := 2 if len(params.degrees) == 1 else 3):
-        task = "Cross-validation" if needed == 2 else "Choosing a degree"
-        message = (
-            f"{task} needs at least {needed} rows with both x and y, and this file has {rows}."
-        )
-        raise ReportError(message, data.file)
+    task, needed = ("Cross-validation", 2) if len(params.degrees) == 1 else ("Choosing a degree", 3)
+    if rows < needed:
+        need = f"{task} needs at least {needed} rows with both x and y"
+        raise ReportError(f"{need}, and this file has {rows}.", data.file)
     x, y = (
         Variable(name, is_date, float(values.min()), float(values.max()))
         for name, is_date, values in zip(table.names, table.is_date, table.numbers, strict=True)
     )
-    y_size = max(abs(y.low), abs(y.high))
     if x.low == x.high:
-        problem = (
-            f"'{x.name}' is the same in every row, so there is no curve to fit. Choose another x."
-        )
-    elif y.is_date:
-        problem = f"'{y.name}' holds dates, and only x may. Choose another y."
-    elif y_size and not Y_SIZES[0] < y_size < Y_SIZES[1]:
-        problem = (
-            f"'{y.name}' reaches {y_size:.3g}, whose square float64 can't hold. Change its units."
-        )
-    elif x.high - x.low < 1e-300 or max(-x.low, x.high) > 1e300:
-        problem = f"'{x.name}' is at the limits of float64. Change its units."
-    else:
-        return x, y
-    raise ReportError(problem, data.file)
+        problem = f"'{x.name}' is the same in every row, so there is no curve to fit."
+        raise refuse(problem, "Choose another x.")
+    if y.is_date:
+        raise refuse(f"'{y.name}' holds dates, and only x may.", "Choose another y.")
+    if y.size() and not Y_SIZES[0] < y.size() < Y_SIZES[1]:
+        problem = f"'{y.name}' reaches {y.size():.3g}, whose square float64 can't hold."
+        raise refuse(problem, "Change its units.")
+    if x.high - x.low < 1e-300 or x.size() > 1e300:
+        raise refuse(f"'{x.name}' is at the limits of float64.", "Change its units.")
+    return x, y
 
 
 def _usual_degrees(x: Floats, folds: int) -> list[int]:

@@ -71,9 +71,8 @@ def _errors(result: Analysis) -> Axes:
 
     axes = degree_panel(degrees)
     floor = _frame_errors(axes, plain, result)
-    for (label, errors), style in zip(
-        curves.items(), (SERIES[2], SERIES[1], SERIES[0]), strict=False
-    ):
+    styles = SERIES[2], SERIES[1], SERIES[0]
+    for (label, errors), style in zip(curves.items(), styles, strict=False):
         axes.plot(degrees, np.maximum(errors, floor), label=label, **style)
     bar = max(best.cv_mean + best.cv_standard_error, floor)
     axes.axhline(bar, label=say("lowest, plus one standard error"), **GUIDE)

@@ -42,7 +42,7 @@ def explore(result: Simulation, offered: Exploring) -> Explorer:
     shares = (1 - np.cos(np.linspace(0, np.pi, CURVE_POINTS))) / 2
     grid = source.low + shares * (source.high - source.low)
 
-    samples = [_samples(result, m, draws) for m in sizes]
+    samples = [source.draws(m, result.seed, redraws=draws - 1) for m in sizes]
     fits = [
         [_fit_all(result, x, ys, degrees, params.penalty(one, len(x)), grid) for one in settings]
         for x, ys in samples
@@ -80,13 +80,6 @@ def explore(result: Simulation, offered: Exploring) -> Explorer:
     ]
     panels = [_curve_panel(result, ylim), _error_panel(result, degrees, error_limits)]
     return Explorer(controls, panels, state)
-
-
-def _samples(result: Simulation, m: int, draws: int) -> tuple[Floats, Floats]:
-    """x, and y with a column for each draw. The first is the one that the chapters use."""
-    x, first = result.source.draw(m, result.seed)
-    _, others = result.source.redraw(m, result.seed, draws - 1)
-    return x, np.column_stack([first, others])
 
 
 def _fit_all(

@@ -12,13 +12,19 @@ def lambda_label(setting: float, params: Params) -> str:
     return f"{brief(setting)}/m" if setting and params.divide_lambdas_by_m else brief(setting)
 
 
-def fit_labels(fits: Sequence[tuple[int, int, float]], params: Params) -> list[str]:
-    """Name each (m, degree, λ setting) by what tells it from the others, or else by its degree."""
+def fit_labels(
+    fits: Sequence[tuple[int, int, float]], params: Params, *, headings: bool = False
+) -> list[str]:
+    """Name each (m, degree, λ setting) by what tells it from the others, or else by its degree.
+
+    As `headings`, for a table, they start with a capital where they start with a word.
+    """
+    varying = [i for i in range(3) if len({fit[i] for fit in fits}) > 1] or [1]
+    of_degree = "Degree {}" if headings and varying[0] == 1 else "degree {}"
     words = [
-        (f"m = {m}", say("degree {}", degree), f"λ = {lambda_label(setting, params)}")
+        (f"m = {m}", say(of_degree, degree), f"λ = {lambda_label(setting, params)}")
         for m, degree, setting in fits
     ]
-    varying = [i for i in range(3) if len({fit[i] for fit in fits}) > 1] or [1]
     return [say(", ").join(parts[i] for i in varying) for parts in words]
 
 

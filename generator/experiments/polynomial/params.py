@@ -1,11 +1,11 @@
 """The settings of a polynomial chapter. docs/kinds/polynomial.md explains each."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, field
 
-from generator.data.sources import SOURCES, Source
+from generator.data.sources import SOURCES, Source, SourceName
 from generator.data.table import TableFile
 from generator.params import Degree, NonNegative, Settings
 
@@ -47,7 +47,7 @@ class Exploring(Settings, frozen=True):
 
 class Params(Settings, frozen=True):
     # The data: a known function plus noise, or else a file.
-    source: Literal["line", "sine"] | None = None
+    source: SourceName | None = None
     range: tuple[End, End] | None = None
     noise: Annotated[float, Meta(ge=0, le=1e6)] | None = None
     sizes: Sizes = (15,)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from generator.arrays import Floats
+from generator.arrays import Floats, Indices
 from generator.data.sources import Source
 from generator.data.streams import stream
 from generator.experiments.polynomial.fits import Fit
 from generator.experiments.polynomial.params import Params
 from generator.learning import normal_equation
 from generator.learning.folds import contiguous_folds, shuffled_folds
+from generator.learning.reference import correct_digits
 from generator.learning.sweep import Trial, sweep
 
 ZERO = 1e-18  # a smaller error is a true zero plus rounding
@@ -81,15 +82,13 @@ def simulate(params: Params, seed: int) -> Simulation:
 def _fit_all(name: str, x: Floats, y: Floats, params: Params, seed: int) -> list[SimulatedFit]:
     m = len(x)
     settings = {params.penalty(setting, m): setting for setting in params.lambdas or [0.0]}
-    contiguous, shuffled = (
-        sweep(
-            x, y, params.degrees, [*settings], folds, penalise_intercept=params.penalise_intercept
-        ).trials
-        for folds in (
-            contiguous_folds(m, params.folds),
-            shuffled_folds(m, params.folds, stream(seed, f"{name}/folds")),
-        )
-    )
+
+    def trials(folds: list[Indices]) -> list[Trial]:
+        intercept = params.penalise_intercept
+        return sweep(x, y, params.degrees, [*settings], folds, penalise_intercept=intercept).trials
+
+    contiguous = trials(contiguous_folds(m, params.folds))
+    shuffled = trials(shuffled_folds(m, params.folds, stream(seed, f"{name}/folds")))
     return [
         SimulatedFit.of(
             trial,
@@ -109,17 +108,12 @@ def _fit_all(name: str, x: Floats, y: Floats, params: Params, seed: int) -> list
 @np.errstate(all="ignore")  # its failures are the point
 def _solve_literally(x: Floats, y: Floats, trial: Trial) -> LiteralSolution:
     X = normal_equation.design_matrix(x, trial.degree)
-    ours = trial.model.coefficients
-    try:
-        w = normal_equation.solve(X, y, trial.penalty)
-    except np.linalg.LinAlgError:
-        w = np.full_like(ours, np.nan)
-    gap = np.linalg.norm(w - ours) / np.linalg.norm(ours)
+    w = normal_equation.solve_or_nan(X, y, trial.penalty)
     # Measured on X with √λ·I below it, because forming XᵀX would spoil the measurement too.
     stacked = np.vstack([X, np.sqrt(trial.penalty) * np.eye(len(w))])
     return LiteralSolution(
         coefficients=w,
         train_mse=float(np.mean((X @ w - y) ** 2)),
         condition_number=float(np.linalg.cond(stacked) ** 2),
-        digits=int(min(-np.log10(gap), 15)) if gap < 1 else 0,
+        digits=min(int(correct_digits(w, trial.model.coefficients)), 15),
     )

@@ -12,7 +12,8 @@ from generator.text import say
 
 def tables(result: Simulation) -> Iterator[tuple[str, Table]]:
     fits, params = result.fits, result.params
-    labels = fit_labels([(fit.m, fit.degree, fit.lambda_setting) for fit in fits], params)
+    keys = [(fit.m, fit.degree, fit.lambda_setting) for fit in fits]
+    labels = fit_labels(keys, params, headings=True)
     if fits:
         yield "errors", _errors(labels, fits)
     if params.published:
@@ -25,14 +26,12 @@ def _errors(labels: list[str], fits: list[SimulatedFit]) -> Table:
     def ranked(heading: str, group: str = "") -> Column:
         return Column(heading, group, "min", shade=True, zero=ZERO)
 
+    folds = len(fits[0].cv_mse)
     contiguous = say("Contiguous folds")
     columns: list[str | Column] = [
         say("Fit"),
         ranked(say("Training")),
-        *(
-            Column(f"{i + 1}", contiguous, shade=True, zero=ZERO)
-            for i, _ in enumerate(fits[0].cv_mse)
-        ),
+        *(Column(str(i + 1), contiguous, shade=True, zero=ZERO) for i in range(folds)),
         ranked(say("Mean"), contiguous),
         ranked(say("Shuffled mean")),
         ranked(say("Fresh data")),
@@ -54,7 +53,8 @@ def _errors(labels: list[str], fits: list[SimulatedFit]) -> Table:
 def _published(params: Params) -> Table:
     published = params.published
     folds = len(published[0].cv_mse)
-    labels = fit_labels([(row.size, row.degree, row.lambda_) for row in published], params)
+    keys = [(row.size, row.degree, row.lambda_) for row in published]
+    labels = fit_labels(keys, params, headings=True)
     contiguous = say("Contiguous folds")
     columns: list[str | Column] = [
         say("Fit"),
@@ -71,15 +71,13 @@ def _published(params: Params) -> Table:
         ]
         for label, row in zip(labels, published, strict=True)
     ]
-    notes = [say("The mean is computed from the quoted folds.")]
+    note = say("The mean is computed from the quoted folds.")
     if any(row.rounding_error for row in published):
-        notes.append(
-            say(
-                "§ Spoilt by rounding error: these figures come from inverting XᵀX, "
-                "which is singular or nearly so."
-            )
+        note += " " + say(
+            "§ Spoilt by rounding error: these figures come from inverting XᵀX, "
+            "which is singular or nearly so."
         )
-    return Table(columns, rows, " ".join(notes), quoted=True)
+    return Table(columns, rows, note, quoted=True)
 
 
 def _normal_equation(labels: list[str], fits: list[SimulatedFit]) -> Table:

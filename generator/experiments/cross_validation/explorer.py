@@ -7,8 +7,9 @@ import numpy as np
 
 from generator.arrays import Floats
 from generator.exhibits import Control, Explorer, State
+from generator.experiments._drawing import uprights
 from generator.experiments.cross_validation.compute import Result
-from generator.experiments.cross_validation.show import HELD_OUT, NAMES
+from generator.experiments.cross_validation.show import HEADINGS, HELD_OUT
 from generator.figures.style import CHOSEN, DATA, FIT, GUIDE, ORANGE, TRUTH, Style, canvas
 from generator.learning.validation import fold_errors
 from generator.text import say
@@ -24,20 +25,19 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
 
     @cache
     def errors_of(scheme: int, degree: int) -> Floats:
-        return fold_errors(params.model(degree), x, y, schemes[scheme])
+        return fold_errors(params.fitter(degree), x, y, schemes[scheme])
 
     def state(scheme: int, fold: int, position: int) -> State:
         degree, held = params.degrees[position], schemes[scheme][fold]
         kept = np.delete(x, held), np.delete(y, held)
-        curve, errors = params.model(degree)(*kept), errors_of(scheme, degree)
+        curve, errors = params.fitter(degree)(*kept), errors_of(scheme, degree)
         true_error = result.truth.this_draw[position]
-        strokes = np.column_stack([y[held], curve(x[held]), np.full(len(held), np.nan)])
         return State(
             shapes={
                 "kept": kept,
                 "held": (x[held], y[held]),
                 "curve": (grid, curve(grid)),
-                "misses": (x[held].repeat(3), strokes.ravel()),
+                "misses": uprights(x[held], y[held], curve(x[held])),
                 "errors": (numbers, errors),
                 "chosen": ([fold + 1], [errors[fold]]),
                 "true-error": ([0, params.folds + 1], [true_error] * 2),
@@ -66,7 +66,7 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     scores.plot([], [], gid="chosen", **RING)
 
     controls = [
-        Control(say("Scheme"), [NAMES[key] for key in result.folds], kind="menu"),
+        Control(say("Scheme"), [HEADINGS[key] for key in result.folds], kind="menu"),
         Control(say("Fold"), numbers.tolist(), start=params.folds - 1),
         Control(say("Degree"), params.degrees, start=params.degrees.index(params.shown_degree)),
     ]
