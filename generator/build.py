@@ -35,9 +35,9 @@ def build(inputs: Inputs, seed: int | None = None, base_url: str | None = None) 
 
 def _render(report: Report, inputs: Inputs, cache: Cache) -> dict[str, bytes]:
     """Every file of the site. The imports wait until here, where there is work for them."""
-    from generator.outcomes import Outcomes
+    from generator.runner import Outcomes
 
-    outcomes = Outcomes(report, inputs, cache)
+    outcomes = Outcomes(report, inputs, cache)  # the painters draw while the rest loads
 
     from generator.pages.book import write_book
     from generator.pages.links import check_links

@@ -1,10 +1,8 @@
 """Loading one chapter's experiment, running it, and drawing its result."""
 
 import importlib
-import importlib.util
 import pickle
 import pkgutil
-import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,17 +15,27 @@ from generator import experiments
 from generator.errors import ReportError, suggest
 from generator.exhibits import Table
 from generator.outcome import Outcome
+from generator.own_code import import_afresh
+from generator.params import Settings
 from generator.report import Chapter
 from generator.results import dataset_files, file_name, plain
 from generator.settings import convert, line_of
+
+# What each function yields, and an attribute that tells it without importing Matplotlib.
+EXHIBITS = {
+    "figures": ("the Axes from canvas()", "xaxis"),
+    "tables": ("a Table", "rows"),
+    "explorers": ("an Explorer", "controls"),
+}
 
 
 def load(chapter: Chapter, version: str = "") -> ModuleType:
     """The chapter's module. A chapter's own is imported afresh for each `version`."""
     name = chapter.settings.experiment
     if chapter.has_own_experiment and (chapter.folder / name).is_file():
-        return _import_file(chapter.folder / name, f"fitbook_chapter_{version}")
-    built_in = [module.name for module in pkgutil.iter_modules(experiments.__path__)]
+        return import_afresh(chapter.folder / name, chapter.folder, version)
+    modules = pkgutil.iter_modules(experiments.__path__)
+    built_in = [module.name for module in modules if not module.name.startswith("_")]
     if name in built_in:
         return importlib.import_module(f"{experiments.__name__}.{name}")
     advice = suggest(name, built_in + [file.name for file in chapter.folder.glob("*.py")])
@@ -39,9 +47,13 @@ def run(chapter: Chapter, seed: int, version: str = "") -> tuple[Any, Outcome]:
     """The experiment's result, and its outcome so far: everything but the drawings."""
     with blamed_on(chapter):
         module = load(chapter, version)
-        params = convert(chapter.params, module.Params, chapter.folder, chapter.file)
+        kind = getattr(module, "Params", Settings)
+        if not (hasattr(module, "run") and issubclass(kind, Settings)):
+            raise TypeError("it needs run(params, seed), and its Params must subclass Settings")
+        params = convert(chapter.params, kind, chapter.folder, chapter.file)
         result = module.run(params, seed)
-        values = plain(result)
+        if not isinstance(values := plain(result), dict):
+            raise TypeError(f"run must return a dataclass, not {type(result).__name__}")
         tables = {name: _plain_table(table) for name, table in shown(module, "tables", result)}
         return result, Outcome(values, plain(params), tables, dataset_files(values))
 
@@ -63,7 +75,10 @@ def draw(chapter: Chapter, version: str, pickled_result: bytes) -> Outcome:
 def shown(module: ModuleType, kind: str, result: Any) -> Iterator[tuple[str, Any]]:
     """The module's figures, tables or explorers, under names that are safe for files."""
     names = set()
-    for given, exhibit in getattr(module, kind, lambda _: ())(result):
+    for pair in getattr(module, kind, lambda _: ())(result):
+        given, exhibit = pair if isinstance(pair, tuple) and len(pair) == 2 else (None, None)
+        if not (isinstance(given, str) and hasattr(exhibit, EXHIBITS[kind][1])):
+            raise TypeError(f"{kind}(result) must yield pairs of a name and {EXHIBITS[kind][0]}")
         if (name := file_name(given)) in names:
             raise ValueError(f"two {kind} are named '{name}'")
         names.add(name)
@@ -86,32 +101,17 @@ def blamed_on(chapter: Chapter) -> Iterator[None]:
             places.append((error.filename or "", error.lineno))
         own = [(Path(name), n) for name, n in places if Path(name).is_relative_to(chapter.folder)]
         message = f"The experiment of '{chapter.slug}' failed. {type(error).__name__}: {error}"
-        raise ReportError(message, *(own[-1] if own else (chapter.file, None))) from error
+        if isinstance(error, FileNotFoundError):
+            message += " To find a file beside the chapter, name it in a Path setting."
+        module = chapter.folder / chapter.settings.experiment
+        elsewhere = (module if chapter.has_own_experiment else chapter.file), None
+        raise ReportError(message, *(own[-1] if own else elsewhere)) from error
 
 
 def _plain_table(table: Table) -> Table:
     rows = plain(list(table.rows))
     if any(len(row) != len(table.columns) for row in rows):
         raise ValueError(f"a table has {len(table.columns)} columns, but a row of another length")
+    if any(isinstance(cell, list | dict) for row in rows for cell in row):
+        raise TypeError("a table's cell must be one number, a text or None")
     return replace(table, columns=list(table.columns), rows=rows)
-
-
-def _import_file(file: Path, name: str) -> ModuleType:
-    """Import a file as a package, so that `from . import helpers` finds its neighbours."""
-    if name in sys.modules:
-        return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(
-        name, file, submodule_search_locations=[str(file.parent)]
-    )
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    # Bytecode is checked by size and time, which would miss a quick edit.
-    wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    finally:
-        sys.dont_write_bytecode = wrote_none
-    return module

@@ -79,9 +79,11 @@ class Inputs:
         """A digest of these files' names and bytes. Each file is read once."""
         return digest([self._digest(file) for file in files])
 
-    def changed(self) -> bool:
-        """Whether any input was edited, added or removed since this build first saw it."""
-        return stats(self._stats) != self._stats or self._list() != (self.content, self.templates)
+    def changed(self) -> set[Path]:
+        """The inputs that were edited, added or removed since this build first saw them."""
+        edited = {file for file, now in stats(self._stats).items() if now != self._stats[file]}
+        content, templates = self._list()
+        return edited | {*content, *templates.values()} ^ {*self.content, *self.templates.values()}
 
     def _list(self) -> tuple[list[Path], dict[str, Path]]:
         return files_under(self.root / "content"), template_files(self.root)

@@ -117,6 +117,8 @@ def report_file(root: Path) -> Path:
     file = root / "content" / "report.toml"
     if not file.is_file():
         advice = "Run this in a report's folder, or start one with `fitbook init DIR`."
+        for above in (f for f in root.parents if (f / "content" / "report.toml").is_file()):
+            advice = f"Run this in the report's folder, {above}."
         raise ReportError(f"There is no such file. {advice}", file)
     return file
 

@@ -23,7 +23,7 @@ def plain(value: Any) -> Any:
         fields = [field.name for field in dataclasses.fields(value) if field.repr]
         properties = [
             name
-            for name, member in vars(type(value)).items()
+            for name, member in _members(type(value)).items()
             if isinstance(member, property) and not name.startswith("_")
         ]
         return {name.removesuffix("_"): plain(getattr(value, name)) for name in fields + properties}
@@ -59,8 +59,13 @@ def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
     """A CSV file for each dataset that a result lists. One that it only describes has none."""
     files = {}
     for name, dataset in values.get("datasets", {}).items():
+        if not isinstance(dataset, dict):
+            raise TypeError("`datasets` must have the form {name: {column: values}}")
         columns = {spoken(key): cells for key, cells in dataset.items() if isinstance(cells, list)}
-        if columns and "rows" not in dataset.keys() - columns.keys():
+        is_only_described = isinstance(dataset.get("rows"), int)
+        if columns and not is_only_described:
+            if len(set(map(len, columns.values()))) > 1:
+                raise ValueError(f"the columns of the dataset '{name}' differ in length")
             rows = zip(*columns.values(), strict=True)
             files[f"{file_name(name)}.csv"] = to_csv([list(columns), *rows])
     return files
@@ -69,6 +74,10 @@ def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
 def file_name(name: str) -> str:
     """The name, with nothing left in it that a file system or a link would act on."""
     return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "data"
+
+
+def _members(kind: type) -> dict[str, Any]:
+    return {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
 
 
 def _defused(cell: Any) -> Any:

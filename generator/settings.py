@@ -25,7 +25,8 @@ def read_toml(file: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(file))
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
-        message = f"This is not valid TOML: {error}. Check the quotes, commas and brackets."
+        advice = "Check the quotes, commas and brackets, and write a path with / rather than \\."
+        message = f"This is not valid TOML: {error}. {advice}"
         raise ReportError(message, file, int(line[1]) if line else None) from error
 
 
@@ -62,11 +63,17 @@ def _explain(error: msgspec.ValidationError, kind: type) -> tuple[list[str], str
     keys = re.findall(r"\.([\w-]+)", place)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         advice = suggest(unknown[1], _choices(kind, keys))
+        if keys and unknown[1] in _choices(kind, []):
+            advice = "Move it above the first [table]."
         return [*keys, unknown[1]], f"There is no setting '{unknown[1]}'. {advice}"
     if missing := re.fullmatch(r"Object missing required field `(.*)`", problem):
         return keys, f"The setting '{'.'.join([*keys, missing[1]])}' is missing. Add it."
     if invalid := re.fullmatch(r"Invalid enum value '?(.*?)'?", problem):
         problem = f"'{invalid[1]}' is not allowed. {suggest(invalid[1], _choices(kind, keys))}"
+    if problem.startswith("Expected `array"):
+        problem += ". Put the value in square brackets."
+    if place.endswith("[...]`"):
+        problem += ". A setting that is not this table's goes above the first [table]."
     return keys, f"Bad value for '{place.strip('.`')}': {problem}" if keys else problem
 
 

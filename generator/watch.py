@@ -18,6 +18,7 @@ from generator.terminal import harmless, print_text, status
 
 # Polling works on shared and container mounts too, and sees exactly the build's inputs.
 POLL_SECONDS = 0.05
+MAX_RETRIES = 5
 SLOW_TO_LOAD = [
     "generator.pages.prose",
     "generator.pages.site",
@@ -58,12 +59,21 @@ def _warm_up() -> None:
 
 
 def _rebuild(root: Path, seed: int | None, server: PreviewServer) -> Inputs:
-    start, inputs = time.perf_counter(), Inputs(root)
+    """Build until the inputs hold still, and tell the browser and the terminal how it went."""
+    start = time.perf_counter()
     try:
-        build(inputs, seed)
-    except (ReportError, OSError) as error:
-        server.announce(harmless(str(error)))
-        outcome = f"Error: {error}"
+        for _ in range(MAX_RETRIES):
+            build(inputs := Inputs(root), seed)
+            if not (restless := inputs.changed()):
+                break
+        else:
+            inputs = Inputs(root)
+            advice = "An experiment should write nothing in content/."
+            raise ReportError(f"This file changes during every build. {advice}", min(restless))
+    except Exception as error:  # even a fault of ours must not end the preview
+        message = str(error) if isinstance(error, ReportError | OSError) else repr(error)
+        server.announce(harmless(message))
+        outcome = f"Error: {message}"
     else:
         server.announce()
         outcome = f"Built in {time.perf_counter() - start:.2f} s."

@@ -26,9 +26,34 @@ def test_a_dead_painter_is_reported_and_replaced(draft):
     assert "<svg" in draft.shows("![A line.](figure:line)")
 
 
-def test_an_experiment_imports_its_neighbours_afresh(draft):
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("def run(", "def go(", "run(params, seed)"),
+        ("class Params(Settings)", "@dataclass\nclass Params", "subclass Settings"),
+        ("return Result(", "Result(", "must return a dataclass"),
+        ('yield "line", axes', 'return "line", axes', "must yield pairs"),
+        ('"line", axes', '"line", axes.figure', "the Axes from canvas()"),
+        ("axes.plot(", "axes.figure.set_size_inches(9, 9); axes.plot(", "canvas()"),
+        ("result.total]", "[1, 2]]", "cell must be one number"),
+        ("{params.name: values}", "values", "{name: {column: values}}"),
+    ],
+)
+def test_a_module_of_the_wrong_shape_is_told_the_right_one(draft, old, new, advice):
+    draft.with_experiment().edit("one/experiment.py", old, new)
+    assert draft.error().startswith("one/experiment.py: ")
+    assert advice in draft.error()
+
+
+def test_a_translation_must_fit_its_label(draft):
+    draft.in_chinese_too().write("one/zh-Hant.toml", '\n"bias {}" = "偏差 {} {}"')
+    assert draft.error().startswith("one/zh-Hant.toml:2: Bad translation of 'bias {}'")
+
+
+@pytest.mark.parametrize("helpers", [".helpers", "helpers"])
+def test_an_experiment_imports_its_neighbours_afresh(draft, helpers):
     draft.with_experiment().edit("one/experiment.py", "+ 0", "+ EXTRA")
-    draft.edit("one/experiment.py", "class Params", "from .helpers import EXTRA\nclass Params")
+    draft.edit("one/experiment.py", "class Params", f"from {helpers} import EXTRA\nclass Params")
     for extra in (1, 2):
         draft.write("one/helpers.py", f"EXTRA = {extra}")
         assert draft.shows("<%= total %>") == f"<p>{6 + extra}</p>"

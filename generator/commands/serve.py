@@ -1,5 +1,6 @@
 """`fitbook serve`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -21,4 +22,5 @@ def serve(root: Path, seed: int | None, port: int) -> None:
     """Preview the report, and rebuild it at every save."""
     from generator.watch import serve_and_watch
 
-    serve_and_watch(root, seed, port)
+    with suppress(KeyboardInterrupt):  # the way to stop
+        serve_and_watch(root, seed, port)

@@ -15,6 +15,8 @@ from generator.figures.style import HEIGHT, WIDTH
 
 
 def render_svg(axes: Axes) -> str:
+    if [round(side) for side in axes.figure.bbox.size] != [WIDTH, HEIGHT]:
+        raise ValueError("make each panel with generator.figures.style.canvas(), at its own size")
     axes.apply_aspect()  # it may change the limits, and so the ticks
     for axis in (axes.xaxis, axes.yaxis):
         if axes.axison and (ruler := Ruler(axis)).is_plain():

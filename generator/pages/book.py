@@ -10,13 +10,13 @@ from generator.cache import Cache
 from generator.errors import ReportError, suggest
 from generator.inputs import Inputs, digest, is_wording, program_digest
 from generator.outcome import Outcome
-from generator.outcomes import Outcomes
 from generator.pages.article import Article
 from generator.pages.exhibits import Exhibits
 from generator.pages.languages import Glossary, Language, Prose, load_languages, read_glossary
 from generator.pages.memo import Memo
 from generator.pages.templates import Templates
 from generator.report import Chapter, Report
+from generator.runner import Outcomes
 from generator.terminal import status
 
 

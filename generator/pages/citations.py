@@ -42,8 +42,16 @@ def cite(prose: Prose, values: Mapping[str, Any], language: Language, stash: Sta
             name, owner = self._undefined_name, self._undefined_obj
             if isinstance(owner, list) and isinstance(name, int):
                 return f"There is no item {name} in this list of {len(owner)}. Count from 0."
-            choices = owner if isinstance(owner, Mapping) else values
-            advice = suggest(str(name), map(str, choices))
+            if owner is values["chapters"]:
+                return f"report.toml lists no chapter '{name}'. {suggest('', owner)}"
+            if isinstance(owner, Mapping):
+                advice = suggest(str(name), map(str, owner))
+            elif name in values["params"]:
+                advice = f"Did you mean 'params.{name}'?"
+            elif values.keys() == {"seed", "chapters", "params"}:
+                advice = "This page has no results. Does its chapter.toml name an experiment?"
+            else:
+                advice = suggest(str(name), values)
             return self._undefined_hint or f"There is no value '{name}'. {advice}"
 
     def worded(value: Any) -> str:

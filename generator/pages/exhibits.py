@@ -1,6 +1,7 @@
 """The figures, tables, explorers and code that a page asks for, as HTML and as downloads."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -140,6 +141,9 @@ class Exhibits:
         return self.macros.code(*listing(target, self.chapter.folder)), "", []
 
     def _image(self, target: str, alt: str) -> tuple[str, str, list[tuple[str, str]]]:
+        if not re.search(r"\.(png|jpe?g|gif|svg|webp|avif)$", target, re.IGNORECASE):
+            self.attach(target)  # a missing file has a better message
+            raise ReportError("This is not a picture. Save it as PNG, JPEG or SVG, or link to it.")
         return self.macros.image(self.attach(target), alt), "", []
 
     def _find(self, kind: str, pattern: str) -> dict[str, Any]:
@@ -152,7 +156,10 @@ class Exhibits:
         raise ReportError(f"None of the experiment's {kind} is '{name}'. {suggest(name, known)}")
 
     def _find_one(self, kind: str, pattern: str) -> tuple[str, Any]:
-        return next(iter(self._find(kind, pattern).items()))
+        found = self._find(kind, pattern)
+        if len(found) > 1:
+            raise ReportError(f"Several {kind} match '{pattern}'. {suggest('', found)}")
+        return next(iter(found.items()))
 
     def _legend(self, panels: list[Panel]) -> str:
         entries = dict.fromkeys(entry for panel in panels for entry in panel.legend)

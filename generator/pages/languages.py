@@ -14,8 +14,8 @@ from generator.pages.simplified import simplify
 from generator.pages.stash import TOKEN
 from generator.params import Settings
 from generator.report import Chapter, Report, Translated
-from generator.settings import convert, read_text, read_toml
-from generator.text import say, spoken
+from generator.settings import convert, line_of, read_text, read_toml
+from generator.text import fits, say, spoken
 
 ENGLISH, TRADITIONAL, SIMPLIFIED = "en", "zh-Hant", "zh-Hans"
 NAMES = {ENGLISH: "English", TRADITIONAL: "繁體中文", SIMPLIFIED: "简体中文"}
@@ -45,7 +45,7 @@ class Prose:
 class Language:
     code: str
     words: dict[str, str] = field(default_factory=dict, repr=False)
-    glossary: dict[str, str] | None = None  # only Simplified Chinese has one
+    usage: dict[str, str] | None = None  # Taiwan's words to the mainland's, for zh-Hans
     derived: bool = False  # whether its prose is converted from Traditional Chinese
     _simplified: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
@@ -63,11 +63,14 @@ class Language:
         file = chapter.folder / f"{self.source}.md"
         if not file.is_file():
             advice = f"Write it, or take {self.source} out of the languages in report.toml."
+            for twin in chapter.folder.iterdir():
+                if twin.name.lower().startswith(file.name.lower()):
+                    advice = f"Rename {twin.name}, if that is it."
             raise ReportError(f"This page's {self.source} text is missing. {advice}", file)
         return Prose(file, read_text(file))
 
     def localise(self, text: str) -> str:
-        return simplify(text, self.glossary or {}) if self.derived else text
+        return simplify(text, self.usage or {}) if self.derived else text
 
     def pick(self, text: Translated) -> str:
         """This language's version of a setting, such as the title."""
@@ -85,8 +88,8 @@ class Language:
         if english not in self.words:
             advice = f'Add a line to {self.source}.toml in the chapter\'s folder: "{english}" = "…"'
             raise ReportError(f"The label '{english}' has no {self.source} translation. {advice}")
-        if self.glossary and english not in self._simplified:
-            self._simplified[english] = simplify(self.words[english], self.glossary)
+        if self.usage and english not in self._simplified:
+            self._simplified[english] = simplify(self.words[english], self.usage)
         return self._simplified.get(english, self.words[english])
 
     def say(self, english: str, *values: float | str) -> str:
@@ -125,5 +128,13 @@ def read_glossary(file: Path) -> Glossary:
 
 
 def _read_words(files: Iterable[Path]) -> dict[str, str]:
-    lists = (convert(read_toml(file), dict[str, str], file=file) for file in files)
-    return {english: word for words in lists for english, word in words.items()}
+    words = {}
+    for file in files:
+        for english, word in read_toml(file).items():
+            gaps = english.count("{}")
+            if not isinstance(word, str) or (gaps and not fits(word, gaps)):
+                advice = "Give a text in quotes, with a {} only for each one in the English."
+                message = f"Bad translation of '{english}'. {advice}"
+                raise ReportError(message, file, line_of([english], file))
+            words[english] = word
+    return words

@@ -10,9 +10,18 @@ from markdown.treeprocessors import Treeprocessor
 from markdown.util import AtomicString
 from markupsafe import Markup
 
+from generator.pages.habits import Asides, Spacing
 from generator.pages.languages import Prose
 from generator.pages.maths import Maths
 from generator.pages.stash import Stash
+
+EXTENSIONS: dict[str, Any] = {"sane_lists": {}, "smarty": {}}
+SLOW_EXTENSIONS: dict[str, Any] = {
+    "pymdownx.highlight": {"css_class": "code scrolls"},
+    "pymdownx.superfences": {},
+    "pymdownx.tilde": {"subscript": False, "smart_delete": False},
+}
+NEEDS_THEM = re.compile("```|~~|    |\t")
 
 HAN = "[\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
 PUNCTUATION = "[\u3000-\u303f\uff00-\uffef]"
@@ -60,15 +69,16 @@ class Document(Treeprocessor):
 
     def __init__(self, text: str, prose: Prose, stash: Stash) -> None:
         self.stash, self.root = stash, Element("div")
+        extensions = EXTENSIONS | (SLOW_EXTENSIONS if NEEDS_THEM.search(text) else {})
         self.md = md = Markdown(
-            extensions=["fenced_code", "codehilite", "sane_lists", "smarty"],
-            extension_configs={"codehilite": {"guess_lang": False, "css_class": "code scrolls"}},
-            output_format="html",
+            extensions=[*extensions], extension_configs=extensions, output_format="html"
         )
         md.ESCAPED_CHARS += ["$", "|"]
         md.preprocessors.deregister("html_block")
         md.inlinePatterns.deregister("html")
-        md.preprocessors.register(Maths(prose, stash), "maths", 22)  # after fenced code
+        md.preprocessors.register(Asides(prose), "asides", 23)  # these three follow fenced code
+        md.preprocessors.register(Maths(prose, stash), "maths", 22)
+        md.preprocessors.register(Spacing(), "spacing", 21)
         md.parser.blockprocessors.register(WholeTables(md.parser, prose), "table", 75)
         md.treeprocessors.register(IndentedCode(stash), "indented", 35)  # before highlighting
         md.treeprocessors.register(self, "document", -10)

@@ -7,22 +7,28 @@ from markdown.preprocessors import Preprocessor
 from math_core import LatexError, LatexToMathML
 
 from generator.pages.fragments import BASELINE, POWER, plain_text
+from generator.pages.habits import CODE_SPAN
 from generator.pages.languages import Prose
 from generator.pages.stash import Piece, Stash
 
 FORMULA = re.compile(
-    r"""
-      (?P<ticks>`+)(?:[^\n]|\n(?!\n))+?(?P=ticks)        # code stays as it is
-    | \\[\\$]                                            # and so does \$
+    CODE_SPAN  # code stays as it is, and so does \$
+    + r"""
+    | \\[\\$]
     | \$\$(?P<display>(?:\\.|[^$\\])+?)\$\$
-    | (?<![A-Z])\$(?![\s$])(?P<inline>(?:\\.|[^$\\\n`]|\n(?!\n))+?)(?<!\s)\$(?!\d)
+    | ^[ ]*\\\[(?P<bracketed>(?:(?!\\\]).)+)\\\][ ]*$
+    | ^[ ]*(?P<environment>\\begin\{(?P<name>\w+\*?)\}.*?\\end\{(?P=name)\})
+    | \\\((?P<parenthesised>(?:[^\n]|\n(?!\n))+?)\\\)
+    | (?!(?<=[A-Z])\$[\d\U00100000-\U0010fffd])  # NT$30 is a price
+      \$(?![\s$])(?P<inline>(?:\\.|[^$\\\n`]|\n(?!\n))+?)(?<!\s)\$(?!\d)
     | (?P<unclosed>\$\$)
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 NUMBER = re.compile(r"[−<>]?[\d.∞]+(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
 BROWSER_FIXES = {
     r"(<msu[pb]>)(<mo minsize[^/]*/mo>)": r"\1<mrow>\2</mrow>",  # or \bigr)^2 sinks
+    r' id="[^"]*"|</?a\b[^>]*>': "",  # labels would collide where pages are joined
     "<mo>′": '<mo class="prime">′',  # the font's prime is raised already
 }
 COMMON_COMMANDS = """
@@ -30,12 +36,12 @@ COMMON_COMMANDS = """
     Lambda Sigma approx bar begin cdot dots end exp frac hat infty int left log mathbb mathbf mathrm
     nabla operatorname partial prod quad right sqrt sum text times top
 """
-CONVERTER = LatexToMathML(fancy_error=False)
 
 
 class Maths(Preprocessor):
     def __init__(self, prose: Prose, stash: Stash) -> None:
         self.prose, self.stash = prose, stash
+        self.converter = LatexToMathML(fancy_error=False)  # it counts this page's equations
 
     def run(self, lines: list[str]) -> list[str]:
         return FORMULA.sub(self._typeset, "\n".join(lines)).split("\n")
@@ -44,20 +50,34 @@ class Maths(Preprocessor):
         if found["unclosed"]:
             near = found.string[found.start() :].partition("\n")[0]
             raise self.prose.error("This $$ is never closed. Write \\$ for a dollar sign.", near)
-        if not (source := found["display"] or found["inline"]):
+        display = found["display"] or found["bracketed"] or found["environment"]
+        if not (source := display or found["inline"] or found["parenthesised"]):
             return found[0]
-        tex = self.stash.replace(source, _as_tex)
+        if re.search(r"(?<!\\)%", source):
+            raise self.prose.error("In TeX, % hides the rest of the line. Write \\%.", found[0])
+        tex = _in_environment(self.stash.replace(source, _as_tex))
         try:
-            mathml = CONVERTER.convert_with_local_state(tex, displaystyle=bool(found["display"]))
+            mathml = self.converter.convert_with_global_state(tex, displaystyle=bool(display))
         except LatexError as error:
             offset, _, problem = str(error).partition(": ")
             line = found[0].split("\n")[tex.encode()[: int(offset)].count(b"\n")]
             raise self.prose.error(f"Bad TeX: {problem} {_advice(problem)}", line) from error
+        if ">(??)<" in mathml or ">??<" in mathml:
+            raise self.prose.error("This refers to no \\label above it on the page.", found[0])
         for old, new in BROWSER_FIXES.items():
             mathml = re.sub(old, new, mathml)
-        if found["display"]:
+        if display:
             mathml = f'<span class="formula scrolls">{mathml}</span>'
         return self.stash.keep(plain_text(mathml), mathml, found[0])
+
+
+def _in_environment(tex: str) -> str:
+    """Rows and tags work only inside an environment, so supply the one that was meant."""
+    tex = tex.replace("{split}", "{aligned}")
+    if r"\begin" in tex or not re.search(r"\\\\|\\tag\b", tex):
+        return tex
+    name = "align*" if "&" in tex else "gather*"
+    return rf"\begin{{{name}}}{tex}\end{{{name}}}"
 
 
 def _as_tex(token: str, cited: Piece) -> str:

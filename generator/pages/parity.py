@@ -9,7 +9,7 @@ from generator.pages.languages import Prose
 LANDMARK = re.compile(
     r"""
       (?P<fence>^```|^~~~)
-    | <%\#.*?%>
+    | <%\#.*?%> | <!--.*?-->
     | ^(?P<heading>\#+[^\n<]*)
     | <%-?(?P<citation>=.*?|\s*set\s.*?)-?%>
     """,

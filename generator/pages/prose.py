@@ -33,12 +33,14 @@ def write_article(
     prose = replace(prose, text=language.localise(prose.text))
     document = Document(cite(prose, values, language, stash), prose, stash)
     blocks = list(document.root)
-    if [block.tag for block in blocks].count("h1") != 1 or blocks[0].tag != "h1":
+    if not blocks or blocks[0].tag != "h1":
         raise ReportError("A page starts with its only title, written as: # Title", prose.file, 1)
+    for second in (block for block in blocks[1:] if block.tag == "h1"):
+        raise prose.error("A page has one title. Start a section with ##.", f"# {second.text}")
 
     images = {block: block[0] for block in blocks if _is_exhibit(block)}
     for stray in (image for image in document.root.iter("img") if image not in images.values()):
-        raise prose.error("An exhibit must start a paragraph of its own.", f"]({stray.get('src')}")
+        raise prose.error("An exhibit must start a paragraph of its own.", f"]({stray.get('src')})")
     places = {block: exhibits.announce(image.get("src", "")) for block, image in images.items()}
     by_target = {images[block].get("src", ""): place for block, place in reversed(places.items())}
     links = [link for a in document.root.iter("a") for link in _link(a, by_target, prose, exhibits)]
@@ -51,7 +53,7 @@ def write_article(
             image = images[block]
             block.remove(image)
             block.text, target = image.tail, image.get("src", "")
-            with _blamed_on(prose, f"]({target}"):
+            with _blamed_on(prose, f"]({target})"):
                 alt = " ".join(image.get("alt", "").split())
                 exhibit = exhibits.make(target, *places[block], alt, document.inner_html(block))
             parts.append(Part(text, exhibit))
@@ -105,14 +107,14 @@ def _link(
     """Give a link an address that works from every view, and yield it if it needs checking."""
     written = a.get("href", "")
     url, code = urlsplit(written), exhibits.language.code
-    with _blamed_on(prose, f"]({written}"):
+    with _blamed_on(prose, f"]({written})"):
         if url.scheme in EXHIBIT_SCHEMES:
             if written not in places:
                 raise ReportError(f"This page does not show {written}. {suggest(written, places)}")
             anchor, label = places[written]
             a.set("href", f"#{anchor}")
             a.text = a.text or ("" if len(a) else label)
-        elif url.scheme or url.netloc:
+        elif url.scheme or url.netloc or written.startswith("www."):
             if url.scheme not in ("http", "https", "mailto"):
                 raise ReportError(f"'{written}' is not a link. Start a web address with https://.")
         elif not url.path.endswith((".md", ".html")) and _is_beside(unquote(url.path), prose):
@@ -121,7 +123,7 @@ def _link(
             page = posixpath.normpath(f"{code}/{url.path or exhibits.chapter.slug + '.html'}")
             address = f"{page}#{url.fragment}".removesuffix("#")
             a.set("href", f"../{address}" if url.path else written)
-            yield Link(unquote(address), prose.line_of(f"]({written}"))
+            yield Link(unquote(address), prose.line_of(f"]({written})"))
 
 
 def _is_beside(name: str, prose: Prose) -> bool:

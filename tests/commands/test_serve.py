@@ -69,3 +69,10 @@ def test_only_the_site_is_served(draft, serve):
     ):
         assert status(path) == 404
     assert status("/results.json", Host="example.org") == 403
+
+
+def test_an_experiment_that_writes_beside_itself_is_stopped(draft, serve, page):
+    log = "    with params.file.with_name('log').open('a') as log: log.write('.')\n    values = "
+    draft.with_experiment().edit("one/experiment.py", "    values = ", log)
+    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
+    expect(page.get_by_role("alert")).to_contain_text("log: This file changes during every build")

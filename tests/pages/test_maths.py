@@ -53,3 +53,30 @@ def test_aligned_rows_and_bold_show_in_the_browser(draft, page):
     assert upper["x"] == pytest.approx(lower["x"], abs=0.5)
     assert lower["y"] > upper["y"] + upper["height"]
     assert page.locator("math").last.text_content() == "𝐗𝐰"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("模型的R$^2$很高，而$x$很小", "模型的RM很高，而M很小"),
+        (r"a \(x^2\) \[1\]", "a M [1]"),
+        ("\\[\nx\n\\]", "M"),
+        ("\\begin{equation}\n\\begin{split}a&=b\\end{split}\n\\end{equation}", "M"),
+    ],
+)
+def test_other_ways_to_mark_a_formula(draft, text, shown):
+    assert re.sub("<[^>]*>", "", re.sub("<math.*?</math>", "M", draft.shows(text))) == shown
+
+
+@pytest.mark.parametrize(("text", "message"), [("$95%$", "Write \\%"), (r"$\eqref{a}$", "label")])
+def test_tex_that_would_vanish_is_refused(draft, text, message):
+    assert re.match(f"one/en.md:3: .*{re.escape(message)}", draft.error(text))
+
+
+def test_numbered_equations_count_on_and_stay_in_the_column(draft, page):
+    first, second = r"\begin{align}a&=b\end{align}", r"\begin{equation}c\label{c}\end{equation}"
+    draft.shows("\n\n".join([first, second, r"$$d \\ e \tag{9}$$", r"See $\eqref{c}$."]))
+    page.goto((draft.site / "en/one.html").as_uri())
+    assert page.locator("mtext").all_text_contents() == ["(1)", "(2)", "(9)", "(2)"]
+    assert page.locator("math > mtable > mtr").count() == 4
+    assert all(0 < box.bounding_box()["x"] < 1280 for box in page.locator("mi, mtext").all())
