@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from benchmarks import builds, peers, sweeps
+from benchmarks import builds, estimators, peers, sweeps
 from benchmarks.measure import peak_megabytes, seconds
 
 PROJECT = Path(__file__).parent.parent
@@ -76,6 +76,11 @@ def print_large_cases(scratch):
     print(f"`fit` on 10,000,000 rows: {taken:.1f} s, {used:.0f} MB (target 1500)")
     times = builds.time_edits(builds.homework_report(scratch / "long", chapters=130))
     print("130 chapters: " + ", ".join(f"{case} {taken:.2f} s" for case, taken in times.items()))
+    taken = median(seconds(f'"{builds.FITBOOK}" --help', scratch) for _ in range(9))
+    print(f"--help: {taken:.2f} s")
+    for rows in (100, ROWS):
+        for name, ours, theirs in estimators.time_all(rows):
+            print(f"{name}, {rows:,} rows: {1e3 * ours:.1f} ms, scikit-learn {1e3 * theirs:.1f} ms")
 
 
 def main():
