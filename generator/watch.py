@@ -1,5 +1,6 @@
 """Rebuilding whenever an input changes, with the libraries and the painters kept warm."""
 
+import gc
 import importlib
 import os
 import signal
@@ -11,6 +12,7 @@ from pathlib import Path
 from generator.build import build
 from generator.errors import ReportError
 from generator.inputs import Inputs, source_files, stats
+from generator.pages.simplified import simplify
 from generator.painters import painters
 from generator.report import report_file
 from generator.server import ADDRESS, PreviewServer
@@ -56,6 +58,8 @@ def _warm_up() -> None:
     painters()
     for module in SLOW_TO_LOAD:
         importlib.import_module(module)
+    simplify("", {})  # loads OpenCC's dictionaries
+    gc.freeze()  # or a collection would search all those modules in mid-build
 
 
 def _rebuild(root: Path, seed: int | None, server: PreviewServer) -> Inputs:

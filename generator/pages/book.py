@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from generator.cache import Cache
 from generator.errors import ReportError, suggest
@@ -42,6 +41,9 @@ def write_book(
     values = {slug: {"params": o.params} | o.values for slug, o in outcomes.computed.items()}
     results = memo.watch(values, outcomes.keys)
 
+    content = {str(file): file for file in inputs.content}
+    files = memo.watch(content, {name: inputs.digest([file]) for name, file in content.items()})
+
     def outcome_of(slug: str) -> Outcome:
         if slug not in results:  # asking counts as reading
             raise ReportError(f"There is no chapter '{slug}'. {suggest(slug, results)}")
@@ -51,14 +53,16 @@ def write_book(
         from generator.pages.prose import write_article
 
         citable = {"seed": report.settings.seed, "chapters": results} | results[page.slug]
-        exhibits = Exhibits(page, language.with_words_of(page), templates, outcome_of)
+        exhibits = Exhibits(page, language.with_words_of(page), templates, outcome_of, files)
         return write_article(prose, citable, exhibits, anchors)
 
     articles: dict[str, dict[str, Article]] = defaultdict(dict)
     versions: dict[str, dict[str, str]] = defaultdict(dict)
     for page in [*report.chapters, report.pages[0]]:  # in the order that they are being drawn
         status(f"Writing {page.slug}")
-        own_files = inputs.digest(_attachments(page, report, inputs))
+        nearby = inputs.content if page.number == 0 else inputs.by_folder.get(page.slug, [])
+        word_lists = [file for file in nearby if is_wording(file) and file.suffix == ".toml"]
+        own_files = digest(nearby, inputs.digest(word_lists))  # the memo watches the others' bytes
         original, anchors = languages[0].prose(page), list[str]()
         for language in languages:
             code, prose = language.code, language.prose(page)
@@ -77,12 +81,6 @@ def write_book(
     return Book(
         report, languages, glossary, memo.watch(finished, outcomes.keys), written, memo, shared
     )
-
-
-def _attachments(page: Chapter, report: Report, inputs: Inputs) -> list[Path]:
-    """The files that a page might show, link to or take words from."""
-    inside = inputs.content if page.number == 0 else inputs.by_folder.get(page.slug, [])
-    return [file for file in inside if not (is_wording(file) and file.suffix == ".md")]
 
 
 def _agree(original: Prose, translation: Prose) -> bool:

@@ -1,12 +1,14 @@
 """The figures, tables, explorers and code that a page asks for, as HTML and as downloads."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -44,8 +46,10 @@ class Exhibits:
         language: Language,
         templates: Templates,
         outcome: Callable[[str], Outcome],
+        content: Mapping[str, Path],
     ) -> None:
         self.chapter, self.language, self.outcome = chapter, language, outcome
+        self.content = content  # the files that a page may use, by their full paths
         self.macros = templates.macros("exhibits.html")
         self.files: dict[str, bytes] = {}
         self.scripts: list[str] = []
@@ -85,9 +89,9 @@ class Exhibits:
             raise ReportError(
                 "A page loads nothing from other hosts. Save it in the chapter's folder."
             )
-        folder, file = self.chapter.folder, self.chapter.folder / unquote(name)
-        inside = file.resolve().is_relative_to(folder.resolve())
-        if not (inside and file.is_file()) or "/." in f"/{unquote(name).removeprefix('./')}":
+        folder = self.chapter.folder
+        file = self.content.get(os.path.normpath(folder / unquote(name)))
+        if not (file and file.is_relative_to(folder) and _stays_inside(file, folder)):
             advice = suggest(name, sorted(path.name for path in folder.iterdir() if path.is_file()))
             raise ReportError(f"There is no file '{name}' in this page's folder. {advice}")
         path = f"files/{self.chapter.slug}/{file.relative_to(folder).as_posix()}"
@@ -138,7 +142,7 @@ class Exhibits:
     def _code(self, target: str, _: str) -> tuple[str, str, list[tuple[str, str]]]:
         from generator.pages.listings import listing
 
-        return self.macros.code(*listing(target, self.chapter.folder)), "", []
+        return self.macros.code(*listing(target, self.chapter.folder, self.content)), "", []
 
     def _image(self, target: str, alt: str) -> tuple[str, str, list[tuple[str, str]]]:
         if not re.search(r"\.(png|jpe?g|gif|svg|webp|avif)$", target, re.IGNORECASE):
@@ -169,6 +173,11 @@ class Exhibits:
         path = f"{self.language.code}/{self.chapter.slug}/{file_name(name)}"
         self.files[path] = data
         return f"../{path}"
+
+
+def _stays_inside(file: Path, folder: Path) -> bool:
+    """A symbolic link must not publish something from elsewhere."""
+    return file.resolve().is_relative_to(folder.resolve())
 
 
 def _numbered(panels: list[Panel]) -> list[Markup]:

@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+from collections.abc import Container
 from pathlib import Path
 
 from markupsafe import Markup
@@ -16,12 +17,14 @@ from generator.settings import read_text
 Definition = ast.FunctionDef | ast.ClassDef
 
 
-def listing(target: str, folder: Path) -> tuple[str, Markup]:
+def listing(target: str, folder: Path, content: Container[str]) -> tuple[str, Markup]:
     """The file's name and the highlighted code of `module:name`, or of a whole `module`."""
     module, _, name = target.partition(":")
-    base = PACKAGE.parent if module.startswith(f"{PACKAGE.name}.") else folder
+    is_ours = module.startswith(f"{PACKAGE.name}.")
+    base = PACKAGE.parent if is_ours else folder
     path = "/".join(filter(None, module.replace("/", ".").split(".")))
-    files = [file for file in (f"{path}.py", f"{path}/__init__.py") if (base / file).is_file()]
+    names = f"{path}.py", f"{path}/__init__.py"
+    files = [n for n in names if ((base / n).is_file() if is_ours else str(base / n) in content)]
     if not files:
         raise ReportError(f"There is no module '{module}'. Write code:module:name.")
     code = read_text(base / files[0])

@@ -71,6 +71,10 @@ def test_code_comes_from_the_real_source(draft):
     draft.with_experiment()
     assert "read_text" in draft.shows("![](code:experiment:run)")
     assert "figures" not in draft.text()
+    draft.write("one/notes.py", "first = 1")
+    assert "first" in draft.shows("![](code:notes)")
+    draft.write("one/notes.py", "second = 2")
+    assert "second" in draft.text()
     assert "default_rng" in draft.shows("![](code:generator.data.streams:stream)")
 
 
