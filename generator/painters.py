@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,11 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 
 MAX_PAINTERS = 4  # beyond this, loading Matplotlib again costs more than the drawing it saves
+WANTED_SOON = [
+    "generator.experiment",
+    "generator.experiments.polynomial",
+    "generator.figures.explorer",
+]
 
 
 @functools.cache
@@ -24,6 +30,8 @@ def painters() -> ProcessPoolExecutor:
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process handles Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    for module in WANTED_SOON:
+        importlib.import_module(module)
     from generator.figures.export import house_style, to_panel
     from generator.figures.style import canvas
 

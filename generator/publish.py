@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from generator.errors import ReportError
-from generator.inputs import file_digest
 
 MANIFEST = "build-manifest.json"  # the names of our files; any other file is someone else's
 STAGING = ".fitbook-staging"
@@ -21,7 +20,7 @@ def is_current(site: Path, digests: Digests | None) -> bool:
     """Whether the site holds exactly what an earlier `publish` put there."""
     if digests is None or (site / STAGING).exists():
         return False
-    return all(_digest_on_disk(site / name) == digest for name, digest in digests.items())
+    return all(_digest(_on_disk(site / name)) == digest for name, digest in digests.items())
 
 
 def publish(site: Path, files: Mapping[str, bytes]) -> Digests:
@@ -32,11 +31,9 @@ def publish(site: Path, files: Mapping[str, bytes]) -> Digests:
     """
     ours = _read_manifest(site)
     files = {**files, MANIFEST: _manifest(set(files))}
-    digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    on_disk = {name: _digest_on_disk(site / name) for name in files}
-    changed = [name for name in files if on_disk[name] != digests[name]]
+    changed = [name for name, data in files.items() if _on_disk(site / name) != data]
     for name in changed:
-        if on_disk[name] and name not in ours | {MANIFEST}:
+        if (site / name).exists() and name not in ours | {MANIFEST}:
             message = "fitbook did not write this file, and won't replace it. Move or delete it."
             raise ReportError(message, site / name)
 
@@ -60,7 +57,7 @@ def publish(site: Path, files: Mapping[str, bytes]) -> Digests:
                 (staging / "final").replace(site / MANIFEST)
     finally:
         shutil.rmtree(staging)
-    return digests
+    return {name: _digest(data) for name, data in files.items()}
 
 
 def _manifest(names: set[str]) -> bytes:
@@ -74,9 +71,13 @@ def _read_manifest(site: Path) -> set[str]:
         return set()
 
 
-def _digest_on_disk(file: Path) -> str | None:
+def _digest(data: bytes | None) -> str:
+    return "missing" if data is None else hashlib.sha256(data).hexdigest()
+
+
+def _on_disk(file: Path) -> bytes | None:
     try:
-        return file_digest(file)
+        return file.read_bytes()
     except FileNotFoundError:
         return None
 
