@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import settings
 from support import ROOT, Draft, fitbook
 
-from generator.build.browser import find_browser
+from generator.pipeline.formats.browser import find_browser
 
 # As the command does. Idle BLAS threads spin, which slows the other workers' tests.
 for library in ("OPENBLAS", "MKL", "OMP"):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from generator.build.pipeline import build
-from generator.build.session import Session
 from generator.errors import ReportError
+from generator.pipeline.build import build
+from generator.pipeline.session import Session
 from generator.project.inputs import Inputs
 
 ROOT = Path(__file__).parent.parent

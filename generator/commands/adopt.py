@@ -8,8 +8,6 @@ from pathlib import Path
 
 import tomlkit
 
-from generator.build.runs import run_once
-from generator.build.store import Store
 from generator.commands.belongings import Belongings, few, linked_files
 from generator.commands.requirements import add_requirements
 from generator.commands.scaffold import new_chapter
@@ -17,7 +15,9 @@ from generator.commands.terminal import print_text, status
 from generator.errors import ReportError, nearby
 from generator.execution.job import Job
 from generator.execution.ledger import Result
+from generator.execution.store import Store
 from generator.pages.sources import Prose, script_prose, source_languages
+from generator.pipeline.runs import run_once
 from generator.project.inputs import Inputs, fingerprint
 from generator.project.notebook import is_notebook
 from generator.project.one_file import CODE

@@ -13,7 +13,7 @@ from generator.commands.terminal import print_notice, print_text, status
 from generator.errors import ReportError, nearby
 
 if TYPE_CHECKING:
-    from generator.build.session import Session
+    from generator.pipeline.session import Session
 
 PATIENCE_SECONDS = 2  # a run that ends this soon after a failure is not worth a word
 
@@ -32,7 +32,7 @@ def build(
 ) -> None:
     """Build DIR/content into DIR/site, or one .md, .ipynb or .py file into a page beside it."""
     start = time.perf_counter()
-    from generator.build.pipeline import build
+    from generator.pipeline.build import build
     from generator.project.inputs import Inputs
 
     inputs = Inputs(path)
@@ -54,7 +54,7 @@ def build(
 @contextmanager
 def terminal_session() -> Iterator["Session"]:
     """If the build fails, the runs under way still finish: a typo must not cost a training run."""
-    from generator.build.session import Session
+    from generator.pipeline.session import Session
 
     with Session(status, print_notice) as session:
         try:

@@ -27,7 +27,7 @@ def pdf(
 ) -> None:
     """Print a report, or one .md, .ipynb or .py file, as a PDF."""
     start = time.perf_counter()
-    from generator.build.pdf import build_pdf
+    from generator.pipeline.formats.pdf import build_pdf
     from generator.project.inputs import Inputs
 
     with terminal_session() as session:

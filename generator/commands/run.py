@@ -24,10 +24,10 @@ def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path
     import pickle
     from dataclasses import replace
 
-    from generator.build.publish import save_files
-    from generator.build.runs import run_once
-    from generator.build.store import Store
     from generator.execution.job import Job
+    from generator.execution.store import Store
+    from generator.pipeline.publish import save_files
+    from generator.pipeline.runs import run_once
     from generator.project.inputs import Inputs
     from generator.project.report import load_report
     from generator.project.results import file_name, plain, to_json

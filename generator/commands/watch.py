@@ -11,11 +11,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from generator.build.pipeline import build
-from generator.build.session import Outdated, Session
 from generator.commands.server import ADDRESS, PreviewServer
 from generator.commands.terminal import harmless, print_notice, print_text, status
 from generator.errors import ReportError
+from generator.pipeline.build import build
+from generator.pipeline.session import Outdated, Session
 from generator.project.inputs import Inputs, source_files
 from generator.project.one_file import check_source, is_one_file
 from generator.project.report import report_file, workspace_of

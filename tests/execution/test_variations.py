@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import SESSION, RunLog, words
 
-from generator.build.runs import Runs
+from generator.pipeline.runs import Runs
 from generator.project.inputs import Inputs
 from generator.project.report import load_report
 

@@ -13,10 +13,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 
-from generator.build.pipeline import build
 from generator.errors import ReportError
 from generator.experiments import classification
 from generator.learning.classifiers import SeparateCovariance
+from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 from generator.project.results import plain
 from generator.project.settings import convert

@@ -7,9 +7,9 @@ import pytest
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from generator.build.pipeline import build
 from generator.errors import ReportError
 from generator.experiments import combat_power as experiment
+from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 from generator.project.results import plain
 from generator.project.settings import convert, read_toml

@@ -6,7 +6,7 @@ from support import ROOT
 LOADED = """
 import sys
 from pathlib import Path
-from generator.build.pipeline import build
+from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 
 print(build(Inputs(Path(sys.argv[1]))), "opencc" in sys.modules)

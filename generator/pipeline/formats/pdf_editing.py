@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import Destination, Fit, IndirectObject
 
-from generator.build.marks import MAKER
 from generator.pages.fragments import plain_text
+from generator.pipeline.destination import MAKER
 
 HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
 AUTHOR = re.compile(r'<meta name="author" content="([^"]*)">')

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import Self
 from urllib.parse import unquote
 
-from generator.build.browser import SETTING
 from generator.errors import ReportError
+from generator.pipeline.formats.browser import SETTING
 
 PRINT_SECONDS = 600
 PICTURE_SECONDS = 20

@@ -11,9 +11,6 @@ from typing import Any
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
-from generator.build.cache import Cache
-from generator.build.memo import Lookup, Memo
-from generator.build.runs import Runs
 from generator.pages.article import Article
 from generator.pages.book import Book
 from generator.pages.languages import (
@@ -26,6 +23,9 @@ from generator.pages.languages import (
 from generator.pages.listings import highlighted
 from generator.pages.sources import Prose
 from generator.pages.templates import Templates
+from generator.pipeline.memo import Lookup, Memo
+from generator.pipeline.runs import Runs
+from generator.project.cache import Cache
 from generator.project.inputs import Inputs, Read, digest, program_digest
 from generator.project.report import Chapter, Report
 

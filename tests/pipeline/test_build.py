@@ -10,7 +10,7 @@ import time
 import pytest
 from support import COMMAND, ROOT, Draft, fitbook, markdown, notebook, snapshot
 
-from generator.build.cache import Cache
+from generator.project.cache import Cache
 
 PROSE = "Total <%= total %>, draft 0. [](index.html)\n\n![A line.](figure:line)\n\n![](table:sum)"
 SCRIPT = """

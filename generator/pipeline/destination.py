@@ -5,8 +5,8 @@ import logging
 import os
 from pathlib import Path
 
-from generator.build.transaction import commit
 from generator.errors import ReportError
+from generator.pipeline.transaction import commit
 from generator.project.one_file import SUFFIXES
 
 MAKER = "fitbook"

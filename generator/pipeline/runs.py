@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from generator.build.session import Outdated, Session
-from generator.build.store import Store
 from generator.execution.job import Job
 from generator.execution.ledger import Result
+from generator.execution.store import Store
+from generator.pipeline.session import Outdated, Session
 from generator.project.inputs import Inputs, Read, digest
 from generator.project.outputs import Outputs
 from generator.project.report import Report

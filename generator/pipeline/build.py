@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from generator.build.cache import Cache
-from generator.build.products import Page, Site
-from generator.build.session import Session
+from generator.pipeline.products import Page, Site
+from generator.pipeline.session import Session
+from generator.project.cache import Cache
 from generator.project.inputs import Inputs, Read, digest, program_digest
 from generator.project.report import Report, load_report
 
@@ -84,15 +84,15 @@ def render(
 
     The imports wait until here, where there is work for them.
     """
-    from generator.build.runs import Runs
     from generator.pages.sources import explored_figures, read_texts
+    from generator.pipeline.runs import Runs
 
     texts = read_texts(report, inputs)
     runs = Runs(report, inputs, session, explored_figures(texts), is_fresh)
 
     # These load while the code runs.
-    from generator.build.writing import Writer
     from generator.pages.links import check_links
+    from generator.pipeline.writing import Writer
 
     writer = Writer(report, inputs, runs, cache)
     with writer.templates.blamed():

@@ -13,8 +13,8 @@ from typing import TypeVar
 
 import msgspec
 
-from generator.build.transaction import NOT_OURS, Change, commit, read
 from generator.errors import ReportError
+from generator.pipeline.transaction import NOT_OURS, Change, commit, read
 
 MANIFEST = "build-manifest.json"  # in a site: the names of our files
 SAVED = ".fitbook-files.json"  # in any other folder: the digest of each file that we saved

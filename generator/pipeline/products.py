@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.build import marks
-from generator.build.publish import Stamps, is_current, publish
+from generator.pipeline import destination as marks
+from generator.pipeline.publish import Stamps, is_current, publish
 from generator.project.inputs import Read, fingerprint
 from generator.project.report import Report
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from support import snapshot
 
-from generator.build import transaction
-from generator.build.publish import MANIFEST, SAVED, STAGING, is_current, publish, save_files
 from generator.errors import ReportError
+from generator.pipeline import transaction
+from generator.pipeline.publish import MANIFEST, SAVED, STAGING, is_current, publish, save_files
 
 OLD = {"a.html": b"old", "data/b.csv": b"old", "gone/c.csv": b"old", "z.html": b"old"}
 NEW = {"a.html": b"new", "added/d.svg": b"new", "data/b.csv": b"new", "z.html": b"new"}
@@ -117,7 +117,7 @@ def test_any_thread_can_publish(tmp_path):
 
 KILLED = """
 import os, pathlib, sys
-from generator.build.publish import publish
+from generator.pipeline.publish import publish
 replace, left = os.replace, iter(range(int(sys.argv[2]), -1, -1))
 os.replace = lambda *paths: replace(*paths) if next(left) else os._exit(9)
 publish(pathlib.Path(sys.argv[1]), {"Photo.png": b"same", "brief": b"new"})

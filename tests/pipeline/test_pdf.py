@@ -11,9 +11,9 @@ from PIL import Image
 from pypdf import PdfReader, PdfWriter
 from support import fitbook
 
-from generator.build.browser import SETTING, find_browser
-from generator.build.printer import Printer
 from generator.errors import ReportError
+from generator.pipeline.formats.browser import SETTING, find_browser
+from generator.pipeline.formats.printer import Printer
 
 FILLER = "The error on fresh data falls as the sample grows, and then it levels off. " * 6
 
@@ -148,8 +148,8 @@ def test_a_web_picture_is_printed_or_else_named(tmp_path, printed):
 
 @pytest.mark.usefixtures("printed")
 def test_a_host_that_never_answers_does_not_hold_up_the_pdf(tmp_path, monkeypatch):
-    monkeypatch.setattr("generator.build.printer.PICTURE_SECONDS", 0)
-    monkeypatch.setattr("generator.build.printer.PRINT_SECONDS", 120)
+    monkeypatch.setattr("generator.pipeline.formats.printer.PICTURE_SECONDS", 0)
+    monkeypatch.setattr("generator.pipeline.formats.printer.PRINT_SECONDS", 120)
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
         Printer(find_browser(), tmp_path) as printer,

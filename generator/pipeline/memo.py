@@ -6,7 +6,7 @@ Prose and templates can read any chapter or file, so no key can say beforehand w
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
-from generator.build.cache import Cache
+from generator.project.cache import Cache
 from generator.project.inputs import digest
 
 T = TypeVar("T")

@@ -3,9 +3,9 @@
 import threading
 from pathlib import Path
 
-from generator.build.cache import Cache
 from generator.execution.job import Job
 from generator.execution.ledger import Ledger, Result
+from generator.project.cache import Cache
 from generator.project.inputs import LARGE, Fingerprint, Inputs, Read, digest, is_hidden
 
 SPARE_BYTES = 10**9  # for the results that the latest build didn't use

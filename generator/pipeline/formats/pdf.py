@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.build.browser import SETTING, find_browser
-from generator.build.marks import Destination
-from generator.build.pipeline import cache_of, read_report, render
-from generator.build.printer import Printer
-from generator.build.session import Session
 from generator.errors import ReportError, nearby, suggest
+from generator.pipeline.build import cache_of, read_report, render
+from generator.pipeline.destination import Destination
+from generator.pipeline.formats.browser import SETTING, find_browser
+from generator.pipeline.formats.printer import Printer
+from generator.pipeline.session import Session
 from generator.project.inputs import Inputs
 from generator.project.report import Report
 
@@ -58,7 +58,7 @@ def _page(report: Report, inputs: Inputs, session: Session, code: str, slug: str
 
 
 def _print(page: str, printer: Printer, session: Session) -> bytes:
-    from generator.build import pdf_editing
+    from generator.pipeline.formats import pdf_editing
 
     session.progress("Printing")
     bookmarks = pdf_editing.bookmarks_of(page)

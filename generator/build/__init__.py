@@ -1,1 +1,0 @@
-"""The pipeline, its cache and publishing."""

@@ -1,0 +1,1 @@
+"""A build from start to end: run, write, lay out and publish."""
