@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from generator.commands.fit import table_options
+from generator.commands.fit.command import table_options
 from generator.commands.options import report_option
 from generator.commands.terminal import print_text
 from generator.errors import nearby
@@ -34,16 +34,16 @@ def add(slug: str, root: Path, script: Path | None, saved: bool, **options: Any)
         raise click.UsageError("Give either --script or --data with its options, not both.")
     if data and "file" not in data:
         raise click.UsageError("These options describe a file. Name it with --data FILE.")
-    from generator.commands.scaffold import add_example
+    from generator.commands.scaffold.starters import add_example
     from generator.project.report import load_report
 
     if script:
-        from generator.commands.adopt import add_script
+        from generator.commands.scaffold.script_chapter import add_script
 
         add_script(root, slug, script, saved)
         return
     if data:
-        from generator.commands.table_chapter import add_table
+        from generator.commands.scaffold.table_chapter import add_table
 
         print_text(add_table(root, slug, data) + "\n")
     else:

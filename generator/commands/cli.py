@@ -11,7 +11,7 @@ import click
 
 from generator.commands.add import add
 from generator.commands.build import build
-from generator.commands.fit import fit
+from generator.commands.fit.command import fit
 from generator.commands.init import init
 from generator.commands.pdf import pdf
 from generator.commands.run import run

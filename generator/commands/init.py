@@ -22,7 +22,7 @@ from generator.errors import nearby
 )
 def init(root: Path, languages: tuple[str, ...]) -> None:
     """Start a small report in DIR."""
-    from generator.commands.scaffold import init_report
+    from generator.commands.scaffold.starters import init_report
 
     init_report(root, list(dict.fromkeys(languages)))
     print_text(f"Started a report in {nearby(root)}. In that folder, try:")

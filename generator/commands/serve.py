@@ -21,7 +21,7 @@ from generator.commands.options import report_argument, saved_option, seed_optio
 )
 def serve(path: Path, port: int, **overrides: object) -> None:
     """Preview a report or one file, and rebuild it at every save."""
-    from generator.commands.watch import serve_and_watch
+    from generator.commands.preview.watch import serve_and_watch
 
     with suppress(KeyboardInterrupt):  # the way to stop
         serve_and_watch(path, port, overrides)

@@ -4,7 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from generator.commands.server import PreviewServer
+from generator.commands.preview.server import PreviewServer
 
 expect.set_options(timeout=30_000)
 

@@ -8,7 +8,7 @@ from least_squares_oracle import cross_validator
 from numpy.testing import assert_allclose
 from support import ROOT
 
-from generator.commands.table_chapter import add_table
+from generator.commands.scaffold.table_chapter import add_table
 from generator.errors import ReportError
 from generator.experiments.polynomial import Params, run
 from generator.experiments.polynomial.cloud import cloud_of

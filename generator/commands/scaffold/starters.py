@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tomlkit
 
-from generator.commands.vendor import installation_files
+from generator.commands.scaffold.vendor import installation_files
 from generator.errors import ReportError
 from generator.pages.languages import SIMPLIFIED, TRADITIONAL, read_glossary
 from generator.pages.simplified import simplify

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from generator.commands import fit_rows
+from generator.commands.fit import rows as fit_rows
 from generator.commands.terminal import print_table, print_text
 from generator.data.table import describe, read_inputs
 from generator.data.table.description import counted

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import tomlkit
 
-from generator.commands.scaffold import new_chapter, starter_files
+from generator.commands.scaffold.starters import new_chapter, starter_files
 from generator.data.table import (
     Columns,
     TableFile,

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import tomlkit
 
-from generator.commands.belongings import Belongings, few, linked_files
-from generator.commands.requirements import add_requirements
-from generator.commands.scaffold import new_chapter
+from generator.commands.scaffold.needed_files import Belongings, few, linked_files
+from generator.commands.scaffold.requirements import add_requirements
+from generator.commands.scaffold.starters import new_chapter
 from generator.commands.terminal import print_text, status
 from generator.errors import ReportError, nearby
 from generator.execution.job import Job

@@ -129,20 +129,20 @@ def fit(
             raise click.BadParameter("Predictions are written as CSV.", param_hint="--out")
     elif bare:
         raise click.UsageError("--bare goes with --predict FILE --out FILE.")
-    from generator.commands.fit_rows import Request
+    from generator.commands.fit.rows import Request
 
     rows = Request(inputs, out, bare) if inputs and out else None
     data, x = {"file": file, **reading}, (*x, *features)
     if label is not None:
         if y is not None or degrees or lambdas or plot:
             raise click.UsageError("--y, --degree, --lambda and --plot don't go with --class.")
-        from generator.commands.classify import classify
+        from generator.commands.fit.classify import classify
 
         classify(data, label, x, ignore, folds=folds, seed=seed, rows=rows, as_json=as_json)
         return
     if y is None and (len(x) > 1 or ignore):
         raise click.UsageError("Name the column to predict, with --y or --class.")
-    from generator.commands.regress import analysed, report
+    from generator.commands.fit.regress import analysed, report
 
     settings = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
     table, result = analysed(data, y, x, ignore, settings, seed)

@@ -8,7 +8,8 @@ from typing import Any
 import click
 import numpy as np
 
-from generator.commands import fit_rows, fit_summary
+from generator.commands.fit import rows as fit_rows
+from generator.commands.fit import summary as fit_summary
 from generator.commands.terminal import print_text
 from generator.data.table import (
     Columns,

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from generator.commands.server import ADDRESS, PreviewServer
+from generator.commands.preview.server import ADDRESS, PreviewServer
 from generator.commands.terminal import harmless, print_notice, print_text, status
 from generator.errors import ReportError
 from generator.pipeline.build import build

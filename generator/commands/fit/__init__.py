@@ -1,0 +1,1 @@
+"""`fitbook fit`: a table's model, in the terminal."""

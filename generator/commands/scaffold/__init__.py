@@ -1,0 +1,1 @@
+"""New reports and chapters."""
