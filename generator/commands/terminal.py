@@ -34,7 +34,7 @@ def print_table(table: Table) -> None:
     from rich.table import Table as Grid
     from rich.text import Text
 
-    from generator.pages.tables import columns_of, formatted_rows
+    from generator.pages.exhibits.tables import columns_of, formatted_rows
 
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     group = ""

@@ -16,7 +16,7 @@ from generator.project.inputs import Inputs, Read, digest, program_digest
 from generator.project.report import Report, load_report
 
 if TYPE_CHECKING:
-    from generator.pages.book import Book
+    from generator.pages.layout.book import Book
     from generator.pages.templates import Templates
 
 
@@ -84,14 +84,14 @@ def render(
 
     The imports wait until here, where there is work for them.
     """
-    from generator.pages.sources import explored_figures, read_texts
+    from generator.pages.article.sources import explored_figures, read_texts
     from generator.pipeline.runs import Runs
 
     texts = read_texts(report, inputs)
     runs = Runs(report, inputs, session, explored_figures(texts), is_fresh)
 
     # These load while the code runs.
-    from generator.pages.links import check_links
+    from generator.pages.article.links import check_links
     from generator.pipeline.writing import Writer
 
     writer = Writer(report, inputs, runs, cache)

@@ -11,7 +11,7 @@ from generator.project.inputs import Read, fingerprint
 from generator.project.report import Report
 
 if TYPE_CHECKING:
-    from generator.pages.book import Book
+    from generator.pages.layout.book import Book
     from generator.pages.templates import Templates
 
 
@@ -23,7 +23,7 @@ class Site:
         return is_current(self._folder, stamps)
 
     def lay_out(self, book: Book, templates: Templates) -> dict[str, bytes]:
-        from generator.pages.site import lay_out
+        from generator.pages.layout.site import lay_out
 
         return lay_out(book, templates)
 
@@ -40,12 +40,12 @@ class Page:
         return stamp is not None and stamp == self._stamp()
 
     def lay_out(self, book: Book, templates: Templates) -> dict[str, bytes]:
-        from generator.pages.single import lay_out_document
+        from generator.pages.layout.standalone import lay_out_document
 
         return lay_out_document(book, templates)
 
     def publish(self, files: dict[str, bytes]) -> object:
-        from generator.pages.single import document
+        from generator.pages.layout.standalone import document
 
         self._file.write(marks.marked(document(self._report, files)).encode())
         return self._stamp()

@@ -11,17 +11,17 @@ from typing import Any
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
-from generator.pages.article import Article
-from generator.pages.book import Book
-from generator.pages.languages import (
+from generator.pages.article.model import Article
+from generator.pages.article.sources import Prose
+from generator.pages.exhibits.listings import highlighted
+from generator.pages.languages.language import (
     Glossary,
     Language,
     TranslationError,
     load_languages,
     read_glossary,
 )
-from generator.pages.listings import highlighted
-from generator.pages.sources import Prose
+from generator.pages.layout.book import Book
 from generator.pages.templates import Templates
 from generator.pipeline.memo import Lookup, Memo
 from generator.pipeline.runs import Runs
@@ -103,10 +103,10 @@ class Writer:
 
     def _chores(self, texts: Texts) -> Iterator[Callable[[], object]]:
         """Work that needs no results, to do while waiting for them."""
-        from generator.pages.citations import compiled
         from generator.pages.markup import render_markdown
+        from generator.pages.values.substitution import compiled
 
-        yield partial(importlib.import_module, "generator.pages.prose")
+        yield partial(importlib.import_module, "generator.pages.article.prose")
         yield partial(render_markdown, "*Every* pattern is compiled at its $1$st use.")
         yield partial(self.templates.macros, "exhibits.html")
         for slug in [slug for slug in texts if self._runs.is_running(slug)]:
@@ -144,9 +144,9 @@ class Writer:
     def _write(
         self, page: Chapter, language: Language, prose: Prose, anchors: list[str]
     ) -> tuple[Article, Cited]:
-        from generator.pages.exhibits import Exhibits
-        from generator.pages.prose import write_article
-        from generator.pages.scope import Scope
+        from generator.pages.article.prose import write_article
+        from generator.pages.exhibits.catalogue import Exhibits
+        from generator.pages.values.scope import Scope
 
         def read(file: Path) -> bytes | None:
             return self._bytes_of(os.path.normpath(file))
@@ -178,7 +178,7 @@ def _bytes(path: str) -> bytes | None:
 
 
 def _agree(original: Prose, translation: Prose, known_faults: Iterable[Any] = ()) -> bool:
-    from generator.pages.parity import check_parity
+    from generator.pages.languages.parity import check_parity
 
     check_parity(original, translation, known_faults)
     return True

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from generator.pages.attachments import Attachments
-from generator.pages.languages import Language
-from generator.pages.prose import write_article
-from generator.pages.scope import Scope
-from generator.pages.sources import Prose
+from generator.pages.article.attachments import Attachments
+from generator.pages.article.prose import write_article
+from generator.pages.article.sources import Prose
+from generator.pages.languages.language import Language
+from generator.pages.values.scope import Scope
 from generator.project.outputs import Outputs
 from generator.project.report import Chapter, ChapterSettings
 

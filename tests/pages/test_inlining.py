@@ -1,7 +1,7 @@
 import base64
 import re
 
-from generator.pages.inlining import self_contained
+from generator.pages.layout.inlining import self_contained
 
 FILES = {
     "static/a.css": b"@font-face { src: url(fonts/math.woff2); } p { mask: url(#m); }",

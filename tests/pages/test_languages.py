@@ -6,8 +6,8 @@ import pytest
 from support import ROOT
 
 from generator.pages.fragments import typeset
-from generator.pages.languages import Language, read_glossary
-from generator.pages.simplified import simplify
+from generator.pages.languages.language import Language, read_glossary
+from generator.pages.languages.simplified import simplify
 from generator.text import named
 
 BUILT_IN = read_glossary(ROOT / "templates/words/glossary.toml").usage

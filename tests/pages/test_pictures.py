@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageChops, ImageOps, PngImagePlugin
 
 from generator.errors import ReportError
-from generator.pages.photos import without_metadata
+from generator.pages.article.photos import without_metadata
 
 PLACE = b"25.0173N"
 XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/">%b</x:xmpmeta>' % PLACE

@@ -1,7 +1,7 @@
 import pytest
 from math_core import LatexToMathML
 
-from generator.pages.readable import lines_of
+from generator.pages.layout.search_text import lines_of
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from generator.errors import ReportError
 from generator.figures.swarms import DOT
-from generator.pages.redraws import Redraws
+from generator.pages.values.redraws import Redraws
 from generator.project.outputs import Variation
 from generator.text import spoken
 
@@ -121,9 +121,9 @@ def test_no_number_is_given_until_every_redraw_has_run():
 
 
 def test_showing_variations_loads_no_numpy():
-    code = "import sys, generator.pages.redraws, generator.pages.sliders; print(*sys.modules)"
+    code = "import sys, generator.pages.values.redraws, generator.pages.exhibits.sliders; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, encoding="utf-8"
     ).stdout
-    assert "generator.pages.sliders" in loaded.split()
+    assert "generator.pages.exhibits.sliders" in loaded.split()
     assert "numpy" not in loaded.split()

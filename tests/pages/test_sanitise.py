@@ -1,7 +1,7 @@
 import pytest
 
 from generator.pages.markup import render_markdown
-from generator.pages.sanitise import sanitise
+from generator.pages.markup.sanitise import sanitise
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from support import ROOT
 
 from generator.errors import ReportError
-from generator.pages.explorers import explorer_body, explorer_script
-from generator.pages.languages import Language
-from generator.pages.sliders import slider_view
+from generator.pages.exhibits.explorers import explorer_body, explorer_script
+from generator.pages.exhibits.sliders import slider_view
+from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.project.outputs import ID_PREFIX, Drawing, Sliders, Variation
 from generator.text import named, spoken

@@ -1,6 +1,6 @@
 from generator.commands.terminal import print_table
 from generator.exhibits import Column, Table
-from generator.pages.tables import formatted_rows
+from generator.pages.exhibits.tables import formatted_rows
 
 
 def column(settings, *cells):

@@ -84,7 +84,7 @@ def _warm_up(session: Session) -> None:
     """Load what a build would, so that the next edit is as quick as can be."""
     if not session.runs:
         session.warm_up()
-    importlib.import_module("generator.pages.prose")
+    importlib.import_module("generator.pages.article.prose")
     gc.freeze()  # or a collection would search all those modules in mid-build
 
 

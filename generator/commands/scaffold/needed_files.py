@@ -11,7 +11,7 @@ from generator.errors import nearby
 from generator.execution import source
 from generator.execution.job import Job
 from generator.execution.ledger import Ledger
-from generator.pages.sources import Prose
+from generator.pages.article.sources import Prose
 from generator.project.inputs import is_hidden
 from generator.project.report import WORDING_FILES
 

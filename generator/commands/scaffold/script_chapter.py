@@ -16,7 +16,7 @@ from generator.errors import ReportError, nearby
 from generator.execution.job import Job
 from generator.execution.ledger import Result
 from generator.execution.store import Store
-from generator.pages.sources import Prose, script_prose, source_languages
+from generator.pages.article.sources import Prose, script_prose, source_languages
 from generator.pipeline.runs import run_once
 from generator.project.inputs import Inputs, fingerprint
 from generator.project.notebook import is_notebook

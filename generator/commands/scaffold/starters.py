@@ -10,8 +10,8 @@ import tomlkit
 
 from generator.commands.scaffold.vendor import installation_files
 from generator.errors import ReportError
-from generator.pages.languages import SIMPLIFIED, TRADITIONAL, read_glossary
-from generator.pages.simplified import simplify
+from generator.pages.languages.language import SIMPLIFIED, TRADITIONAL, read_glossary
+from generator.pages.languages.simplified import simplify
 from generator.project.inputs import TEMPLATES
 from generator.project.report import load_report, slug_fault
 from generator.project.settings import read_text

@@ -15,18 +15,18 @@ from markdown.util import HTML_PLACEHOLDER_RE
 from markupsafe import Markup
 
 from generator.errors import ReportError
-from generator.pages.languages import ENGLISH, Language
+from generator.pages.article.sources import Prose
+from generator.pages.languages.language import ENGLISH, Language
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.breaks import without_chinese_breaks
 from generator.pages.markup.code import without_comments
 from generator.pages.markup.elements import BARE, Elements
 from generator.pages.markup.inline import inline_renderer, render_inline
 from generator.pages.markup.lines import Lines
+from generator.pages.markup.sanitise import BLOCK_TAGS, scrolling_tables
+from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import as_tree
 from generator.pages.markup.trees import HEADINGS, Node, contents, is_blank, make, refill
-from generator.pages.sanitise import BLOCK_TAGS, scrolling_tables
-from generator.pages.sources import Prose
-from generator.pages.stash import Stash
 
 INLINE_FORMULA = re.compile("([(（「“]?)<math>(?s:.*?)</math>([,.;:?!)，。、；：？！）」”]*)")
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")

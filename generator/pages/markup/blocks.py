@@ -10,7 +10,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from generator.pages.markup.maths import FORMULA, awaited_closer
-from generator.pages.sanitise import BLOCK_TAGS
+from generator.pages.markup.sanitise import BLOCK_TAGS
 
 BLOCK_TAG = re.compile(rf"</?({'|'.join(sorted({*BLOCK_TAGS, 'aside'}))})(\s|/?>|$)", re.IGNORECASE)
 VERBATIM = re.compile(r"<!--|<(pre|script|style)[\s>]", re.IGNORECASE)

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element, SubElement
 from markdown.util import AtomicString, HtmlStash
 from markdown_it.token import Token
 
-from generator.pages.languages import Language
+from generator.pages.languages.language import Language
 from generator.pages.markup.blocks import BLOCK_TAG, cells
 from generator.pages.markup.breaks import keeps_every_break, with_breaks
 from generator.pages.markup.code import highlighted
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.maths import FORMULA, Formulas
+from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import TAG, Tags
-from generator.pages.stash import Stash
 
 BARE = "bare"  # the tag of text that has no <p> around it
 SPECIAL = re.compile(

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from generator.errors import ReportError
-from generator.pages.sources import Prose
-from generator.pages.stash import TOKEN
+from generator.pages.article.sources import Prose
+from generator.pages.markup.stash import TOKEN
 
 
 class Lines:

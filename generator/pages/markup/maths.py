@@ -10,8 +10,8 @@ from math_core import LatexError, LatexToMathML
 from generator.pages.fragments import BASELINE, POWER, plain_text
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.macros import MACROS, Defaults
+from generator.pages.markup.stash import Piece, Stash
 from generator.pages.markup.tex import standard, with_names_restored
-from generator.pages.stash import Piece, Stash
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 FORMULA = re.compile(

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 import nh3
 from markdown.util import HtmlStash
 
-from generator.pages.sanitise import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, STYLES
+from generator.pages.markup.sanitise import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, STYLES
 
 # Only these attributes may lack a value, so "a<b and c>d" holds no tag.
 FLAGS = "allowfullscreen|alt|border|center|controls|hidden|markdown|noshade|nowrap|open|scoped"

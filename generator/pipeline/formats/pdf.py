@@ -15,7 +15,7 @@ from generator.project.inputs import Inputs
 from generator.project.report import Report
 
 if TYPE_CHECKING:
-    from generator.pages.book import Book
+    from generator.pages.layout.book import Book
     from generator.pages.templates import Templates
 
 
@@ -44,7 +44,7 @@ def build_pdf(
 
 def _page(report: Report, inputs: Inputs, session: Session, code: str, slug: str | None) -> str:
     def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
-        from generator.pages.single import lay_out_printout
+        from generator.pages.layout.standalone import lay_out_printout
 
         return lay_out_printout(book, templates, code, slug)
 
@@ -52,7 +52,7 @@ def _page(report: Report, inputs: Inputs, session: Session, code: str, slug: str
         files, _ = render(report, inputs, cache, session, lay_out)
         cache.prune()
 
-    from generator.pages.single import printout
+    from generator.pages.layout.standalone import printout
 
     return printout(report, files)
 

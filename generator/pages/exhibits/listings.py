@@ -8,7 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.pages.attachments import Reader
+from generator.pages.article.attachments import Reader
 from generator.project.inputs import PACKAGE
 from generator.project.settings import read_text
 

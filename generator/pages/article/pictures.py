@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.pages.article import Part
-from generator.pages.exhibits import Exhibit, Exhibits
+from generator.pages.article.model import Part
+from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.markup import Document
+from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.trees import Node, contents, is_blank, make, refill, words
-from generator.pages.sanitise import BLOCK_TAGS
 
 SCHEMES = ("figure", "table", "explorer", "code", "cell", "output", "redraws")
 LENGTH = r"(\d+(?:\.\d+)?)(%|px|r?em|cm|mm|in|pt)?"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from generator.figures.ticks import distinct
-from generator.pages.languages import Language
+from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.project.outputs import ID_PREFIX, DrawnExplorer
 

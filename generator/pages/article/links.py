@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection, Mapping
 
 from generator.errors import suggest
-from generator.pages.book import Book
-from generator.pages.sources import Prose
+from generator.pages.article.sources import Prose
+from generator.pages.layout.book import Book
 
 
 def check_links(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from generator.pages.exhibits import Exhibit
+from generator.pages.exhibits.catalogue import Exhibit
 
 
 @dataclass(frozen=True)

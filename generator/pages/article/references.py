@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import escape
 
 from generator.errors import ReportError, suggest
-from generator.pages.attachments import Reader
+from generator.pages.article.attachments import Reader
 from generator.pages.markup import Document, render_markdown
 from generator.pages.markup.trees import HEADINGS, Node, make, refill, words
 from generator.project.settings import read_text

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from generator.exhibits import Table
-from generator.pages.languages import Language
-from generator.pages.tables import columns_of, formatted_rows
+from generator.pages.exhibits.tables import columns_of, formatted_rows
+from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.project.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
 from generator.project.results import file_name, to_csv
@@ -74,7 +74,7 @@ class Bodies:
         return Body(html, self._macros.table_note(table), (download,))
 
     def _picture(self, name: str, picture: Picture, alt: str) -> Markup:
-        from generator.pages.photos import without_metadata
+        from generator.pages.article.photos import without_metadata
 
         name += picture.suffix
         address = self.offer(name, without_metadata(picture.data, name))

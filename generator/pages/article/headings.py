@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
-from generator.pages.article import Heading
+from generator.pages.article.model import Heading
 from generator.pages.markup import Document
+from generator.pages.markup.stash import TOKEN
 from generator.pages.markup.trees import HEADINGS, contents, make, refill, words
-from generator.pages.stash import TOKEN
 
 TOP = "content"
 TAKEN = re.compile(r"content|contents|rerun|(figure|table|code|cell|picture)-\d+")  # by the layout

@@ -9,11 +9,11 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, Undefined, nodes, pass_context
 
 from generator.errors import ReportError, last_place, suggest
+from generator.pages.article.sources import Prose
 from generator.pages.fragments import typeset
-from generator.pages.languages import Language
-from generator.pages.scope import Scope
-from generator.pages.sources import Prose
-from generator.pages.stash import TOKEN, Stash
+from generator.pages.languages.language import Language
+from generator.pages.markup.stash import TOKEN, Stash
+from generator.pages.values.scope import Scope
 from generator.project.variables import ADVICE, Answer, Array, Group, Labelled, Omitted
 from generator.text import brief, fixed, named, number, percent, space_between, spoken
 

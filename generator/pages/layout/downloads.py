@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from generator.pages.book import Book
+from generator.pages.layout.book import Book
 from generator.project.outputs import Outputs
 from generator.project.results import FORMAT, plain, to_json
 

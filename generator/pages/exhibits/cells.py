@@ -13,7 +13,7 @@ from generator.project.outputs import Drawing, Output, Text
 from generator.text import names_in
 
 if TYPE_CHECKING:
-    from generator.pages.exhibits import Exhibits
+    from generator.pages.exhibits.catalogue import Exhibits
 
 ALL = "all"
 MAX_UNFOLDED_LINES = 30
@@ -85,7 +85,7 @@ class Cells:
 
     def _text(self, output: Text) -> Markup:
         if output.kind == "html":
-            from generator.pages.sanitise import sanitise
+            from generator.pages.markup.sanitise import sanitise
 
             return Markup(self._macros.rich(sanitise(output.text)))
         if output.kind == "markdown":

@@ -12,18 +12,18 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.pages.attachments import Attachments, Reader
-from generator.pages.bodies import Bodies, Body, Download
-from generator.pages.languages import Language
-from generator.pages.listings import listing
-from generator.pages.scope import Scope
-from generator.pages.tables import columns_of
+from generator.pages.article.attachments import Attachments, Reader
+from generator.pages.exhibits.listings import listing
+from generator.pages.exhibits.rendering import Bodies, Body, Download
+from generator.pages.exhibits.tables import columns_of
+from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
+from generator.pages.values.scope import Scope
 from generator.project.outputs import ID_PREFIX, Figure, Outputs
 from generator.project.report import Chapter
 
 if TYPE_CHECKING:
-    from generator.pages.cells import Cells
+    from generator.pages.exhibits.cells import Cells
 
 LABELS = {"figure": "Figure {}", "table": "Table {}", "code": "Listing {}"}
 
@@ -68,7 +68,7 @@ class Exhibits:
 
     @cached_property
     def cells(self) -> "Cells":
-        from generator.pages.cells import Cells
+        from generator.pages.exhibits.cells import Cells
 
         return Cells(self)
 
@@ -123,12 +123,12 @@ class Exhibits:
         return self.bodies.table(name, table)
 
     def _explorer(self, target: str, alt: str) -> Body:
-        from generator.pages.explorers import explorer_body, explorer_script, panel_view
+        from generator.pages.exhibits.explorers import explorer_body, explorer_script, panel_view
 
         slug, _, name = target.rpartition("/")
         outputs, legend = self.scope.outputs_of(slug or self.chapter.slug), ""
         if outputs.sliders:
-            from generator.pages.sliders import slider_view
+            from generator.pages.exhibits.sliders import slider_view
 
             self._find_one("figures", target)
             view = slider_view(outputs.sliders, name, alt, self.templates)

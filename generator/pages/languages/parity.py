@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from generator.pages.languages import Fault, TranslationError
+from generator.pages.article.sources import Prose
+from generator.pages.languages.language import Fault, TranslationError
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.code import without_code, without_comments
 from generator.pages.markup.maths import CODE_SPAN
-from generator.pages.sources import Prose
 from generator.project.front_matter import without_front_matter
 
 TAG = re.compile(r"<%\#.*?%>|<%-?(?P<citation>=.*?|\s*set\s.*?)-?%>", re.DOTALL)

@@ -7,22 +7,22 @@ from dataclasses import replace
 from markupsafe import Markup, escape
 
 from generator.errors import ReportError
-from generator.pages.addresses import Addresses
-from generator.pages.article import Article, Part
-from generator.pages.citations import cite
-from generator.pages.exhibits import Exhibits
-from generator.pages.footnotes import take_footnotes
-from generator.pages.headings import Outline
-from generator.pages.languages import Language, TranslationError
+from generator.pages.article.addresses import Addresses
+from generator.pages.article.footnotes import take_footnotes
+from generator.pages.article.headings import Outline
+from generator.pages.article.model import Article, Part
+from generator.pages.article.pictures import Pictures
+from generator.pages.article.references import add_references
+from generator.pages.article.sources import Prose
+from generator.pages.exhibits.catalogue import Exhibits
+from generator.pages.languages.language import Language, TranslationError
 from generator.pages.markup import Document
 from generator.pages.markup.code import in_code, without_comments
 from generator.pages.markup.lines import Lines
+from generator.pages.markup.stash import Stash
 from generator.pages.markup.trees import HEADINGS, make, refill, words
-from generator.pages.pictures import Pictures
-from generator.pages.references import add_references
-from generator.pages.scope import Scope
-from generator.pages.sources import Prose
-from generator.pages.stash import Stash
+from generator.pages.values.scope import Scope
+from generator.pages.values.substitution import cite
 from generator.project.front_matter import read_front_matter, without_front_matter
 from generator.project.report import Chapter
 

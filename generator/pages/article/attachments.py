@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.pages.photos import without_metadata
+from generator.pages.article.photos import without_metadata
 from generator.project.report import Chapter
 
 # A file's bytes, or None if there is none. The page is redone whenever the answer changes.

@@ -70,7 +70,7 @@ def explored_figures(texts: Mapping[str, Mapping[str, Prose]]) -> dict[str, set[
 
 def script_prose(file: Path) -> Prose:
     """A notebook or a script as its own write-up."""
-    from generator.pages.notebooks import as_markdown, docstring_title
+    from generator.pages.article.notebooks import as_markdown, docstring_title
 
     cells = read_cells(file)
     ordinals = {id(c): n for n, c in enumerate((c for c in cells if c.kind != "code"), start=1)}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from generator.pages.article import Article
-from generator.pages.book import Book
-from generator.pages.languages import ENGLISH, Language
-from generator.pages.readable import lines_of
+from generator.pages.article.model import Article
+from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.layout.book import Book
+from generator.pages.layout.search_text import lines_of
 
 HEADING = re.compile(r'\s*<h[2-6]\b[^>]* id="([^"]*)".*?</h[2-6]>', re.DOTALL)
 CHINESE_CHARACTERS = range(0x4E00, 0xA000)

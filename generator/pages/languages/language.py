@@ -9,7 +9,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from generator.errors import ReportError, nearby
-from generator.pages.simplified import simplify, simplify_tags
+from generator.pages.languages.simplified import simplify, simplify_tags
 from generator.params import Settings
 from generator.project.inputs import Inputs
 from generator.project.report import Chapter, Report, Translated

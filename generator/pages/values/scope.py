@@ -13,7 +13,7 @@ from generator.project.outputs import Outputs
 from generator.project.variables import Answer
 
 if TYPE_CHECKING:
-    from generator.pages.redraws import Redraws
+    from generator.pages.values.redraws import Redraws
 
 Origin = tuple[str, str]  # a chapter's slug, and an expression such as `losses[-1]`
 
@@ -36,7 +36,7 @@ class Scope(ChainMap[str, Any]):
         return self._outputs[slug]
 
     def redraws_of(self, slug: str) -> "Redraws":
-        from generator.pages.redraws import Redraws
+        from generator.pages.values.redraws import Redraws
 
         outputs = self.outputs_of(slug)
         redraws = Redraws(outputs.redraws or [], outputs.params["redraws"].get("vary"))

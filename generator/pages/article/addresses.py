@@ -9,13 +9,13 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from xml.etree.ElementTree import Element
 
 from generator.errors import ReportError, suggest
-from generator.pages.article import Link
-from generator.pages.exhibits import Exhibits
-from generator.pages.headings import Outline, github_anchor
-from generator.pages.languages import NAMES
+from generator.pages.article.headings import Outline, github_anchor
+from generator.pages.article.model import Link
+from generator.pages.article.pictures import Pictures, is_exhibit
+from generator.pages.exhibits.catalogue import Exhibits
+from generator.pages.languages.language import NAMES
 from generator.pages.markup import Document
 from generator.pages.markup.trees import words
-from generator.pages.pictures import Pictures, is_exhibit
 from generator.project.report import HOME
 
 WEB_SCHEMES = ("http", "https", "ftp", "mailto", "tel")

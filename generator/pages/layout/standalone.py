@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from markupsafe import escape
 
-from generator.pages.book import Book
-from generator.pages.inlining import ADDRESS, resolve, self_contained
-from generator.pages.site import Layout, assets, lay_out
+from generator.pages.layout.book import Book
+from generator.pages.layout.inlining import ADDRESS, resolve, self_contained
+from generator.pages.layout.site import Layout, assets, lay_out
 from generator.pages.templates import Templates
 from generator.project.report import ONLY, Report
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from generator.pages.languages import Language
+from generator.pages.languages.language import Language
 
 # Text in a page is escaped, so every "<" starts a tag.
 FOLD = re.compile(r"</?details\b[^>]*>")

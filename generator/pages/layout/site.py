@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 import msgspec
 from markupsafe import Markup
 
-from generator.pages.article import Part
-from generator.pages.book import Book
-from generator.pages.downloads import downloads
-from generator.pages.languages import Language
-from generator.pages.search import search_index
+from generator.pages.article.model import Part
+from generator.pages.languages.language import Language
+from generator.pages.layout.book import Book
+from generator.pages.layout.downloads import downloads
+from generator.pages.layout.paper import for_paper
+from generator.pages.layout.search import search_index
 from generator.pages.templates import Templates
-from generator.pages.whole import for_paper
 from generator.project.inputs import digest, library_versions
 from generator.project.report import HOME
 

@@ -1,0 +1,1 @@
+"""One page's prose, from its source to an article."""

@@ -1,0 +1,1 @@
+"""Figures, tables, cells and explorers, numbered and rendered."""

@@ -1,0 +1,1 @@
+"""Languages, their words, and the check of a translation."""

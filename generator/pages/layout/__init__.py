@@ -1,0 +1,1 @@
+"""Articles laid out as a site, as one page, or for paper."""
