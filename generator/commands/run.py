@@ -10,7 +10,7 @@ from generator.commands.terminal import print_table, print_text, status
 from generator.errors import ReportError, nearby, suggest
 
 if TYPE_CHECKING:
-    from generator.project.outputs import Outputs
+    from generator.outputs import Outputs
 
 
 @click.command()
@@ -61,7 +61,7 @@ def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path
 
 def _print_outputs(outputs: "Outputs") -> None:
     from generator.exhibits import Table
-    from generator.project.outputs import Text
+    from generator.outputs import Text
 
     for output in (output for cell in outputs.cells for output in cell):
         if isinstance(output, Table):

@@ -14,14 +14,14 @@ from typing import Any
 from msgspec.structs import astuple
 
 from generator.errors import ReportError, suggest
-from generator.execution.interpreter import as_main_program
 from generator.execution.job import Job
 from generator.exhibits import Table
+from generator.outputs import Outputs
 from generator.params import Settings
 from generator.project.inputs import PACKAGE
-from generator.project.outputs import Outputs
 from generator.project.results import dataset_files, file_name, plain
 from generator.project.settings import convert, line_of
+from generator.worker.interpreter import as_main_program
 
 KINDS = "experiments"  # the package in which a built-in kind is found by its name
 # What each function yields, and an attribute that tells it without importing Matplotlib.

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from generator.errors import ReportError, last_place
-from generator.execution.audit import UNWATCHED
 from generator.execution.job import Job
+from generator.worker.audit import UNWATCHED
 
 # Libraries that are installed by another name than they are imported by.
 DISTRIBUTIONS = {

@@ -10,10 +10,10 @@ from msgspec import Meta
 
 from generator.errors import ReportError, suggest
 from generator.execution.ledger import Ledger
+from generator.outputs import Constant
 from generator.params import Settings
 from generator.project.inputs import Inputs, digest, program_digest
 from generator.project.notebook import Cell, is_notebook, read_cells, read_code
-from generator.project.outputs import Constant
 from generator.project.report import Chapter
 from generator.project.settings import convert, line_of
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from generator.outputs import Outputs
 from generator.project.inputs import Fingerprint, Read, fingerprint
-from generator.project.outputs import Outputs
 
 
 @dataclass

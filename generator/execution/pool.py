@@ -19,7 +19,7 @@ from generator.execution.ledger import Ledger, Result
 from generator.execution.process import Worker, flavour_of, libraries_of, needs_sklearn
 from generator.execution.scratch import scratch_copy
 from generator.execution.source import with_constants
-from generator.project.outputs import Outputs
+from generator.outputs import Outputs
 
 MAX_WORKERS = 8  # each holds its own libraries and data in memory
 LOOK_AHEAD = 16  # waiting runs, among which a free worker chooses

@@ -33,7 +33,7 @@ LOADED_AHEAD = re.compile(r"(matplotlib|numpy|pandas|scipy|seaborn|sklearn)\b(?!
 SETS_UP_LIBRARIES = re.compile(r"_NUM_THREADS|_MAXIMUM_THREADS|\bMPL[A-Z]|\bMKL_|\bOMP_")
 START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import generator; del sys.path[0];"
-    "from generator.execution.worker import main; main()"
+    "from generator.worker.main import main; main()"
 )
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
+from generator.outputs import Constant
 from generator.project.notebook import Cell
-from generator.project.outputs import Constant
 
 MAGIC_LINE = re.compile(r"^([ \t]*)(?:[%!]\S.*|\w+ *= *[%!].*|\S+\?)$", re.MULTILINE)
 SAVING_CALL = re.compile(r"^[\w.]*\b(save\w*|dump|to_\w+|write_\w+)\(|^open\(.*'w[bt]?'")

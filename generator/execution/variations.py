@@ -12,8 +12,8 @@ from generator.errors import ReportError, suggest
 from generator.execution import source
 from generator.execution.job import Job, Variant
 from generator.execution.ledger import Ledger, Result
+from generator.outputs import Constant, Drawing, Outputs, Sliders, Variation
 from generator.project.inputs import Fingerprint, digest
-from generator.project.outputs import Constant, Drawing, Outputs, Sliders, Variation
 from generator.project.settings import line_of
 
 MAX_RUNS = 2000  # for one chapter

@@ -17,11 +17,11 @@ from matplotlib.transforms import Affine2D
 from generator.exhibits import Explorer
 from generator.figures import marks
 from generator.figures.export import to_panel
-from generator.figures.lettering import marked
 from generator.figures.style import HEIGHT, WIDTH
-from generator.project.outputs import DrawnExplorer
+from generator.outputs import DrawnExplorer
 from generator.project.results import plain
 from generator.text import number
+from generator.worker.svg.lettering import marked
 
 SCALE = 4  # path units to the point: whole numbers are then smooth enough, and short
 BOUNDS = (-WIDTH * SCALE, -HEIGHT * SCALE, 2 * WIDTH * SCALE, 2 * HEIGHT * SCALE)

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from generator.figures.axes import tidy_ticks
-from generator.figures.drawing import card, changed, render, to_drawing
-from generator.figures.fonts import accept_any_script
 from generator.figures.legends import labelled, legend_entries, own_legends
 from generator.figures.panels import Live, PanelRenderer, fitted, rulers
 from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, Style, using
-from generator.project.outputs import Drawing, Panel
+from generator.outputs import Drawing, Panel
 from generator.text import spoken
+from generator.worker.svg.drawing import card, changed, render, to_drawing
+from generator.worker.svg.fonts import accept_any_script
 
 NO_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 BUDGET = 400_000  # bytes of shapes. Pixels can't follow the page's colours, so it is generous.

@@ -8,12 +8,12 @@ from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea
 from matplotlib.text import Text
 
-from generator.figures.dark import Points
-from generator.figures.lettering import marked
 from generator.figures.panels import fitted
-from generator.figures.shapes import ShapeRenderer
-from generator.figures.strokes import Box
-from generator.project.outputs import LegendEntry
+from generator.outputs import LegendEntry
+from generator.worker.svg.dark import Points
+from generator.worker.svg.lettering import marked
+from generator.worker.svg.shapes import ShapeRenderer
+from generator.worker.svg.strokes import Box
 
 FRAME = (0, 0, 28, 14)
 

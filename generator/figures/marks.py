@@ -9,7 +9,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from generator.figures.dark import paint
+from generator.worker.svg.dark import paint
 
 
 def has_line(line: Line2D) -> bool:

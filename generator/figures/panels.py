@@ -10,10 +10,10 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
-from generator.figures.fonts import emphasis
-from generator.figures.lettering import Renderer, escaped
-from generator.figures.strokes import Box
 from generator.figures.style import FONT_SIZE
+from generator.worker.svg.fonts import emphasis
+from generator.worker.svg.lettering import Renderer, escaped
+from generator.worker.svg.strokes import Box
 
 # An explorer's moving parts by gid: a shape's markup, or a text's layer and opening words.
 Live = Mapping[str, str | tuple[int, str]]

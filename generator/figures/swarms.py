@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from generator.figures.style import HEIGHT, PALETTE, WIDTH
 from generator.figures.ticks import distinct
-from generator.project.outputs import LegendEntry, Panel
+from generator.outputs import LegendEntry, Panel
 from generator.text import named, say
 
 LEFT, RIGHT, TOP, BOTTOM = 24, WIDTH - 24, 4, HEIGHT - 26

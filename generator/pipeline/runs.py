@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from generator.execution.job import Job
 from generator.execution.ledger import Result
 from generator.execution.store import Store
+from generator.outputs import Outputs
 from generator.pipeline.session import Outdated, Session
 from generator.project.inputs import Inputs, Read, digest
-from generator.project.outputs import Outputs
 from generator.project.report import Report
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def _plan(job: Job, figures: Collection[str]) -> Plan | None:
 
 
 def _saved(job: Job, inputs: Inputs) -> Result:
-    from generator.execution.bundles import saved_outputs
+    from generator.outputs.bundles import saved_outputs
 
     return Result(inputs.digest([job.file]), saved_outputs(job.cells))
 

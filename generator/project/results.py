@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from generator.project.variables import Omitted
+from generator.outputs.variables import Omitted
 from generator.text import spoken
 
 FORMAT = 1  # of results.json; raise it only with a migration

@@ -11,11 +11,11 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from generator.figures.dark import PAPER, luminance, on_dark
-from generator.figures.drawing import MARGIN, to_drawing
-from generator.figures.fonts import accept_any_script
-from generator.project.outputs import ID_PREFIX
+from generator.outputs import ID_PREFIX
 from generator.text import named, spoken
+from generator.worker.svg.dark import PAPER, luminance, on_dark
+from generator.worker.svg.drawing import MARGIN, to_drawing
+from generator.worker.svg.fonts import accept_any_script
 
 
 @pytest.fixture

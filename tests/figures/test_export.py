@@ -13,7 +13,7 @@ from generator.exhibits import Control, Explorer, State
 from generator.figures.explorer import SCALE, draw_explorer
 from generator.figures.export import house_style, save_picture, to_exhibit, to_panel
 from generator.figures.style import FIT, HEIGHT, PALETTE, WIDTH, canvas
-from generator.project.outputs import ID_PREFIX, Drawing, Panel
+from generator.outputs import ID_PREFIX, Drawing, Panel
 from generator.text import named, say, spoken
 
 

@@ -2,12 +2,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from generator.outputs import Outputs
 from generator.pages.article.attachments import Attachments
 from generator.pages.article.prose import write_article
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Language
 from generator.pages.values.scope import Scope
-from generator.project.outputs import Outputs
 from generator.project.report import Chapter, ChapterSettings
 
 

@@ -9,8 +9,8 @@ from scipy.stats import binomtest
 
 from generator.errors import ReportError
 from generator.figures.swarms import DOT
+from generator.outputs import Variation
 from generator.pages.values.redraws import Redraws
-from generator.project.outputs import Variation
 from generator.text import spoken
 
 A, B = np.random.default_rng(0).normal([[0.9], [0.89]], 0.01, (2, 200))

@@ -5,11 +5,11 @@ import pytest
 from support import ROOT
 
 from generator.errors import ReportError
+from generator.outputs import ID_PREFIX, Drawing, Sliders, Variation
 from generator.pages.exhibits.explorers import explorer_body, explorer_script
 from generator.pages.exhibits.sliders import slider_view
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
-from generator.project.outputs import ID_PREFIX, Drawing, Sliders, Variation
 from generator.text import named, spoken
 
 TEMPLATES = Templates({file.name: file for file in (ROOT / "templates").glob("*.html")})

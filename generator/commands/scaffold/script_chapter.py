@@ -16,12 +16,12 @@ from generator.errors import ReportError, nearby
 from generator.execution.job import Job
 from generator.execution.ledger import Result
 from generator.execution.store import Store
+from generator.outputs import Drawing, Outputs
 from generator.pages.article.sources import Prose, script_prose, source_languages
 from generator.pipeline.runs import run_once
 from generator.project.inputs import Inputs, fingerprint
 from generator.project.notebook import is_notebook
 from generator.project.one_file import CODE
-from generator.project.outputs import Drawing, Outputs
 from generator.project.report import Chapter, ChapterSettings, load_report
 from generator.project.settings import read_text
 from generator.text import names_in

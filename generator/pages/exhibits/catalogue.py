@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
+from generator.outputs import ID_PREFIX, Figure, Outputs
 from generator.pages.article.attachments import Attachments, Reader
 from generator.pages.exhibits.listings import listing
 from generator.pages.exhibits.rendering import Bodies, Body, Download
@@ -19,7 +20,6 @@ from generator.pages.exhibits.tables import columns_of
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.pages.values.scope import Scope
-from generator.project.outputs import ID_PREFIX, Figure, Outputs
 from generator.project.report import Chapter
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.exhibits import Table
+from generator.outputs import Drawing, Output, Text
 from generator.project.notebook import Cell, read_cells
-from generator.project.outputs import Drawing, Output, Text
 from generator.text import names_in
 
 if TYPE_CHECKING:

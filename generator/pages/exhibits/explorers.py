@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from generator.figures.ticks import distinct
+from generator.outputs import ID_PREFIX, DrawnExplorer
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
-from generator.project.outputs import ID_PREFIX, DrawnExplorer
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from generator.exhibits import Table
+from generator.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
 from generator.pages.exhibits.tables import columns_of, formatted_rows
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
-from generator.project.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
 from generator.project.results import file_name, to_csv
 
 Download = tuple[str, str]  # link text, address

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.figures.ticks import distinct
+from generator.outputs import Constant, Drawing, Sliders, Variation
 from generator.pages.exhibits.explorers import View, Widget
 from generator.pages.templates import Templates
-from generator.project.outputs import Constant, Drawing, Sliders, Variation
 from generator.text import named, number
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from generator.outputs import Outputs
 from generator.pages.article.model import Article
 from generator.pages.languages.language import Glossary, Language
-from generator.project.outputs import Outputs
 from generator.project.report import Report
 
 

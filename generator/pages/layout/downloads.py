@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from generator.outputs import Outputs
 from generator.pages.layout.book import Book
-from generator.project.outputs import Outputs
 from generator.project.results import FORMAT, plain, to_json
 
 

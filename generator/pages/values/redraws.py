@@ -8,8 +8,8 @@ from typing import Any
 from generator.errors import ReportError, suggest
 from generator.figures.swarms import Swarm, draw_swarms, waiting
 from generator.learning.intervals import wilson
+from generator.outputs import Panel, Variation
 from generator.pages.values.expressions import Expression
-from generator.project.outputs import Panel, Variation
 
 
 class Share(float):

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from generator.errors import ReportError, suggest
-from generator.project.outputs import Outputs
-from generator.project.variables import Answer
+from generator.outputs import Outputs
+from generator.outputs.variables import Answer
 
 if TYPE_CHECKING:
     from generator.pages.values.redraws import Redraws

@@ -9,12 +9,12 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, Undefined, nodes, pass_context
 
 from generator.errors import ReportError, last_place, suggest
+from generator.outputs.variables import ADVICE, Answer, Array, Group, Labelled, Omitted
 from generator.pages.article.sources import Prose
 from generator.pages.fragments import typeset
 from generator.pages.languages.language import Language
 from generator.pages.markup.stash import TOKEN, Stash
 from generator.pages.values.scope import Scope
-from generator.project.variables import ADVICE, Answer, Array, Group, Labelled, Omitted
 from generator.text import brief, fixed, named, number, percent, space_between, spoken
 
 # A line of nothing but statements leaves no blank line. Its break moves inside the last tag, so

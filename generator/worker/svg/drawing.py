@@ -17,13 +17,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from generator.figures import rasters
-from generator.figures.dark import VARIABLES, Surface, by_scheme, hex_of, is_paper, is_steady
-from generator.figures.fonts import accept_any_script
-from generator.figures.lettering import Renderer
-from generator.figures.strokes import path_data
 from generator.figures.style import using
-from generator.project.outputs import Drawing
+from generator.outputs import Drawing
+from generator.worker.svg import rasters
+from generator.worker.svg.dark import VARIABLES, Surface, by_scheme, hex_of, is_paper, is_steady
+from generator.worker.svg.fonts import accept_any_script
+from generator.worker.svg.lettering import Renderer
+from generator.worker.svg.strokes import path_data
 
 MARGIN = 5  # points around the outermost marks
 BUDGET = 150_000

@@ -8,7 +8,7 @@ from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
 
-from generator.figures.dark import Colour
+from generator.worker.svg.dark import Colour
 
 Box = tuple[float, ...]  # left, top, right, bottom
 COMMANDS = [b"M", b"L", b"Q", b"C", b"z"]

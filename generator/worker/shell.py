@@ -11,10 +11,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 from traitlets.config import Config
 
-from generator.execution.bundles import from_bundle
-from generator.execution.frames import is_frame, to_table
-from generator.execution.plots import Plots
-from generator.execution.recorder import Recorder
+from generator.outputs.bundles import from_bundle
+from generator.worker.frames import is_frame, to_table
+from generator.worker.plots import Plots
+from generator.worker.recorder import Recorder
 
 PLOTTING_MODULES = re.compile(r"matplotlib|mpl_toolkits|seaborn")
 

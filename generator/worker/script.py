@@ -15,14 +15,14 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from generator.execution.interpreter import as_main_program
 from generator.execution.job import RUN_TAGS, Job
-from generator.execution.plots import Plots
-from generator.execution.recorder import Recorder
-from generator.execution.shell import SHELL
-from generator.execution.variables import constants_in, snapshot, tables_in
+from generator.outputs import Outputs
 from generator.project.notebook import Cell, is_notebook
-from generator.project.outputs import Outputs
+from generator.worker.interpreter import as_main_program
+from generator.worker.plots import Plots
+from generator.worker.recorder import Recorder
+from generator.worker.shell import SHELL
+from generator.worker.variables import constants_in, snapshot, tables_in
 
 PLOTTING_CALL = re.compile(r"(plt|pyplot|(ax|axe?s|fig)\d*(\[[^.]*\])?)\.(?!get_).*\)$", re.DOTALL)
 

@@ -17,11 +17,11 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from generator.figures.dark import Points, paint
-from generator.figures.fonts import DASH, font_attributes, measure, pieces, with_dashes
-from generator.figures.shapes import ShapeRenderer
-from generator.figures.strokes import colour_of, path_data
 from generator.text import named, spoken
+from generator.worker.svg.dark import Points, paint
+from generator.worker.svg.fonts import DASH, font_attributes, measure, pieces, with_dashes
+from generator.worker.svg.shapes import ShapeRenderer
+from generator.worker.svg.strokes import colour_of, path_data
 
 ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
 UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")

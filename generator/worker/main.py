@@ -13,11 +13,11 @@ from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from generator.execution.audit import Audit, flush_streams
 from generator.execution.failures import explain
-from generator.execution.family import bind_descendants
 from generator.execution.job import Job
 from generator.execution.scratch import guard_write
+from generator.worker.audit import Audit, flush_streams
+from generator.worker.windows import bind_descendants
 
 # A fork gives each job a fresh process with its libraries loaded. Only Linux does it safely.
 CAN_FORK = sys.platform == "linux"
@@ -95,7 +95,7 @@ def _run(job: Job, temporary: Path, report: Reporter) -> None:
 
     try:
         if job.is_script:
-            from generator.execution.script import run
+            from generator.worker.script import run
         else:
             from generator.execution.experiment import run
         os.chdir(job.directory)

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from generator.execution.audit import unheard
+from generator.worker.audit import unheard
 
 
 @contextmanager

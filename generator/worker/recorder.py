@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from generator.execution.audit import flush_streams
-from generator.execution.bundles import as_on_screen
-from generator.project.outputs import Output, Text
+from generator.outputs import Output, Text
+from generator.outputs.bundles import as_on_screen
+from generator.worker.audit import flush_streams
 
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
 MAX_BYTES = 20 * 10**6  # of it that are read: a progress bar takes far more than it leaves

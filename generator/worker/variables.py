@@ -8,11 +8,11 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from generator.execution.frames import is_frame, is_tabular, to_table
 from generator.exhibits import Table
-from generator.project.outputs import Constant
+from generator.outputs import Constant
+from generator.outputs.variables import Answer, Array, Frame, Group, Labelled, Omitted
 from generator.project.results import scalar
-from generator.project.variables import Answer, Array, Frame, Group, Labelled, Omitted
+from generator.worker.frames import is_frame, is_tabular, to_table
 
 MAX_VALUES = 100_000  # in one variable
 MAX_SUMMARISED = 10**7  # a larger array gets no mean and so on

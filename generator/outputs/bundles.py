@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Any
 
+from generator.outputs import Output, Outputs, Picture, Text
 from generator.project.notebook import Cell, joined
-from generator.project.outputs import Output, Outputs, Picture, Text
 
 PICTURES = {"image/svg+xml": ".svg", "image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif"}
 ESCAPE_CODE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\n]*\x07)")

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
-from generator.execution.interpreter import after_import, no_keyboard
 from generator.execution.job import Job
-from generator.execution.recorder import Recorder
+from generator.outputs import Drawing, Figure
 from generator.project.notebook import is_notebook
-from generator.project.outputs import Drawing, Figure
 from generator.project.results import file_name
+from generator.worker.interpreter import after_import, no_keyboard
+from generator.worker.recorder import Recorder
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Plots:
             self._take(figure, cell=self._changes[figure][1] if figure in self._changes else -1)
 
     def _watch_figures(self, module: Any) -> None:
-        from generator.figures.fonts import accept_any_script
+        from generator.worker.svg.fonts import accept_any_script
 
         accept_any_script()
         self._save = module.Figure.savefig
@@ -162,7 +162,7 @@ class Plots:
         return taken
 
     def _draw(self, figure: Any, taken: Taken) -> Drawing:
-        from generator.figures.drawing import to_drawing
+        from generator.worker.svg.drawing import to_drawing
 
         if self._job.wants_pngs:
             self._save(figure, picture := io.BytesIO(), format="png", dpi=180, bbox_inches="tight")

@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from generator.figures import rasters
-from generator.figures.dark import OPAQUE, Colour, Points, Surfaces, is_steady, paint
-from generator.figures.strokes import Box, colour_of, path_data, pen, stroke_of
-from generator.project.outputs import ID_PREFIX
+from generator.outputs import ID_PREFIX
+from generator.worker.svg import rasters
+from generator.worker.svg.dark import OPAQUE, Colour, Points, Surfaces, is_steady, paint
+from generator.worker.svg.strokes import Box, colour_of, path_data, pen, stroke_of
 
 TAG = re.compile(r"^<\w+")
 FLIP = Affine2D().scale(1, -1)

@@ -1,0 +1,1 @@
+"""Any Matplotlib figure as SVG for the pages."""
