@@ -26,11 +26,12 @@ def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path
 
     from generator.execution.job import Job
     from generator.execution.store import Store
+    from generator.outputs.files import file_name
     from generator.pipeline.publish import save_files
     from generator.pipeline.runs import run_once
     from generator.project.inputs import Inputs
     from generator.project.report import load_report
-    from generator.project.results import file_name, plain, to_json
+    from generator.project.results import plain, to_json
 
     report = load_report(root, seed=seed)
     chapters = {chapter.slug: chapter for chapter in report.chapters if chapter.has_code}

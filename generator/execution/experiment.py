@@ -17,9 +17,10 @@ from generator.errors import ReportError, suggest
 from generator.execution.job import Job
 from generator.exhibits import Table
 from generator.outputs import Outputs
+from generator.outputs.files import file_name
 from generator.params import Settings
 from generator.project.inputs import PACKAGE
-from generator.project.results import dataset_files, file_name, plain
+from generator.project.results import dataset_files, plain
 from generator.project.settings import convert, line_of
 from generator.worker.interpreter import as_main_program
 
@@ -34,7 +35,7 @@ EXHIBITS = {
 
 def run(job: Job, temporary: Path) -> Outputs:
     chapter = job.chapter
-    with as_main_program(job.file, chapter.folder, job.seed) if job.is_own else nullcontext():
+    with as_main_program(job.task, chapter.folder) if job.is_own else nullcontext():
         module = _own_module(job.file) if job.is_own else _built_in(job)
         kind = getattr(module, "Params", Settings)
         if not (hasattr(module, "run") and issubclass(kind, Settings)):

@@ -16,8 +16,7 @@ from generator.project.inputs import Inputs, digest, program_digest
 from generator.project.notebook import Cell, is_notebook, read_cells, read_code
 from generator.project.report import Chapter
 from generator.project.settings import convert, line_of
-
-RUN_TAGS = {"raises-exception", "skip-execution"}  # the others only change what is shown
+from generator.worker.task import RUN_TAGS, Code, Task
 
 
 class Redraws(Settings, frozen=True):
@@ -95,6 +94,24 @@ class Job:
     def directory(self) -> Path:
         """Where the code runs."""
         return self.file.parent if self.is_script else self.root
+
+    @property
+    def task(self) -> Task:
+        variant = self.variant
+        return Task(
+            str(self.file),
+            str(self.chapter.folder),
+            self.seed,
+            tuple(
+                Code(c.source, c.number, c.line, c.closes_figures, c.tags & RUN_TAGS)
+                for c in self.cells
+            ),
+            offers_whole_tables=self.is_script and self.settings.publish,
+            wants_pngs=self.wants_pngs,
+            is_variation=bool(variant),
+            figures=variant.figures if variant else (),
+            saves_figures=not variant or variant.main.rereads_outputs,
+        )
 
     @cached_property
     def settings(self) -> ScriptSettings:

@@ -56,7 +56,7 @@ def _mentions_sklearn(kind: str) -> bool:
 
 def libraries_of(job: Job) -> list[str]:
     """The modules that a worker can import before the job arrives."""
-    modules = [f"{PACKAGE.name}.execution.{'script' if job.is_script else 'experiment'}"]
+    modules = [f"{PACKAGE.name}.{'worker.script' if job.is_script else 'execution.experiment'}"]
     if flavour_of(job) == "bare":
         return modules
     if not job.is_own:
@@ -67,7 +67,7 @@ def libraries_of(job: Job) -> list[str]:
     if not job.is_script:
         modules += [f"{PACKAGE.name}.figures.explorer"]
     elif any(name.startswith(("matplotlib", "seaborn")) for name in modules):
-        modules += [f"{PACKAGE.name}.figures.drawing"]
+        modules += [f"{PACKAGE.name}.worker.svg.drawing"]
     return modules
 
 

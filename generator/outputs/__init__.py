@@ -1,14 +1,16 @@
 """What a chapter's code hands to the pages. It is plain data, so loading it needs no NumPy."""
 
+from __future__ import annotations
+
 import pickle
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Union, get_args
 
 from generator.exhibits import Control, Table
 
 ID_PREFIX = "\ufdd3"  # starts each id in a panel, until the page gives it a unique prefix
 
-Constant = bool | int | float | str
+Constant = Union[bool, int, float, str]
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,8 @@ class Sliders:
     variations: list[Variation | None]  # in `itertools.product` order; None is still running
 
 
-Figure = Panel | Drawing | Picture
-Output = Text | Table | Drawing | Picture
+Figure = Union[Panel, Drawing, Picture]
+Output = Union[Text, Table, Drawing, Picture]
 
 
 @dataclass(frozen=True)
@@ -111,4 +113,4 @@ class Outputs:
         values = {
             name: pickle.loads(data) for name, data in self.variables.items() if len(data) < 999
         }
-        return {name: value for name, value in values.items() if isinstance(value, Constant)}
+        return {name: value for name, value in values.items() if type(value) in get_args(Constant)}

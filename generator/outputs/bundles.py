@@ -1,5 +1,7 @@
 """Jupyter's outputs as ours, whether the code has just displayed them or a notebook saved them."""
 
+from __future__ import annotations
+
 import base64
 import re
 from collections.abc import Iterable, Mapping

@@ -1,24 +1,17 @@
-"""Results as plain data, and the JSON and CSV files that hold them."""
+"""Results as plain data, and the files that hold them."""
 
-import csv
 import dataclasses
-import datetime
-import io
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from decimal import Decimal
-from enum import Enum
-from fractions import Fraction
-from pathlib import PurePath
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
+from generator.outputs.files import file_name, to_csv
+from generator.outputs.scalars import scalar
 from generator.outputs.variables import Omitted
 from generator.text import spoken
 
 FORMAT = 1  # of results.json; raise it only with a migration
-NUMBER = re.compile(r"\s*[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?\s*")
 
 
 def plain(value: Any) -> Any:
@@ -45,44 +38,9 @@ def plain(value: Any) -> Any:
     return scalar(value, otherwise=_plain_array)
 
 
-def scalar(value: Any, otherwise: Callable[[Any], Any]) -> Any:
-    """One value as None, a boolean, a number or a text. Anything else goes to `otherwise`."""
-    if value is None or type(value) in (bool, int, float, str):
-        return value
-    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
-        return None
-    if type(value).__name__ == "datetime64":
-        value = value.astype("datetime64[us]")
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        return scalar(value.item(), otherwise)
-    match value:
-        case Enum():
-            return value.name
-        case str() | int():
-            return str(value) if isinstance(value, str) else int(value)
-        case float() | Decimal() | Fraction():
-            return float(value)
-        case complex():
-            return f"{value:g}".replace("j", "i").replace("-", "−")
-        case datetime.date() | datetime.time() | datetime.timedelta():
-            return str(value).removesuffix(" 00:00:00")
-        case PurePath():
-            return value.name  # the folders above it belong to the author's machine
-    return otherwise(value)
-
-
 def to_json(data: Any) -> bytes:
     """Strict JSON at full precision, with labels in English. NaN and infinity become null."""
     return spoken(msgspec.json.encode(data).decode()).encode() + b"\n"
-
-
-def to_csv(rows: Iterable[Sequence[Any]]) -> bytes:
-    """Floats read back bit for bit, and text never turns into a spreadsheet formula."""
-    out = io.StringIO()
-    csv.writer(out).writerows([_defused(cell) for cell in row] for row in rows)
-    text = out.getvalue()
-    # Excel needs a byte-order mark to recognise UTF-8; other readers are happier without.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
@@ -99,11 +57,6 @@ def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
             rows = zip(*columns.values(), strict=True)
             files[f"{file_name(name)}.csv"] = to_csv([list(columns), *rows])
     return files
-
-
-def file_name(name: str) -> str:
-    """The name, with nothing left in it that a file system or a link would act on."""
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "data"
 
 
 def _plain_array(value: Any) -> Any:
@@ -125,11 +78,3 @@ def _key(key: Any) -> Any:
 
 def _members(kind: type) -> dict[str, Any]:
     return {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
-
-
-def _defused(cell: Any) -> Any:
-    if not isinstance(cell, str):
-        return cell
-    text = spoken(cell)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text

@@ -10,11 +10,12 @@ import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.util import source_from_cache
 from typing import Any
 
 from generator.project.inputs import PACKAGE, Read, fingerprint
+from generator.worker.streams import flush_streams
 
 Report = Callable[..., None]
 
@@ -57,12 +58,6 @@ def unheard() -> Iterator[None]:
         yield
     finally:
         _thread.is_unheard = False
-
-
-def flush_streams() -> None:
-    for stream in (sys.__stdout__, sys.__stderr__, sys.stdout):
-        with suppress(AttributeError, ValueError):  # the code may have replaced or closed it
-            stream.flush()  # type: ignore[union-attr]
 
 
 class Audit:

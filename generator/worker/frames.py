@@ -1,12 +1,15 @@
 """A data frame, an array or a list of dicts as a table in the house style."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
 from generator.exhibits import Cell, Column, Table
-from generator.project.results import scalar, to_csv
+from generator.outputs.files import to_csv
+from generator.outputs.scalars import scalar
 from generator.text import say
 
 MAX_ROWS = 60  # a longer table shows only its first rows

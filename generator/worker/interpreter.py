@@ -1,5 +1,7 @@
 """Making a worker look, to an author's code, like a Python started for that code alone."""
 
+from __future__ import annotations
+
 import atexit
 import builtins
 import getpass
@@ -17,12 +19,14 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from generator.worker.audit import unheard
+from generator.worker.task import Task
 
 
 @contextmanager
-def as_main_program(file: Path, folder: Path, seed: int) -> Iterator[None]:
+def as_main_program(task: Task, folder: Path) -> Iterator[None]:
     """The modules in `folder` come first, and the global generators start from the seed."""
-    sys.argv = [file.name]
+    file, seed = Path(task.file), task.seed
+    sys.argv = [file.name, *task.arguments]
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # it is checked by size and time, which miss a quick edit
     importlib.invalidate_caches()

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -16,7 +17,8 @@ from typing import BinaryIO
 from generator.execution.failures import explain
 from generator.execution.job import Job
 from generator.execution.scratch import guard_write
-from generator.worker.audit import Audit, flush_streams
+from generator.worker.audit import Audit
+from generator.worker.streams import flush_streams
 from generator.worker.windows import bind_descendants
 
 # A fork gives each job a fresh process with its libraries loaded. Only Linux does it safely.
@@ -99,9 +101,11 @@ def _run(job: Job, temporary: Path, report: Reporter) -> None:
         else:
             from generator.execution.experiment import run
         os.chdir(job.directory)
+        if job.variant:
+            tempfile.tempdir = os.environ["TMPDIR"] = str(temporary)
         # A built-in kind reads only the files that its settings name.
         with closing(Audit(report, before_write)) if job.is_own else nullcontext():
-            outputs = run(job, temporary)
+            outputs = run(job.task if job.is_script else job, temporary)
         for refusal in refusals:
             raise refusal
         ending: tuple[str, object] = "done", outputs

@@ -1,5 +1,7 @@
 """Collecting the figures that plain pyplot code shows, saves or leaves open."""
 
+from __future__ import annotations
+
 import functools
 import io
 import os
@@ -9,12 +11,11 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
-from generator.execution.job import Job
 from generator.outputs import Drawing, Figure
-from generator.project.notebook import is_notebook
-from generator.project.results import file_name
+from generator.outputs.files import file_name
 from generator.worker.interpreter import after_import, no_keyboard
 from generator.worker.recorder import Recorder
+from generator.worker.task import Task
 
 
 @dataclass
@@ -30,9 +31,9 @@ class Taken:
 
 
 class Plots:
-    def __init__(self, recorder: Recorder, job: Job) -> None:
+    def __init__(self, recorder: Recorder, task: Task) -> None:
         self.pngs: dict[str, bytes] = {}
-        self._recorder, self._job = recorder, job
+        self._recorder, self._task = recorder, task
         self._taken: list[Taken] = []
         self._by_file: dict[str, Taken] = {}  # by the path from the chapter's folder
         self._latest: WeakKeyDictionary[Any, Taken] = WeakKeyDictionary()
@@ -86,10 +87,9 @@ class Plots:
 
         @functools.wraps(self._save)
         def savefig(figure: Any, fname: Any, *args: Any, **options: Any) -> None:
-            variant, was_stale = self._job.variant, figure.stale
+            was_stale = figure.stale
             is_path = isinstance(fname, str | os.PathLike)
-            # Nobody will look at a variation's file, unless the code itself does.
-            if not (is_path and variant and not variant.main.rereads_outputs):
+            if self._task.saves_figures or not is_path:
                 self._save(figure, fname, *args, **options)
             figure.stale = was_stale
             if not isinstance(fname, io.BytesIO | io.StringIO):  # which the code has its use for
@@ -104,7 +104,7 @@ class Plots:
         @functools.wraps(pyplot.show)
         def show(*_: object, block: bool | None = None, **__: object) -> None:
             stays_open = pyplot.isinteractive() if block is None else not block
-            if not stays_open or is_notebook(self._job.file):
+            if not stays_open or self._task.is_notebook:
                 self.show()
 
         @functools.wraps(pyplot.savefig)
@@ -119,8 +119,8 @@ class Plots:
     def _path(self, name: Any) -> str:
         file = Path.cwd() / name
         file = file if file.suffix else file.with_name(f"{file.name}.png")
-        is_near = file.anchor == self._job.file.anchor
-        return os.path.relpath(file, self._job.chapter.folder) if is_near else str(file)
+        is_near = file.anchor == Path(self._task.file).anchor
+        return os.path.relpath(file, self._task.folder) if is_near else str(file)
 
     def _take(self, figure: Any, path: str | None = None, cell: int = -1) -> Drawing | None:
         """Add the figure as it now stands. `path` is where it is being saved, if it is."""
@@ -128,13 +128,13 @@ class Plots:
             return None
         taken = self._entry(figure, path)
         taken.names += [file_name(n) for n in (Path(path or "").stem, figure.get_label()) if n]
-        variant = self._job.variant
-        is_wanted = not variant or {str(taken.number), *taken.names} & {*variant.figures}
+        task = self._task
+        is_wanted = not task.is_variation or {str(taken.number), *taken.names} & {*task.figures}
         if is_wanted and ((figure.stale and path is not None) or not taken.drawing):
             old, taken.drawing = taken.drawing, self._draw(figure, taken)
             self._recorder.replace(old, taken.drawing)
         # A script has no other way to show a figure, but a notebook that only saves one means it.
-        is_for_show = path is None or not is_notebook(self._job.file)
+        is_for_show = path is None or not self._task.is_notebook
         if taken.drawing and is_for_show and not taken.is_shown:
             taken.is_shown = True
             self._recorder.add(taken.drawing, cell=cell)
@@ -164,7 +164,7 @@ class Plots:
     def _draw(self, figure: Any, taken: Taken) -> Drawing:
         from generator.worker.svg.drawing import to_drawing
 
-        if self._job.wants_pngs:
+        if self._task.wants_pngs:
             self._save(figure, picture := io.BytesIO(), format="png", dpi=180, bbox_inches="tight")
             self.pngs[taken.names[0] if taken.names else str(taken.number)] = picture.getvalue()
         return to_drawing(figure)

@@ -1,5 +1,7 @@
 """Collecting each cell's outputs in order: what it printed, and what it displayed."""
 
+from __future__ import annotations
+
 import os
 import sys
 import warnings
@@ -9,7 +11,7 @@ from typing import BinaryIO, Self
 
 from generator.outputs import Output, Text
 from generator.outputs.bundles import as_on_screen
-from generator.worker.audit import flush_streams
+from generator.worker.streams import flush_streams
 
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
 MAX_BYTES = 20 * 10**6  # of it that are read: a progress bar takes far more than it leaves

@@ -4,9 +4,7 @@ import ast
 import gc
 import inspect
 import linecache
-import os
 import re
-import tempfile
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -15,43 +13,40 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from generator.execution.job import RUN_TAGS, Job
 from generator.outputs import Outputs
-from generator.project.notebook import Cell, is_notebook
 from generator.worker.interpreter import as_main_program
 from generator.worker.plots import Plots
 from generator.worker.recorder import Recorder
 from generator.worker.shell import SHELL
+from generator.worker.task import Code, Task
 from generator.worker.variables import constants_in, snapshot, tables_in
 
 PLOTTING_CALL = re.compile(r"(plt|pyplot|(ax|axe?s|fig)\d*(\[[^.]*\])?)\.(?!get_).*\)$", re.DOTALL)
 
 
-def run(job: Job, temporary: Path) -> Outputs:
+def run(task: Task, temporary: Path) -> Outputs:
     # A typo in the last cell must not cost the training before it. Each is parsed again in its
     # turn, since `history` alone is a magic unless the code has made it a variable.
-    for cell in job.cells:
-        if not cell.tags & RUN_TAGS:
-            _parse(cell, job.file)
+    for cell in task.cells:
+        if not cell.tags:
+            _parse(cell, task)
 
     namespace = SHELL.user_ns
-    if not is_notebook(job.file):
-        namespace["__file__"] = str(job.file)
-    if job.variant:  # its temporary files are its own too
-        tempfile.tempdir = os.environ["TMPDIR"] = str(temporary)
-    with Recorder(temporary, job.settings.publish) as recorder:
-        SHELL.recorder, SHELL.plots = recorder, Plots(recorder, job)
-        with as_main_program(job.file, job.directory, job.seed):
-            _run_cells(job)
-            if job.variant:
+    if not task.is_notebook:
+        namespace["__file__"] = task.file
+    with Recorder(temporary, task.offers_whole_tables) as recorder:
+        SHELL.recorder, SHELL.plots = recorder, Plots(recorder, task)
+        with as_main_program(task, Path(task.file).parent):
+            _run_cells(task)
+            if task.is_variation:
                 outputs = Outputs(values=constants_in(namespace))
             else:
                 variables = {n: v for n, v in namespace.items() if not _is_furniture(n, v)}
-                tables = tables_in(variables, job.settings.publish)
+                tables = tables_in(variables, task.offers_whole_tables)
                 outputs = Outputs(variables=snapshot(variables), tables=tables)
         namespace.clear()  # which closes the files that the code left open
         gc.collect()
-    plots, cells = SHELL.plots, [] if job.variant else recorder.cells
+    plots, cells = SHELL.plots, [] if task.is_variation else recorder.cells
     return replace(
         outputs,
         cells=cells,
@@ -61,14 +56,14 @@ def run(job: Job, temporary: Path) -> Outputs:
     )
 
 
-def _run_cells(job: Job) -> None:
+def _run_cells(task: Task) -> None:
     has_exited = False
-    for cell in job.cells:
+    for cell in task.cells:
         SHELL.recorder.start_cell()
         if has_exited or "skip-execution" in cell.tags:
             continue
         try:
-            _run_cell(cell, job)
+            _run_cell(cell, task)
         except SystemExit as exit:
             if exit.code:
                 exit.add_note(SHELL.recorder.last_words())  # which will say why
@@ -82,9 +77,9 @@ def _run_cells(job: Job) -> None:
     SHELL.plots.end_script()
 
 
-def _run_cell(cell: Cell, job: Job) -> None:
-    name, tree = _parse(cell, job.file)
-    has_cells = is_notebook(job.file) or len(job.cells) > 1
+def _run_cell(cell: Code, task: Task) -> None:
+    name, tree = _parse(cell, task)
+    has_cells = task.is_notebook or len(task.cells) > 1
     shows_all = "all" in (SHELL.ast_node_interactivity, InteractiveShell.ast_node_interactivity)
     is_silenced = re.search(r";\s*(#.*)?\s*\Z", cell.source)
     pending: list[ast.stmt] = []
@@ -101,15 +96,15 @@ def _run_cell(cell: Cell, job: Job) -> None:
     _evaluate(ast.Module(pending, []), name, "exec")
 
 
-def _parse(cell: Cell, file: Path) -> tuple[str, ast.Module]:
+def _parse(cell: Code, task: Task) -> tuple[str, ast.Module]:
     """The name that tracebacks give the cell, and its code with the magics turned into Python."""
-    name = f"<cell {cell.number}>" if is_notebook(file) else str(file)
-    if is_notebook(file):
+    name = f"<cell {cell.number}>" if task.is_notebook else task.file
+    if task.is_notebook:
         linecache.cache[name] = 0, None, cell.source.splitlines(keepends=True), name
     source = cell.source.lstrip("\n")
     padding = "\n" * (cell.line - 1 + len(cell.source) - len(source))  # for true line numbers
     with warnings.catch_warnings(action="ignore"):  # such as "\l" in a label's TeX
-        if not is_notebook(file):
+        if not task.is_notebook:
             with suppress(SyntaxError):  # plain Python stays exactly as it is
                 return name, ast.parse(padding + source, name)
         return name, ast.parse(padding + SHELL.transform_cell(source), name)  # type: ignore[no-untyped-call]

@@ -1,5 +1,7 @@
 """IPython's shell, for magics and `display`. It runs in this process, with no kernel."""
 
+from __future__ import annotations
+
 import ast
 import re
 import sys

@@ -1,5 +1,7 @@
 """A script's top-level variables in plain form, kept so that citing one reruns nothing."""
 
+from __future__ import annotations
+
 import math
 import pickle
 import warnings
@@ -10,8 +12,8 @@ from typing import Any
 
 from generator.exhibits import Table
 from generator.outputs import Constant
+from generator.outputs.scalars import scalar
 from generator.outputs.variables import Answer, Array, Frame, Group, Labelled, Omitted
-from generator.project.results import scalar
 from generator.worker.frames import is_frame, is_tabular, to_table
 
 MAX_VALUES = 100_000  # in one variable

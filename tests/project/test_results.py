@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.project.results import dataset_files, plain, to_csv, to_json
+from generator.outputs.files import to_csv
+from generator.project.results import dataset_files, plain, to_json
 
 
 @dataclass

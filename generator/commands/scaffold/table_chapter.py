@@ -18,8 +18,8 @@ from generator.data.table import (
     write_extract,
 )
 from generator.errors import ReportError
+from generator.outputs.files import file_name
 from generator.project.report import load_report
-from generator.project.results import file_name
 from generator.project.settings import convert
 
 COLUMN_OPTIONS = ("x", "y", "ignore", "label", "features")

@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from generator.exhibits import Table
 from generator.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
+from generator.outputs.files import file_name, to_csv
 from generator.pages.exhibits.tables import columns_of, formatted_rows
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
-from generator.project.results import file_name, to_csv
 
 Download = tuple[str, str]  # link text, address
 

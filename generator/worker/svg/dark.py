@@ -5,6 +5,8 @@ are lightened. A mark that lies on something which keeps its colour, such as a n
 keeps its own too.
 """
 
+from __future__ import annotations
+
 import functools
 import math
 from typing import NamedTuple

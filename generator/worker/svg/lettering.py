@@ -1,5 +1,7 @@
 """The renderer's text. Words stay live, so that a page can translate them; maths is outlines."""
 
+from __future__ import annotations
+
 import functools
 import html
 import math

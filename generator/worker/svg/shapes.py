@@ -4,6 +4,8 @@ Each mark is one line of the result, and ids come from content, so the lines tha
 share are equal.
 """
 
+from __future__ import annotations
+
 import hashlib
 import re
 from itertools import groupby

@@ -1,5 +1,7 @@
 """Matplotlib's paths and drawing state in SVG's terms."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
