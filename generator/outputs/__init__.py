@@ -34,6 +34,7 @@ class Drawing:
     height: float
     left: float = 0.0  # of its viewBox: the crop, from the figure's top left corner
     top: float = 0.0
+    notice: str = ""  # how it falls short of the original, for the page and the terminal
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,23 @@ class Picture:
 
 @dataclass(frozen=True)
 class Text:
-    """Printed output, warnings and logs, or a displayed value in one of its forms."""
+    """Printed output, or warnings and logs, with any ANSI colour codes."""
 
     text: str
-    kind: Literal["printed", "messages", "html", "markdown"] = "printed"
+    kind: Literal["printed", "messages"] = "printed"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A displayed value in every form that it offers. Each medium picks the one that suits it."""
+
+    data: dict[str, Any]  # by MIME type: text, the bytes of a picture or sound, or parsed JSON
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """The form for a terminal."""
+        return str(self.data.get("text/markdown") or self.data.get("text/plain", ""))
 
 
 @dataclass(frozen=True)
@@ -87,7 +101,7 @@ class Sliders:
 
 
 Figure = Union[Panel, Drawing, Picture]
-Output = Union[Text, Table, Drawing, Picture]
+Output = Union[Text, Bundle, Table, Drawing, Picture]
 
 
 @dataclass(frozen=True)
@@ -105,6 +119,8 @@ class Outputs:
     cells: list[list[Output]] = field(default_factory=list)  # for each code cell
     variables: dict[str, bytes] = field(default_factory=dict)  # pickled, as few are ever cited
     saved_figures: dict[str, Drawing] = field(default_factory=dict)  # by the file's path
+    assets: dict[str, bytes] = field(default_factory=dict)  # the run's own "plotly.min.js"
+    notices: list[str] = field(default_factory=list)  # for the terminal
     sliders: Sliders | None = None
     redraws: list[Variation | None] | None = None
 

@@ -60,6 +60,8 @@ class Exhibits:
         self.attachments = Attachments(chapter, read, self.files)
         self.bodies = Bodies(chapter.slug, language, templates, self.files)
         self.scripts: list[str] = []
+        self.labels: dict[str, tuple[str, str]] = {}  # "fig-loss": its anchor, and "Figure 1"
+        self.notices: list[str] = []  # for the terminal: what the page lacks
         self._counts: Counter[str] = Counter()
 
     @property
@@ -106,6 +108,11 @@ class Exhibits:
         else:
             kind, body = "image", Body(self.attachments.picture(target, alt))
         return self.finish(kind, anchor, label, body, caption)
+
+    def diagram(self, source: str) -> Markup:
+        """A Mermaid diagram in prose."""
+        self.notices.append("A Mermaid diagram is shown as its source.")
+        return Markup('<div class="code scrolls"><pre>{}</pre></div>').format(source)
 
     def finish(self, kind: str, anchor: str, label: str, body: Body, caption: Markup) -> Exhibit:
         html = str(body.html).replace(ID_PREFIX, f"{self.chapter.slug}.{anchor}.")

@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.exhibits import Table
-from generator.outputs import Drawing, Output, Text
+from generator.outputs import Bundle, Drawing, Output, Text
+from generator.outputs.bundles import picture_in, without_colours
 from generator.project.notebook import Cell, read_cells
 from generator.text import names_in
 
@@ -33,9 +34,12 @@ class Cells:
         """Number the cell's own figures and tables now, among those that the prose places."""
         kinds = ["table" if isinstance(o, Table) else "figure" for o in self._outputs(name)]
         self._places[anchor] = [
-            None if isinstance(output, Text) else self._exhibits.announce(f"{kind}:")
+            None if isinstance(output, Text | Bundle) else self._exhibits.announce(f"{kind}:")
             for output, kind in zip(self._outputs(name), kinds, strict=True)
         ]
+        cell, places = self._by_name.get(name), [*filter(None, self._places[anchor])]
+        if cell and cell.label and places:
+            self._exhibits.labels.setdefault(cell.label, places[0])
 
     def show(self, anchor: str, name: str, with_code: bool) -> Markup:
         if not self._exhibits.chapter.script:
@@ -57,6 +61,7 @@ class Cells:
             return []
         dropped = {"printed": "remove-stdout", "messages": "remove-stderr"}
         outputs = self._exhibits.outputs.cells[cell.number - 1]
+        outputs = [(isinstance(o, Bundle) and picture_in(o)) or o for o in outputs]
         return [
             o for o in outputs if not (isinstance(o, Text) and dropped.get(o.kind) in cell.tags)
         ]
@@ -72,6 +77,8 @@ class Cells:
     def _output(self, output: Output, place: tuple[str, str] | None) -> Markup:
         if isinstance(output, Text):
             return self._text(output)
+        if isinstance(output, Bundle):
+            return self._bundle(output)
         assert place
         exhibits, (anchor, label) = self._exhibits, place
         if isinstance(output, Table):
@@ -83,16 +90,20 @@ class Cells:
             )
         return Markup(self._macros.inner(exhibits.finish(kind, anchor, label, body, Markup())))
 
-    def _text(self, output: Text) -> Markup:
-        if output.kind == "html":
+    def _bundle(self, bundle: Bundle) -> Markup:
+        html = bundle.data.get("text/html", "")
+        if html and ("<table" in html or "<script" not in html):
             from generator.pages.markup.sanitise import sanitise
 
-            return Markup(self._macros.rich(sanitise(output.text)))
-        if output.kind == "markdown":
+            return Markup(self._macros.rich(sanitise(html)))
+        if markdown := bundle.data.get("text/markdown") or bundle.data.get("text/latex"):
             from generator.pages.markup import render_markdown
 
-            return Markup(self._macros.rich(render_markdown(output.text)))
-        lines = output.text.split("\n")
+            return Markup(self._macros.rich(render_markdown(markdown)))
+        return self._text(Text(bundle.text))
+
+    def _text(self, output: Text) -> Markup:
+        lines = without_colours(output.text).split("\n")
         if output.kind == "messages":
             return Markup(self._macros.messages(lines))
         if len(lines) <= MAX_UNFOLDED_LINES:
