@@ -17,8 +17,9 @@ from generator.figures.panels import Live, PanelRenderer, fitted, rulers
 from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, Style, using
 from generator.outputs import Drawing, Panel
 from generator.text import spoken
-from generator.worker.svg.drawing import card, changed, render, to_drawing
+from generator.worker.svg.drawing import to_drawing
 from generator.worker.svg.fonts import accept_any_script
+from generator.worker.svg.rendering import card, changed, render
 
 NO_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 BUDGET = 400_000  # bytes of shapes. Pixels can't follow the page's colours, so it is generous.

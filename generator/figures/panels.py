@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
 from generator.figures.style import FONT_SIZE
-from generator.worker.svg.fonts import emphasis
 from generator.worker.svg.lettering import Renderer, escaped
+from generator.worker.svg.metrics import emphasis
 from generator.worker.svg.strokes import Box
 
 # An explorer's moving parts by gid: a shape's markup, or a text's layer and opening words.

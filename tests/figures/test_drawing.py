@@ -14,8 +14,9 @@ from matplotlib.figure import Figure
 from generator.outputs import ID_PREFIX
 from generator.text import named, spoken
 from generator.worker.svg.dark import PAPER, luminance, on_dark
-from generator.worker.svg.drawing import MARGIN, to_drawing
+from generator.worker.svg.drawing import to_drawing
 from generator.worker.svg.fonts import accept_any_script
+from generator.worker.svg.rendering import MARGIN
 
 
 @pytest.fixture

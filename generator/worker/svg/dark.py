@@ -15,7 +15,7 @@ import numpy as np
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from generator.figures.style import PALETTE
+from generator.worker.svg.palette import PALETTE
 
 Colour = tuple[float, ...]  # red, green and blue, from 0 to 1
 Points = NDArray[np.float64]

@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.ft2font import LoadFlags
+from matplotlib.mathtext import MathTextParser
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
@@ -21,11 +21,12 @@ from matplotlib.transforms import Affine2D
 
 from generator.text import named, spoken
 from generator.worker.svg.dark import Points, paint
-from generator.worker.svg.fonts import DASH, font_attributes, measure, pieces, with_dashes
+from generator.worker.svg.metrics import DASH, font_attributes, measure, pieces, with_dashes
 from generator.worker.svg.shapes import ShapeRenderer
 from generator.worker.svg.strokes import colour_of, path_data
 
 ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
+MATHS = MathTextParser("path")
 UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
@@ -57,7 +58,7 @@ class Renderer(ShapeRenderer):
             return super().get_text_width_height_descent(s, prop, ismath)
         font = prop.copy()  # the original may change, and this is a cache's key
         sizes = [measure(run, font, is_maths) for run, is_maths in pieces(s, ismath)]
-        widths, ascents, descents = zip(*sizes, strict=True)
+        widths, ascents, descents = zip(*sizes)
         height = max(ascents) + max(descents)
         return sum(widths) * self.scale, height * self.scale, max(descents) * self.scale
 
@@ -141,22 +142,17 @@ def _formula(maths: str, font: FontProperties, scale: float) -> str:
     large.set_size(text_to_path.FONT_SCALE)
     shrink = font.get_size_in_points() * scale / text_to_path.FONT_SCALE
     stand_in = with_dashes(maths)
-    chinese = (own for own, used in zip(maths, stand_in, strict=True) if used == DASH)
-    layout = text_to_path.mathtext_parser.parse(stand_in, 72, large)
-    outlines, words = [], ""
-    for face, size, code, glyph, x, y in layout.glyphs:
-        if code == ord(DASH):
-            place = f'x="{x * shrink:.1f}" y="{-y * shrink:.1f}" font-size="{size * shrink:.3g}"'
-            words += f"<text {place}>{next(chinese, DASH)}</text>"
-        else:
-            face.set_size(size, 72)
-            face.load_glyph(glyph, flags=LoadFlags.NO_HINTING)
-            vertices, codes = face.get_path()
-            outlines.append(Path(vertices + np.array([x, y]), codes))
-    for x, y, width, height in layout.rects:  # the bars of fractions and roots
-        outlines.append(
-            Path.unit_rectangle().transformed(Affine2D().scale(width, height).translate(x, y))
-        )
+    chinese = (own for own, used in zip(maths, stand_in) if used == DASH)
+    glyphs, shapes, bars = text_to_path.get_glyphs_mathtext(font, stand_in)
+    characters = (chr(glyph[2]) for glyph in MATHS.parse(stand_in, 72, large).glyphs)
+    outlines, words = [Path(*bar) for bar in bars], ""  # the bars of fractions and roots
+    for character, (name, x, y, size) in zip(characters, glyphs):
+        if character == DASH:
+            place = f'x="{x * shrink:.1f}" y="{-y * shrink:.1f}"'
+            em = size * text_to_path.FONT_SCALE * shrink
+            words += f'<text {place} font-size="{em:.3g}">{next(chinese, DASH)}</text>'
+        elif len(shapes[name][0]):
+            outlines.append(Path(*shapes[name]).transformed(Affine2D().scale(size).translate(x, y)))
     placing = Affine2D().scale(shrink, -shrink)
     data = "".join(path_data(outline, placing, digits=2) for outline in outlines)
     return f'<g><path d="{data}"/>{words}</g>'

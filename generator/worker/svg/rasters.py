@@ -1,5 +1,7 @@
 """Which artists are too heavy to keep as shapes, and their pixels as a small file."""
 
+from __future__ import annotations
+
 import base64
 import io
 import math
@@ -36,32 +38,33 @@ def plotted(axes: Axes) -> list[Artist]:
 
 
 def _weight(artist: Artist) -> float:
-    match artist:
-        case _ if not artist.get_visible() or artist.get_rasterized():
-            return 0
-        case TriMesh():
-            return math.inf  # SVG has no smooth shading
-        case QuadMesh():
-            smooth = artist._shading == "gouraud"  # type: ignore[attr-defined]
-            return math.inf if smooth else SHAPE * np.size(artist.get_coordinates()) / 2
-        case Collection() if hasattr(artist, "_faces"):  # a 3-D surface has no paths until drawn
-            return SHAPE * len(artist._faces)
-        case Collection():
-            paths, points = artist.get_paths(), len(np.asarray(artist.get_offsets()))
-            if points > 1:
-                varied = len(artist.get_transforms()) > 1 or len(paths) > 1
-                colours = Collection.get_facecolor(artist)
-                coloured = artist.get_array() is not None or len(colours) > 1
-                return points * (3 * SHAPE if varied else SHAPE if coloured else MARKER)
-            shapes = len(getattr(artist, "_segments3d", paths))
-            return SHAPE * shapes + VERTEX * sum(map(len, paths))
-        case Line2D():
-            marked = artist.get_marker() not in ("None", "none", "", " ", None)
-            x = np.asarray(artist.get_xdata(orig=False))
-            if not marked and len(x) > SIMPLIFIED and np.all(x[1:] >= x[:-1]):
-                return SIMPLIFIED * VERTEX
-            return SHAPE + len(x) * (MARKER if marked else VERTEX)
+    if not artist.get_visible() or artist.get_rasterized():
+        return 0
+    if isinstance(artist, TriMesh) or getattr(artist, "_shading", None) == "gouraud":
+        return math.inf  # SVG has no smooth shading
+    if isinstance(artist, QuadMesh):
+        return SHAPE * np.size(artist.get_coordinates()) / 2
+    if isinstance(artist, Collection):
+        return _collection_weight(artist)
+    if isinstance(artist, Line2D):
+        marked = artist.get_marker() not in ("None", "none", "", " ", None)
+        x = np.asarray(artist.get_xdata(orig=False))
+        if not marked and len(x) > SIMPLIFIED and np.all(x[1:] >= x[:-1]):
+            return SIMPLIFIED * VERTEX
+        return SHAPE + len(x) * (MARKER if marked else VERTEX)
     return SHAPE
+
+
+def _collection_weight(collection: Collection) -> float:
+    paths, points = collection.get_paths(), len(np.asarray(collection.get_offsets()))
+    if points > 1:
+        varied = len(collection.get_transforms()) > 1 or len(paths) > 1
+        colours = Collection.get_facecolor(collection)
+        coloured = collection.get_array() is not None or len(colours) > 1
+        return points * (3 * SHAPE if varied else SHAPE if coloured else MARKER)
+    # A 3-D artist has no paths until it is drawn, and no public count of them.
+    solids = (getattr(collection, name, ()) for name in ("_faces", "_segslices", "_segments3d"))
+    return SHAPE * max(len(paths), *map(len, solids)) + VERTEX * sum(map(len, paths))
 
 
 def data_address(pixels: NDArray[np.uint8]) -> str:

@@ -27,6 +27,26 @@ TAG = re.compile(r"^<\w+")
 FLIP = Affine2D().scale(1, -1)
 
 
+class Scatter(RendererBase):
+    """Gathers the points of a scatter of one shape into runs that look alike: each is one mark."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runs: list[tuple[GraphicsContextBase, Colour | None, list[Points]]] = []
+        self._look: object = None
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        face = colour_of(gc, rgbFace)
+        look = (face, stroke_of(gc), gc.get_linewidth(), str(gc.get_dashes()))
+        if look != self._look:
+            self._look, context = look, self.new_gc()
+            context.copy_properties(gc)  # Matplotlib changes this one for the next point
+            self.runs.append((context, face, []))
+        self.runs[-1][2].append(transform.get_matrix()[:2, 2])
+
+
 class ShapeRenderer(RendererBase):
     """It counts in the figure's own pixels, from the top left."""
 
@@ -95,22 +115,16 @@ class ShapeRenderer(RendererBase):
         self._stamp(gc, marker_path, marker_trans, points, rgbFace)
 
     def draw_path_collection(self, gc: GraphicsContextBase, *parts: Any, **named: Any) -> None:
-        master, paths, transforms, offsets, *rest = parts
+        master, paths, transforms, offsets, *_ = parts
         if len(paths) != 1 or len(transforms) != 1 or len(offsets) < 2 or gc.get_hatch():
             super().draw_path_collection(gc, *parts, **named)
             return
-        # A scatter of one shape: each run of points that look alike is one mark.
+        scatter = Scatter()
+        scatter.draw_path_collection(gc, *parts, **named)
         sizing = Affine2D(transforms[0]) + master
-        each = self._iter_collection(gc, [0], offsets, *rest, hatchcolors=[])  # type: ignore[attr-defined]
-        runs: list[tuple[Any, GraphicsContextBase, list[tuple[float, float]]]] = []
-        for x, y, _, context, face in each:
-            look = (colour_of(context, face), context.get_rgb(), context.get_linewidth())
-            if not runs or look != runs[-1][0]:
-                runs.append((look, self.new_gc(), []))
-                runs[-1][1].copy_properties(context)
-            runs[-1][2].append((x, self.height - y))
-        for (face, _, _), context, points in runs:
-            self._stamp(context, paths[0], sizing, np.array(points), face)
+        for context, face, places in scatter.runs:
+            points = Affine2D(self.flip).transform(places - sizing.get_matrix()[:2, 2])
+            self._stamp(context, paths[0], sizing, points, face)
 
     def draw_image(
         self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None

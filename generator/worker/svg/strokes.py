@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from matplotlib import _path
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
@@ -13,22 +12,31 @@ from matplotlib.transforms import Transform
 from generator.worker.svg.dark import Colour
 
 Box = tuple[float, ...]  # left, top, right, bottom
-COMMANDS = [b"M", b"L", b"Q", b"C", b"z"]
+COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}  # by Matplotlib's code for a vertex
+MOVE, CLOSE = int(Path.MOVETO), int(Path.CLOSEPOLY)
 
 
 def path_data(
     path: Path,
     transform: Transform,
-    limits: Box | None = None,
+    limits: Any = None,
     simplify: bool = False,
     sketch: Any = None,
     digits: int = 1,
 ) -> str:
-    data = _path.convert_to_string(  # type: ignore[attr-defined]
-        path, transform, limits, simplify, sketch, digits, COMMANDS, False
+    """The `d` of a <path>. A line is cut off at `limits`."""
+    clean: Any = path.cleaned(
+        transform, True, limits, simplify=simplify, curves=True, sketch=sketch
     )
-    text: str = data.decode()
-    return text.replace(" \n", "").replace("\n", "").replace("L ", "L").replace("M ", "M")
+    points = clean.vertices.round(digits) + 0.0  # adding zero turns -0 into 0
+    data, previous = [], None
+    for code, (x, y) in zip(clean.codes.tolist(), points.tolist()):
+        if code == CLOSE:
+            data.append("z")
+        elif code in COMMANDS:  # a command holds for the points that follow, unless it is a move
+            data.append(f"{' ' if code == previous != MOVE else COMMANDS[code]}{x:.12g} {y:.12g}")
+        previous = code
+    return "".join(data)
 
 
 def colour_of(gc: GraphicsContextBase, colour: Any) -> Colour | None:

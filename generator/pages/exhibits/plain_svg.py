@@ -1,0 +1,57 @@
+"""A figure's SVG restated for programs other than browsers: Inkscape, LibreOffice and resvg."""
+
+import base64
+import functools
+import io
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+NAMESPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
+VARIABLE = re.compile(r"var\(--([\w-]+),\s*([^()]*)\)")
+WEBP = "data:image/webp;base64,"
+
+
+def plain_svg(svg: str) -> str:
+    """SVG 1.1 with no CSS, in the colours of a light page."""
+    root = ElementTree.fromstring(svg)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        _restate(element)
+    for sheet in root.findall("style"):  # it only keeps the spaces in labels, as xml:space does
+        root.remove(sheet)
+    for text in root.iter("text"):
+        text.set("xml:space", "preserve")
+    root.attrib = NAMESPACES | root.attrib
+    return ElementTree.tostring(root, "unicode")
+
+
+def _restate(element: Element) -> None:
+    attributes = element.attrib
+    for declaration in attributes.pop("style", "").split(";"):
+        name, _, value = declaration.strip().partition(":")
+        if value and not name.startswith("--"):
+            attributes[name] = value
+    for name, value in attributes.items():
+        if "var(" in value:
+            attributes[name] = VARIABLE.sub(_light_value, value).strip()
+    if "transform" in attributes:  # SVG 1.1 wants a space between the steps
+        attributes["transform"] = re.sub(r"\)(?=\w)", ") ", attributes["transform"])
+    if address := attributes.pop("href", ""):
+        attributes["xlink:href"] = _without_webp(address) if address.startswith(WEBP) else address
+
+
+def _light_value(variable: re.Match[str]) -> str:
+    name, default = variable.groups()
+    return "" if name == "dark" else default
+
+
+@functools.lru_cache(32)  # each language has its own copy of a figure
+def _without_webp(address: str) -> str:
+    """WebP is for photos and noisy pictures, so JPEG suits it, unless it has clear parts."""
+    from PIL import Image
+
+    picture = Image.open(io.BytesIO(base64.b64decode(address.removeprefix(WEBP))))
+    kind, data = "jpeg" if picture.mode == "RGB" else "png", io.BytesIO()
+    picture.save(data, kind, quality=90, subsampling=0, compress_level=1)
+    return f"data:image/{kind};base64,{base64.b64encode(data.getvalue()).decode()}"

@@ -1,0 +1,53 @@
+"""Our SVG against Matplotlib's own PNG, in the Python that FITBOOK_PYTHON names, if it is set."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pytest
+import resvg_py
+from PIL import Image, ImageFilter
+from support import ROOT
+
+from generator.pages.exhibits.plain_svg import plain_svg
+
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+
+
+def run(*arguments):
+    python = os.environ.get("FITBOOK_PYTHON") or sys.executable
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run([python, *arguments], env=environment, check=True)
+
+
+def worst_difference(svg, png):
+    """From 0 to 255, through a blur that forgives a shift of a pixel but not a missing mark."""
+    expected = Image.open(png).convert("RGB")
+    data = resvg_py.svg_to_bytes(
+        svg_string=plain_svg(svg),
+        width=expected.width,
+        background="white",
+        font_dirs=[str(FONTS)],
+        skip_system_fonts=True,
+    )
+    drawn = Image.open(io.BytesIO(data)).convert("RGB").resize(expected.size)
+    blurred = [
+        np.array(each.filter(ImageFilter.GaussianBlur(5)), int) for each in (drawn, expected)
+    ]
+    return np.abs(np.subtract(*blurred)).max()
+
+
+@pytest.mark.slow
+def test_each_figure_looks_as_matplotlib_draws_it(tmp_path):
+    run(Path(__file__).with_name("gallery.py"), tmp_path)
+    differences = {}
+    for png in tmp_path.glob("*.png"):
+        svg = png.with_suffix(".svg").read_text("utf-8")
+        assert "</text>" in svg, f"{png.stem} fell back on a picture"
+        differences[png.stem] = worst_difference(svg, png)
+    assert len(differences) > 15
+    assert {name: worst for name, worst in differences.items() if worst > 50} == {}
