@@ -24,6 +24,7 @@ class Column:
     zero: float = 0.0  # anything smaller is rounding error, shown as "≈ 0"
     decimals: int | None = None  # a fixed number of them, in place of `digits`
     in_full: bool = False  # 217663 and not 2.18×10⁵, up to 10¹²
+    texts: Sequence[str] = ()  # for each row, its number as the author's own format writes it
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     quoted: bool = False  # someone else's figures, labelled as such
-    whole: bytes | None = None  # the CSV to offer, where `rows` are only the first
+    whole: bytes | None = None  # the CSV to offer, where `rows` are only some
 
 
 @dataclass(frozen=True)

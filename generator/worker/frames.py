@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -12,13 +14,29 @@ from generator.outputs.files import to_csv
 from generator.outputs.scalars import scalar
 from generator.text import say
 
-MAX_ROWS = 60  # a longer table shows only its first rows
-CUT_ROWS = 20
-MAX_COLUMNS = 40
-MAX_TEXT = 200
+GAP = "…"  # stands for the rows or columns that are left out
+MOST_ROWS, MOST_COLUMNS = 2000, 500  # that a page can bear, whatever pandas' options allow
 MAX_DECIMALS = 6
+PANDAS_PRECISION, PANDAS_TEXT, PANDAS_COLUMNS = 6, 50, 20  # the options' defaults
 
 Heading = tuple[str, str]  # its group, and its own words
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much of a table shows."""
+
+    rows: int = 60
+    cut_rows: int = 20  # what a longer one keeps, half from each end
+    columns: int = 40
+    characters: int | None = 200  # in a cell
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    headings: list[Heading]
+    rows: list[Sequence[Any]]
+    labels: int = 0  # how many of the first columns hold the rows' labels
 
 
 def is_frame(value: Any) -> bool:
@@ -31,52 +49,123 @@ def is_frame(value: Any) -> bool:
 def is_tabular(value: Any) -> bool:
     if type(value).__module__ == "numpy":
         return getattr(value, "ndim", 0) in (1, 2)
-    if isinstance(value, list | tuple) and value:
-        return all(isinstance(row, dict | list | tuple) for row in value[:MAX_ROWS])
+    if isinstance(value, (list, tuple)) and value:
+        return all(isinstance(row, (dict, list, tuple)) for row in value[: Limits.rows])
     return is_frame(value) or (isinstance(value, dict) and bool(value))
 
 
-def to_table(value: Any, offers_whole: bool = False) -> Table:
-    """A long or wide table is cut, and says so. Its CSV is whole only if that is asked for."""
-    length, headings, rows = _unpack(value, MAX_ROWS)
-    shown = length if length <= MAX_ROWS else CUT_ROWS
-    cells = [[_cell(cell) for cell in row[:MAX_COLUMNS]] for row in islice(rows, shown)]
-    columns = [
-        Column(heading, group, digits=4, decimals=_decimals(row[index] for row in cells))
-        for index, (group, heading) in enumerate(headings[:MAX_COLUMNS])
-    ]
+def to_table(value: Any, offers_whole: bool = False, is_displayed: bool = False) -> Table:
+    """A long or wide table shows both ends, and says so. Its CSV is whole only if asked for.
+
+    A frame that a cell displays keeps its row numbers, as in Jupyter.
+    """
+    is_pandas = hasattr(value, "iloc")
+    limits = _pandas_limits(is_displayed) if is_pandas else Limits()
+    length = _length(value)
+    top, bottom = _ends(length, limits.rows, limits.cut_rows)
+    excerpt = _excerpt(value, top, bottom, keeps_numbers=is_displayed or top < length)
+    labels, width = excerpt.labels, len(excerpt.headings) - excerpt.labels
+    left, right = _ends(width, limits.columns, limits.columns)
+    kept = _positions(labels + width, labels + left, right)
+
+    rows = [[_cell(row[index], limits.characters) for index in kept] for row in excerpt.rows]
+    columns = []
+    for place, index in enumerate(kept):
+        group, heading = excerpt.headings[index]
+        column = Column(heading, group, digits=4, decimals=_decimals(row[place] for row in rows))
+        if is_pandas and index >= labels and _has_own_format():
+            texts = _as_pandas_writes(value, _positions(length, top, bottom), index - labels)
+            texts[top:top] = [GAP] * (top < length)
+            column = replace(column, texts=tuple(texts))
+        columns.append(column)
+
     notes = []
-    if shown < length:
-        notes.append(say("The first {} of {} rows.", shown, f"{length:,}"))
-    if len(columns) < len(headings):
-        notes.append(say("The first {} of {} columns.", len(columns), f"{len(headings):,}"))
-    whole = None
-    if notes and offers_whole:
-        _, headings, rows = _unpack(value, length)
-        names = [" ".join(heading).strip() for heading in headings]
-        whole = to_csv([names, *([_cell(cell, None) for cell in row] for row in rows)])
-    return Table(columns, cells, " ".join(notes), whole=whole)
+    if top < length:
+        rows.insert(top, [GAP] * len(kept))
+        notes.append(say("{} of {} rows.", f"{top + bottom:,}", f"{length:,}"))
+    if left < width:
+        columns.insert(labels + left, Column(GAP))
+        for row in rows:
+            row.insert(labels + left, GAP)
+        notes.append(say("{} of {} columns.", f"{left + right:,}", f"{width:,}"))
+    whole = _whole_csv(value) if notes and offers_whole else None
+    return Table(columns, rows, " ".join(notes), whole=whole)
 
 
-def _unpack(value: Any, limit: int) -> tuple[int, list[Heading], Iterable[Any]]:
-    """The number of rows, the headings, and the first rows up to the limit."""
+def _pandas_limits(is_displayed: bool) -> Limits:
+    options = sys.modules["pandas"].options.display
+    rows = Limits.rows if options.max_rows == 0 else options.max_rows  # 0 is a terminal's size
+    rows = min(rows or MOST_ROWS, MOST_ROWS)
+    cut_rows = min(options.min_rows or rows, rows) if options.max_rows else rows
+    columns = min(options.max_columns or MOST_COLUMNS, MOST_COLUMNS)
+    if options.max_columns == 0 or (columns == PANDAS_COLUMNS and not is_displayed):
+        columns = Limits.columns
+    characters = Limits.characters if options.max_colwidth == PANDAS_TEXT else options.max_colwidth
+    return Limits(rows, cut_rows, columns, characters)
+
+
+def _has_own_format() -> bool:
+    options = sys.modules["pandas"].options.display
+    return options.float_format is not None or options.precision != PANDAS_PRECISION
+
+
+def _as_pandas_writes(frame: Any, rows: list[int], column: int) -> list[str]:
+    cells = frame.iloc[rows].to_frame() if frame.ndim == 1 else frame.iloc[rows, [column]]
+    lines = cells.to_string(index=False, header=False).split("\n") if rows else []
+    return [line.strip() for line in lines]
+
+
+def _ends(count: int, most: int, cut: int) -> tuple[int, int]:
+    """How many to keep from the start, and how many from the end."""
+    return (count, 0) if count <= most else (max(cut // 2, 1), cut // 2)
+
+
+def _positions(count: int, first: int, last: int) -> list[int]:
+    return [*range(first), *range(count - last, count)]
+
+
+def _whole_csv(value: Any) -> bytes:
+    whole = _excerpt(value, _length(value), 0, keeps_numbers=False)
+    names = [" ".join(heading).strip() for heading in whole.headings]
+    return to_csv([names, *([_cell(cell, None) for cell in row] for row in whole.rows)])
+
+
+def _length(value: Any) -> int:
+    if not _is_dict_of_columns(value):
+        return len(value)
+    (length,) = set(map(len, value.values()))  # columns of different lengths are no table
+    return length
+
+
+def _excerpt(value: Any, top: int, bottom: int, keeps_numbers: bool) -> Excerpt:
+    """So many rows from each end."""
+    length = _length(value)
+    positions = _positions(length, top, bottom)
     if hasattr(value, "iloc"):
-        return len(value), *_unpack_pandas(value.iloc[:limit])
-    if is_frame(value):
-        import narwhals
-
-        frame = narwhals.from_native(value, eager_only=True, allow_series=True).head(limit)
-        frame = frame.to_frame() if isinstance(frame, narwhals.Series) else frame
-        return len(value), [("", name) for name in frame.columns], frame.iter_rows()
+        return _from_pandas(value, positions, keeps_numbers)
+    if is_frame(value):  # of Polars or PyArrow
+        frame = value.to_frame() if hasattr(value, "to_frame") else value
+        ends = frame.slice(0, top), frame.slice(length - bottom, bottom)
+        names = getattr(frame, "column_names", frame.columns)
+        return Excerpt([("", name) for name in names], [row for e in ends for row in _rows_of(e)])
+    if _is_dict_of_columns(value):
+        columns = [getattr(column, "iloc", column) for column in value.values()]
+        rows: list[Sequence[Any]] = [[column[n] for column in columns] for n in positions]
+        return Excerpt([("", str(key)) for key in value], rows)
     if isinstance(value, dict):
-        if all(_is_sequence(item) for item in value.values()):  # of columns
-            columns = zip(*(islice(column, limit) for column in value.values()), strict=True)
-            return len(next(iter(value.values()))), [("", str(key)) for key in value], columns
-        return len(value), *_unpack_rows(list(islice(value.items(), limit)))
-    return len(value), *_unpack_rows(list(enumerate(value[:limit])))
+        last = list(islice(reversed(value.items()), bottom))
+        return _from_rows([*islice(value.items(), top), *reversed(last)], are_numbered=False)
+    return _from_rows([(n, value[n]) for n in positions], are_numbered=True)
 
 
-def _unpack_pandas(frame: Any) -> tuple[list[Heading], Iterable[Any]]:
+def _rows_of(frame: Any) -> Iterable[Sequence[Any]]:
+    if hasattr(frame, "iter_rows"):
+        return list(frame.iter_rows())
+    return zip(*(column.to_pylist() for column in frame.columns))
+
+
+def _from_pandas(whole: Any, positions: list[int], keeps_numbers: bool) -> Excerpt:
+    frame = whole.iloc[positions]
     if frame.ndim == 1:
         frame = frame.to_frame("" if frame.name is None else frame.name)
     group = str(frame.columns.name or "")  # as in a cross-tabulation
@@ -86,30 +175,33 @@ def _unpack_pandas(frame: Any) -> tuple[list[Heading], Iterable[Any]]:
         else (group, str(name))
         for name in frame.columns
     ]
-    rows, index = frame.itertuples(index=False, name=None), frame.index
-    is_numbered = index.names == [None] and index.tolist() == list(range(len(index)))
+    rows, index = list(frame.itertuples(index=False, name=None)), frame.index
+    # Labels that happen to run 0, 1, 2, such as those of counted classes, are still labels.
+    is_numbered = type(whole.index).__name__ == "RangeIndex" and index.names == [None]
+    is_numbered = is_numbered and whole.ndim == 2 and index.tolist() == positions
     is_matrix = frame.columns.tolist() == list(range(len(headings)))  # it needs its row numbers
-    if is_numbered and not is_matrix:
-        return headings, rows
+    if is_numbered and not (is_matrix or keeps_numbers):
+        return Excerpt(headings, rows)
     labels = index if index.nlevels > 1 else zip(index)
     headings[:0] = [("", "" if name is None else str(name)) for name in index.names]
-    return headings, (label + row for label, row in zip(labels, rows, strict=True))
+    rows = rows or [()] * len(index)  # with no columns, pandas gives no rows
+    return Excerpt(headings, [label + row for label, row in zip(labels, rows)], index.nlevels)
 
 
-def _unpack_rows(labelled: list[tuple[Any, Any]]) -> tuple[list[Heading], Iterable[Any]]:
+def _from_rows(labelled: list[tuple[Any, Any]], are_numbered: bool) -> Excerpt:
     """Each row is a dict, a sequence or one value. Dicts that are only numbered need no label."""
     records = [_record(row) for _, row in labelled]
     keys = list(dict.fromkeys(key for record in records for key in record))
     headings = [("", str(key)) for key in keys]
-    rows = [[record.get(key) for key in keys] for record in records]
-    labels = [label for label, _ in labelled]
-    if (
-        labels == list(range(len(labels)))
-        and keys
-        and all(key and type(key) is str for key in keys)
-    ):
-        return headings, rows
-    return [("", ""), *headings], [[label, *row] for label, row in zip(labels, rows, strict=True)]
+    rows: list[Sequence[Any]] = [[record.get(key) for key in keys] for record in records]
+    if are_numbered and keys and all(key and type(key) is str for key in keys):
+        return Excerpt(headings, rows)
+    rows = [[label, *row] for (label, _), row in zip(labelled, rows)]
+    return Excerpt([("", ""), *headings], rows, labels=1)
+
+
+def _is_dict_of_columns(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_is_sequence, value.values()))
 
 
 def _record(row: Any) -> Mapping[Any, Any]:
@@ -121,10 +213,10 @@ def _record(row: Any) -> Mapping[Any, Any]:
 
 
 def _is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+    return isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0
 
 
-def _cell(value: Any, limit: int | None = MAX_TEXT) -> Cell:
+def _cell(value: Any, limit: int | None) -> Cell:
     plain: Cell = scalar(value, otherwise=str)
     if isinstance(plain, bool):
         return str(plain)
@@ -135,7 +227,7 @@ def _cell(value: Any, limit: int | None = MAX_TEXT) -> Cell:
 
 def _decimals(cells: Iterable[Cell]) -> int | None:
     """All that a rounded column has, and otherwise enough for four digits of its least number."""
-    numbers = [c for c in cells if isinstance(c, int | float) and c and math.isfinite(c)]
+    numbers = [c for c in cells if isinstance(c, (int, float)) and c and math.isfinite(c)]
     if not any(isinstance(number, float) for number in numbers) or max(map(abs, numbers)) >= 1e12:
         return None
     for decimals in range(MAX_DECIMALS + 1):

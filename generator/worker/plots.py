@@ -6,7 +6,8 @@ import functools
 import io
 import os
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary, ref
@@ -14,70 +15,137 @@ from weakref import WeakKeyDictionary, ref
 from generator.outputs import Drawing, Figure
 from generator.outputs.files import file_name
 from generator.worker.interpreter import after_import, no_keyboard
-from generator.worker.recorder import Recorder
+from generator.worker.layouts import Layout, laid_out, layout_of
+from generator.worker.recorder import READY, Recorder
 from generator.worker.task import Task
 
 
-@dataclass
+@dataclass(frozen=True)
 class Taken:
     """A figure as it stood at one moment."""
 
     number: int
-    contents: list[object] = field(default_factory=list)
-    drawing: Drawing | None = None  # a variation draws only those that a page shows
-    names: list[str] = field(default_factory=list)
-    is_shown: bool = False  # in a cell's output
-    was_only_saved: bool = False
+    drawing: Drawing | None = None  # a variation draws only those that it needs
+    layout: Layout = ()
+    names: tuple[str, ...] = ()
+    was_only_saved: bool = True
 
 
 class Plots:
-    def __init__(self, recorder: Recorder, task: Task) -> None:
+    def __init__(
+        self, recorder: Recorder, task: Task, publish: Callable[[dict[str, Any]], None]
+    ) -> None:
         self.pngs: dict[str, bytes] = {}
-        self._recorder, self._task = recorder, task
-        self._taken: list[Taken] = []
-        self._by_file: dict[str, Taken] = {}  # by the path from the chapter's folder
-        self._latest: WeakKeyDictionary[Any, Taken] = WeakKeyDictionary()
+        self.numbers: WeakKeyDictionary[Any, int] = WeakKeyDictionary()  # each figure's latest
+        self._recorder, self._task, self._publish = recorder, task, publish
+        self._taken: dict[int, Taken] = {}
+        self._files: dict[str, int] = {}  # numbers, by the path from the chapter's folder
         self._changes: WeakKeyDictionary[Any, tuple[object, int]] = WeakKeyDictionary()  # and when
         after_import("matplotlib.figure", self._watch_figures)
         after_import("matplotlib.pyplot", self._watch_pyplot)
 
     def by_name(self) -> dict[str, Figure]:
         """Each figure under its number, and under its file's stem or its label."""
-        drawn = [(taken, taken.drawing) for taken in self._taken if taken.drawing]
+        drawn = [(t, t.drawing) for t in self._taken.values() if t.drawing and self._is_wanted(t)]
         figures: dict[str, Figure] = {str(taken.number): drawing for taken, drawing in drawn}
         return figures | {name: drawing for taken, drawing in drawn for name in taken.names}
 
     def by_file(self) -> dict[str, Drawing]:
-        return {path: taken.drawing for path, taken in self._by_file.items() if taken.drawing}
+        saved = ((path, self._taken[number]) for path, number in self._files.items())
+        return {path: t.drawing for path, t in saved if t.drawing and self._is_wanted(t)}
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that forgets the figures that were taken after now."""
+        names = "pngs", "numbers", "_taken", "_files", "_changes"
+        kept = {name: getattr(self, name).copy() for name in names}
+        return lambda: vars(self).update({name: table.copy() for name, table in kept.items()})
 
     def show(self) -> None:
-        """Take every open figure and close it, as a person would close its window."""
+        """Show every open figure and close it, as a person would close its window."""
         for figure in _open_figures():
-            self._take(figure)
-            sys.modules["matplotlib.pyplot"].close(figure)
-
-    def display(self, value: object) -> bool:
-        """Take the value if it is a figure, and say whether it was."""
-        figures = sys.modules.get("matplotlib.figure")
-        if not (figures and isinstance(value, figures.Figure)):
-            return False
-        drawing = self._take(value)
-        if drawing and not any(shown is drawing for shown in self._recorder.cells[-1]):
-            self._recorder.add(drawing)  # an earlier cell showed it, and this one asks again
-        return True
+            try:
+                self._show(self.take(figure))
+            finally:
+                sys.modules["matplotlib.pyplot"].close(figure)
 
     def end_cell(self, closes_figures: bool) -> None:
         if closes_figures:
             self.show()
         for figure in _open_figures():
-            contents = _contents(figure)
-            if figure not in self._changes or self._changes[figure][0] != contents:
-                self._changes[figure] = contents, len(self._recorder.cells) - 1
+            outline = _outline(figure)
+            if figure not in self._changes or self._changes[figure][0] != outline:
+                self._changes[figure] = outline, len(self._recorder.cells) - 1
 
     def end_script(self) -> None:
         """A figure that is still open goes after the last cell that drew on it."""
         for figure in _open_figures():
-            self._take(figure, cell=self._changes[figure][1] if figure in self._changes else -1)
+            if (drawing := self.take(figure)) and not self._recorder.shows(drawing):
+                _, cell = self._changes.get(figure, (None, -1))
+                self._recorder.add(drawing, cell)
+
+    def take(self, figure: Any, path: str | None = None) -> Drawing | None:
+        """Note the figure as it now stands. `path` is where it is being saved, if it is."""
+        if figure.get_children() == [figure.patch]:
+            return None
+        taken, drawing = self._entry(figure, path)
+        names = [file_name(name) for name in (Path(path or "").stem, figure.get_label()) if name]
+        taken = replace(
+            taken,
+            names=tuple(dict.fromkeys([*taken.names, *names])),
+            was_only_saved=taken.was_only_saved and path is not None,
+        )
+        if (drawing is None or drawing is not taken.drawing) and self._must_draw(taken):
+            drawing = drawing or _draw(figure)
+            self._recorder.replace(taken.drawing, drawing)
+            taken = replace(taken, drawing=drawing, layout=layout_of(figure))
+            if self._task.wants_pngs:
+                self._keep_png(figure, taken)
+        self._taken[taken.number], self.numbers[figure] = taken, taken.number
+        if path:
+            self._files[path] = taken.number
+        return taken.drawing
+
+    def _entry(self, figure: Any, path: str | None) -> tuple[Taken, Drawing | None]:
+        """The entry that the figure belongs in, and its drawing if that is known by now."""
+        if path and self._is_saved_again(path):
+            return self._taken[self._files[path]], None
+        new, last = Taken(len(self._taken) + 1), self._taken.get(self.numbers.get(figure, 0))
+        if not (last and last.drawing):
+            return new, None
+        # A layout engine moves things a little at every drawing, so compare in the old layout.
+        is_automatic = figure.get_constrained_layout() or figure.get_tight_layout()
+        has_moved = layout_of(figure) != last.layout
+        with laid_out(figure, last.layout):
+            drawing = _draw(figure)
+        if drawing != last.drawing:
+            return new, None if is_automatic or has_moved else drawing
+        if is_automatic or not has_moved:
+            return last, last.drawing
+        is_tidied = last.was_only_saved and path is None  # saved, laid out afresh, and then shown
+        return last if is_tidied else new, None
+
+    def _is_saved_again(self, path: str) -> bool:
+        """Such as a curve at every epoch, of which only the last is ever seen."""
+        number = self._files.get(path)
+        stems = {Path(other).with_suffix("") for other, n in self._files.items() if n == number}
+        return number is not None and self._taken[number].was_only_saved and len(stems) == 1
+
+    def _is_wanted(self, taken: Taken) -> bool:
+        names = {"*", str(taken.number), *taken.names}
+        return not self._task.is_variation or not names.isdisjoint(self._task.figures)
+
+    def _must_draw(self, taken: Taken) -> bool:
+        """A later figure's number depends on whether this one changes."""
+        numbers = (int(name) for name in self._task.figures if name.isdecimal())
+        return self._is_wanted(taken) or taken.number < max(numbers, default=0)
+
+    def _show(self, drawing: Drawing | None) -> None:
+        if drawing and not self._recorder.shows(drawing):
+            self._publish({READY: drawing})
+
+    def _keep_png(self, figure: Any, taken: Taken) -> None:
+        self._save(figure, picture := io.BytesIO(), format="png", dpi=180, bbox_inches="tight")
+        self.pngs[taken.names[0] if taken.names else str(taken.number)] = picture.getvalue()
 
     def _watch_figures(self, module: Any) -> None:
         from generator.worker.svg.fonts import accept_any_script
@@ -87,16 +155,19 @@ class Plots:
 
         @functools.wraps(self._save)
         def savefig(figure: Any, fname: Any, *args: Any, **options: Any) -> None:
-            was_stale = figure.stale
-            is_path = isinstance(fname, str | os.PathLike)
-            if self._task.saves_figures or not is_path:
+            is_path = isinstance(fname, (str, os.PathLike))
+            is_movie_frame = figure.canvas.is_saving() or options.get("format") in ("raw", "rgba")
+            if self._task.saves_figures or is_movie_frame or not is_path:
                 self._save(figure, fname, *args, **options)
-            figure.stale = was_stale
-            if not isinstance(fname, io.BytesIO | io.StringIO):  # which the code has its use for
-                self._take(figure, self._path(fname) if is_path else "")
+            if is_movie_frame or isinstance(fname, (io.BytesIO, io.StringIO)):
+                return  # the code has its own use for it
+            drawing = self.take(figure, self._path(fname) if is_path else "")
+            # A script has no other way to show a figure. A notebook that only saves one means it.
+            if not self._task.is_notebook:
+                self._show(drawing)
 
         module.Figure.savefig = savefig
-        module.Figure.show = lambda figure, *_, **__: self._take(figure)
+        module.Figure.show = lambda figure, *_, **__: self._show(self.take(figure))
         module.Figure.ginput = no_keyboard
         module.Figure.waitforbuttonpress = lambda *_, **__: None
 
@@ -122,52 +193,11 @@ class Plots:
         is_near = file.anchor == Path(self._task.file).anchor
         return os.path.relpath(file, self._task.folder) if is_near else str(file)
 
-    def _take(self, figure: Any, path: str | None = None, cell: int = -1) -> Drawing | None:
-        """Add the figure as it now stands. `path` is where it is being saved, if it is."""
-        if not (figure.axes or figure.texts or figure.images):
-            return None
-        taken = self._entry(figure, path)
-        taken.names += [file_name(n) for n in (Path(path or "").stem, figure.get_label()) if n]
-        task = self._task
-        is_wanted = not task.is_variation or {str(taken.number), *taken.names} & {*task.figures}
-        if is_wanted and ((figure.stale and path is not None) or not taken.drawing):
-            old, taken.drawing = taken.drawing, self._draw(figure, taken)
-            self._recorder.replace(old, taken.drawing)
-        # A script has no other way to show a figure, but a notebook that only saves one means it.
-        is_for_show = path is None or not self._task.is_notebook
-        if taken.drawing and is_for_show and not taken.is_shown:
-            taken.is_shown = True
-            self._recorder.add(taken.drawing, cell=cell)
-        figure.stale, taken.contents, taken.was_only_saved = (
-            False,
-            _contents(figure),
-            path is not None,
-        )
-        return taken.drawing
 
-    def _entry(self, figure: Any, path: str | None) -> Taken:
-        """A new one, unless this is a file saved again, or a saved figure tidied and then shown."""
-        taken = self._latest.get(figure)
-        is_tidied = (
-            taken and path is None and taken.was_only_saved and taken.contents == _contents(figure)
-        )
-        # Code that saves to one file and shows each time still has a figure for each.
-        if path and path in self._by_file and figure.stale and self._by_file[path].was_only_saved:
-            taken = self._by_file[path]
-        elif not taken or (figure.stale and not is_tidied):
-            self._taken.append(taken := Taken(len(self._taken) + 1))
-        self._latest[figure] = taken
-        if path:
-            self._by_file[path] = taken
-        return taken
+def _draw(figure: Any) -> Drawing:
+    from generator.worker.svg.drawing import to_drawing
 
-    def _draw(self, figure: Any, taken: Taken) -> Drawing:
-        from generator.worker.svg.drawing import to_drawing
-
-        if self._task.wants_pngs:
-            self._save(figure, picture := io.BytesIO(), format="png", dpi=180, bbox_inches="tight")
-            self.pngs[taken.names[0] if taken.names else str(taken.number)] = picture.getvalue()
-        return to_drawing(figure)
+    return to_drawing(figure)
 
 
 def _open_figures() -> list[Any]:
@@ -177,11 +207,11 @@ def _open_figures() -> list[Any]:
     return [manager.canvas.figure for manager in sorted(managers, key=lambda each: each.num)]
 
 
-def _contents(figure: Any) -> list[object]:
-    """What tidying its layout leaves alone. Weak references let a closed figure's memory go."""
-    contents: list[object] = [ref(text) for text in figure.texts]
+def _outline(figure: Any) -> list[object]:
+    """Enough to tell which cell worked on a figure. Weak references let its memory go."""
+    outline: list[object] = [ref(text) for text in figure.texts]
     for axes in figure.axes:
-        contents += map(ref, axes.get_children())
-        contents += axes.get_xscale(), axes.get_yscale(), axes.get_xlim(), axes.get_ylim()
-        contents += axes.get_title(), axes.get_xlabel(), axes.get_ylabel()
-    return contents
+        outline += map(ref, axes.get_children())
+        outline += axes.get_xscale(), axes.get_yscale(), axes.get_xlim(), axes.get_ylim()
+        outline += axes.get_title(), axes.get_xlabel(), axes.get_ylabel()
+    return outline

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import sys
 import warnings
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO
 
-from generator.outputs import Output, Text
-from generator.outputs.bundles import as_on_screen
+from generator.outputs import Drawing, Output, Text
+from generator.outputs.bundles import as_on_screen, from_bundle
 from generator.worker.streams import flush_streams
 
+READY = "application/x-fitbook"  # the type, in a MIME bundle, of a finished table or drawing
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
 MAX_BYTES = 20 * 10**6  # of it that are read: a progress bar takes far more than it leaves
 
@@ -20,23 +22,27 @@ MAX_BYTES = 20 * 10**6  # of it that are read: a progress bar takes far more tha
 class Recorder(ExitStack):
     """The streams go to files, so that C code and subprocesses are heard too."""
 
-    def __init__(self, folder: Path, offers_whole_tables: bool) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__()
         self.cells: list[list[Output]] = []
-        self.offers_whole_tables = offers_whole_tables
+        self.mime_types: set[str] = set()  # of all that was displayed
         self._folder = folder
-        self._handles: dict[str, Output] = {}
+        self._handles: dict[str, Output] = {}  # what is displayed with each `display_id`
         self._clears_next = False
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> Recorder:
         self._printed, self._messages = self._redirect(1), self._redirect(2)
-        for stream in (sys.stdout, sys.stderr):
-            stream.reconfigure(line_buffering=False, write_through=False, errors="replace")  # type: ignore[union-attr]
+        # A pool kills its workers, and whatever they have not yet written is lost.
+        os.environ["PYTHONUNBUFFERED"] = "1"
+        for name in ("stdout", "stderr"):
+            stream = getattr(sys, name)
+            stream.reconfigure(
+                encoding="utf-8", errors="replace", line_buffering=True, write_through=False
+            )
+            self.callback(setattr, sys, name, stream)  # the code may put its own in its place
         # Without the path of the file, which is the author's own business.
         warnings.formatwarning = lambda text, category, *_, **__: f"{category.__name__}: {text}\n"
-        for name in ("stdout", "stderr"):  # the code may put its own in their place
-            self.callback(setattr, sys, name, getattr(sys, name))
-        self.callback(self._drain)
+        self.callback(flush_streams)
         return self
 
     def start_cell(self) -> None:
@@ -44,17 +50,37 @@ class Recorder(ExitStack):
         self.cells.append([])
         self._clears_next = False
 
-    def add(
-        self, output: Output, handle: str | None = None, is_update: bool = False, cell: int = -1
+    def publish(
+        self,
+        data: Mapping[str, Any],
+        metadata: Mapping[str, Any],
+        handle: str | None = None,
+        is_update: bool = False,
     ) -> None:
-        """An update takes the place of the output that was displayed with the same handle."""
+        """An update takes the place of all that was displayed with the same handle."""
         self._drain()
-        if is_update:
-            self.replace(self._handles.get(handle or ""), output)
-        else:
-            self._append(output, cell)
+        self.mime_types.update(data)
+        output = data[READY] if READY in data else from_bundle(data, metadata)
+        if output is None:
+            return
         if handle:
+            self.replace(self._handles.get(handle), output)
             self._handles[handle] = output
+        # Jupyter shows a figure twice if a cell both draws it and ends in it. Once is enough.
+        is_repeated = isinstance(output, Drawing) and self.shows(output, since=-1)
+        if not (is_update or is_repeated):
+            self._append(output)
+
+    def add(self, output: Output, cell: int) -> None:
+        """Add to the end of an earlier cell."""
+        self._drain()
+        self.cells[cell].append(output)
+
+    def shows(self, output: Output, since: int = 0) -> bool:
+        """Whether this very output is in that cell or a later one, and is not about to go."""
+        self._drain()
+        cells = self.cells[since : -1 if self._clears_next else None]
+        return any(each is output for cell in cells for each in cell)
 
     def replace(self, old: Output | None, new: Output) -> None:
         if old:
@@ -72,11 +98,30 @@ class Recorder(ExitStack):
         if not wait:
             self.cells[-1].clear()
 
-    def _append(self, output: Output, cell: int = -1) -> None:
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that forgets all that was recorded after now."""
+        self._drain()
+        cells, handles = [list(cell) for cell in self.cells], dict(self._handles)
+        mime_types = set(self.mime_types)
+
+        def rewind() -> None:
+            self.unread()
+            self.cells, self._handles = [list(cell) for cell in cells], dict(handles)
+            self.mime_types = set(mime_types)
+
+        return rewind
+
+    def unread(self) -> list[Output]:
+        """What has been printed since the last look."""
+        flush_streams()
+        texts = Text(_unread(self._printed)), Text(_unread(self._messages), "messages")
+        return [text for text in texts if text.text]
+
+    def _append(self, output: Output) -> None:
         if self._clears_next:
             self.cells[-1].clear()
             self._clears_next = False
-        self.cells[cell].append(output)
+        self.cells[-1].append(output)
 
     def _redirect(self, descriptor: int) -> BinaryIO:
         file, original = self._folder / f"stream-{descriptor}", os.dup(descriptor)
@@ -86,11 +131,8 @@ class Recorder(ExitStack):
         return self.enter_context(file.open("rb"))
 
     def _drain(self) -> None:
-        flush_streams()
-        if self.cells and (text := _unread(self._printed)):
-            self._append(Text(text))
-        if self.cells and (text := _unread(self._messages)):
-            self._append(Text(text, "messages"))
+        for text in self.unread() if self.cells else []:
+            self._append(text)
 
 
 def _unread(file: BinaryIO) -> str:
@@ -98,7 +140,7 @@ def _unread(file: BinaryIO) -> str:
     data = file.read(min(size, MAX_BYTES // 2))
     file.seek(skipped := max(0, size - MAX_BYTES), os.SEEK_CUR)
     data += file.read(size - skipped - len(data))
-    if b"\r" in data:
+    if len(data) > MAX_CHARACTERS and b"\r" in data:
         data = b"\n".join(line.rstrip(b"\r").rpartition(b"\r")[2] for line in data.split(b"\n"))
     text, half = data.decode(errors="replace"), MAX_CHARACTERS // 2
     if len(text) > MAX_CHARACTERS or skipped:

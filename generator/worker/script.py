@@ -1,127 +1,138 @@
 """Running a script as `python` would, or a notebook as Jupyter's "Run all" would."""
 
+from __future__ import annotations
+
 import ast
 import gc
-import inspect
-import linecache
-import re
-import warnings
-from contextlib import suppress
+import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-from IPython.core.interactiveshell import InteractiveShell
+from typing import TYPE_CHECKING, Any
 
 from generator.outputs import Outputs
+from generator.worker.charts import chart_assets, watch_charts
+from generator.worker.display import Display
 from generator.worker.interpreter import as_main_program
-from generator.worker.plots import Plots
+from generator.worker.plain import Python, needs_ipython, parse
 from generator.worker.recorder import Recorder
-from generator.worker.shell import SHELL
 from generator.worker.task import Code, Task
 from generator.worker.variables import constants_in, snapshot, tables_in
 
-PLOTTING_CALL = re.compile(r"(plt|pyplot|(ax|axe?s|fig)\d*(\[[^.]*\])?)\.(?!get_).*\)$", re.DOTALL)
+if TYPE_CHECKING:
+    from generator.worker.shell import Shell
 
 
 def run(task: Task, temporary: Path) -> Outputs:
-    # A typo in the last cell must not cost the training before it. Each is parsed again in its
-    # turn, since `history` alone is a magic unless the code has made it a variable.
-    for cell in task.cells:
-        if not cell.tags:
-            _parse(cell, task)
-
-    namespace = SHELL.user_ns
-    if not task.is_notebook:
-        namespace["__file__"] = task.file
-    with Recorder(temporary, task.offers_whole_tables) as recorder:
-        SHELL.recorder, SHELL.plots = recorder, Plots(recorder, task)
+    with Recorder(temporary) as recorder:
+        program = Program(task, recorder)
+        program.check()
         with as_main_program(task, Path(task.file).parent):
-            _run_cells(task)
-            if task.is_variation:
-                outputs = Outputs(values=constants_in(namespace))
-            else:
-                variables = {n: v for n, v in namespace.items() if not _is_furniture(n, v)}
-                tables = tables_in(variables, task.offers_whole_tables)
-                outputs = Outputs(variables=snapshot(variables), tables=tables)
-        namespace.clear()  # which closes the files that the code left open
+            for cell in task.cells:
+                program.run_cell(cell)
+            outputs = program.outputs()
+        program.namespace.clear()  # which closes the files that the code left open
         gc.collect()
-    plots, cells = SHELL.plots, [] if task.is_variation else recorder.cells
-    return replace(
-        outputs,
-        cells=cells,
-        figures=plots.by_name(),
-        saved_figures=plots.by_file(),
-        pngs=plots.pngs,
-    )
+        if outputs.cells:
+            outputs.cells[-1].extend(recorder.unread())  # from threads and exit handlers
+    return outputs
 
 
-def _run_cells(task: Task) -> None:
-    has_exited = False
-    for cell in task.cells:
-        SHELL.recorder.start_cell()
-        if has_exited or "skip-execution" in cell.tags:
-            continue
+class Program:
+    """The author's code, part of the way through. A process can hold only one."""
+
+    def __init__(self, task: Task, recorder: Recorder) -> None:
+        self.task, self.recorder, self.has_exited = task, recorder, False
+        self.display = Display(recorder, task)
+        self.plots = self.display.plots
+        self.kernel: Python | Shell
+        if needs_ipython(task):
+            from generator.worker.shell import start_shell
+
+            self.kernel = start_shell(task, self.display)
+        else:
+            self.kernel = Python(task, self.display)
+        watch_charts(self.display)
+        self.namespace: dict[str, Any] = vars(sys.modules["__main__"])
+        if not task.is_notebook:
+            self.namespace.update(__file__=task.file, __doc__=None)
+        if "__mp_main__" in sys.modules:  # multiprocessing's name for it, if that is loaded already
+            sys.modules["__mp_main__"] = sys.modules["__main__"]
+
+    def check(self) -> None:
+        """Raise any syntax error now: a typo in the last cell must not cost the training first."""
+        for cell in self.task.cells:
+            if not cell.tags:
+                self.kernel.check(cell)
+
+    def run_cell(self, cell: Code) -> None:
+        self.recorder.start_cell()
+        if self.has_exited or "skip-execution" in cell.tags:
+            return
         try:
-            _run_cell(cell, task)
+            self.kernel.execute(cell, self._shows_value(cell))
         except SystemExit as exit:
             if exit.code:
-                exit.add_note(SHELL.recorder.last_words())  # which will say why
+                exit.__notes__ = [self.recorder.last_words()]  # which will say why
                 raise
-            has_exited = True
+            self.has_exited = True
         except Exception as error:
             if "raises-exception" not in cell.tags:
                 raise
             print(f"{type(error).__name__}: {error}")
-        SHELL.plots.end_cell(cell.closes_figures)
-    SHELL.plots.end_script()
+        self.plots.end_cell(cell.closes_figures)
 
+    def outputs(self) -> Outputs:
+        """What the code has made, if it ends here. More cells can still run afterwards."""
+        rewind = self.checkpoint()
+        self.plots.end_script()
+        outputs = Outputs(
+            figures=self.plots.by_name(),
+            saved_figures=self.plots.by_file(),
+            pngs=dict(self.plots.pngs),
+        )
+        if self.task.is_variation:
+            outputs = replace(outputs, values=constants_in(self.namespace))
+        else:
+            variables = self.variables()
+            outputs = replace(
+                outputs,
+                cells=self.recorder.cells,
+                variables=snapshot(variables),
+                tables=tables_in(variables, self.task.offers_whole_tables),
+                assets=chart_assets(self.recorder.mime_types),
+            )
+        rewind()
+        return outputs
 
-def _run_cell(cell: Code, task: Task) -> None:
-    name, tree = _parse(cell, task)
-    has_cells = task.is_notebook or len(task.cells) > 1
-    shows_all = "all" in (SHELL.ast_node_interactivity, InteractiveShell.ast_node_interactivity)
-    is_silenced = re.search(r";\s*(#.*)?\s*\Z", cell.source)
-    pending: list[ast.stmt] = []
-    for statement in tree.body:
-        is_shown = not is_silenced if statement is tree.body[-1] else shows_all
-        if not (has_cells and is_shown and isinstance(statement, ast.Expr) and _is_news(statement)):
-            pending.append(statement)
-            continue
-        _evaluate(ast.Module(pending, []), name, "exec")
-        pending = []
-        if (value := _evaluate(ast.Expression(statement.value), name, "eval")) is not None:
-            SHELL.user_ns["_"] = value
-            SHELL.show_last_value(value)
-    _evaluate(ast.Module(pending, []), name, "exec")
+    def variables(self) -> dict[str, Any]:
+        """The namespace without what Python and IPython put there."""
+        hidden = self.kernel.user_ns_hidden
+        return {
+            name: value
+            for name, value in self.namespace.items()
+            if name != "_" and not name.startswith("__") and hidden.get(name, hidden) is not value
+        }
 
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that forgets all that was shown after now. It leaves the variables alone."""
+        rewinds, has_exited = [self.recorder.checkpoint(), self.plots.checkpoint()], self.has_exited
 
-def _parse(cell: Code, task: Task) -> tuple[str, ast.Module]:
-    """The name that tracebacks give the cell, and its code with the magics turned into Python."""
-    name = f"<cell {cell.number}>" if task.is_notebook else task.file
-    if task.is_notebook:
-        linecache.cache[name] = 0, None, cell.source.splitlines(keepends=True), name
-    source = cell.source.lstrip("\n")
-    padding = "\n" * (cell.line - 1 + len(cell.source) - len(source))  # for true line numbers
-    with warnings.catch_warnings(action="ignore"):  # such as "\l" in a label's TeX
-        if not task.is_notebook:
-            with suppress(SyntaxError):  # plain Python stays exactly as it is
-                return name, ast.parse(padding + source, name)
-        return name, ast.parse(padding + SHELL.transform_cell(source), name)  # type: ignore[no-untyped-call]
+        def rewind() -> None:
+            self.has_exited = has_exited
+            for each in rewinds:
+                each()
 
+        return rewind
 
-def _is_news(statement: ast.Expr) -> bool:
-    """A bare string is a comment, and a plotting call only hands back its artists."""
-    is_text = isinstance(statement.value, ast.Constant) and isinstance(statement.value.value, str)
-    return not (is_text or PLOTTING_CALL.match(ast.unparse(statement)))
-
-
-def _evaluate(tree: Any, name: str, mode: str) -> Any:
-    code = SHELL.compile(tree, name, mode)  # it remembers any `from __future__`
-    value = eval(code, SHELL.user_ns)
-    return SHELL.loop_runner(value) if code.co_flags & inspect.CO_COROUTINE else value
-
-
-def _is_furniture(name: str, value: object) -> bool:
-    """Whether IPython put it in the namespace."""
-    return name == "_" or name.startswith("__") or SHELL.user_ns_hidden.get(name, SHELL) is value
+    def _shows_value(self, cell: Code) -> bool:
+        """A script of one cell shows only what it prints, and a docstring is not a result."""
+        if self.task.is_notebook or len(self.task.cells) == 1:
+            return self.task.is_notebook
+        if cell.number > 1:
+            return True
+        try:
+            tree = parse(cell.source, self.task.file)
+        except SyntaxError:  # it has magics
+            return True
+        return len(tree.body) > 1 or ast.get_docstring(tree) is None

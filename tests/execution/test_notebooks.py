@@ -74,7 +74,7 @@ def test_a_cells_figure_and_frame_are_numbered_without_matplotlibs_leftovers(dra
     plot = "import pandas as pd\nframe = pd.DataFrame({'a': [1, 2]})\nframe.hist()"
     shown = words(output_of(draft, "%pylab inline", plot, "hist([1])", "frame"))
     assert "Figure 1.1" in shown
-    assert shown.endswith("Figure 1.2 SVG a 1 2 Table 1.1 CSV")
+    assert shown.endswith("Figure 1.2 SVG a 0 1 1 2 Table 1.1 CSV")
     assert not any(leftover in shown for leftover in ("Axes", "array", "Figure 1.3"))
 
 

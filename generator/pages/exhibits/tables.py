@@ -32,9 +32,11 @@ def formatted_rows(table: Table) -> list[list[FormattedCell]]:
         values = [_value(cell, column) for cell in cells]
         best = _best(column, values)
         has_fractions = any(value % 1 > 0 for value in values if value)
-        for cell, value in zip(cells, values, strict=True):
+        for row, (cell, value) in enumerate(zip(cells, values, strict=True)):
             if value is None:
                 yield FormattedCell(cell if isinstance(cell, str) else "—")
+            elif column.texts:
+                yield FormattedCell(column.texts[row], is_number=True)
             else:
                 text = "≈ 0" if value != cell else _text(value, column, has_fractions)
                 shade = shades.get(value, 0) if column.shade else 0
