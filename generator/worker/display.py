@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pprint
 import sys
+from contextlib import suppress
 from typing import Any
 
 from generator.worker.frames import is_frame, to_table
@@ -48,7 +49,11 @@ class Display:
 
 
 def mime_bundle(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Every form that the value offers, and their metadata."""
+    """Every form that the value offers, and their metadata. It may show itself instead."""
+    if hasattr(type(value), "_ipython_display_"):
+        with suppress(ImportError, NotImplementedError):  # it may need IPython for that
+            value._ipython_display_()
+            return {}, {}
     data, metadata = _offered(value, "_repr_mimebundle_", include=None, exclude=None)
     data, metadata = dict(data or {}), dict(metadata or {})
     for method, mime_type in REPR_METHODS.items():
