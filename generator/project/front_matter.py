@@ -46,7 +46,10 @@ def read_front_matter(text: str, file: Path) -> dict[str, Any]:
 
 
 def line_of_entry(name: str, file: Path) -> int | None:
-    text = "" if is_notebook(file) else read_text(file)
+    return None if is_notebook(file) else line_in(read_text(file), name)
+
+
+def line_in(text: str, name: str) -> int | None:
     found = re.search(rf"^(# )?{name}\s*:", text, re.MULTILINE | re.IGNORECASE)
     return text.count("\n", 0, found.start()) + 1 if found else None
 

@@ -182,7 +182,7 @@ def test_an_alert_is_a_titled_box(text):
 
 def test_a_task_has_a_checkbox():
     html = render_markdown("- [x] a\n- [ ] b")
-    assert re.findall(r"<input[^>]*?(checked)? aria[^>]*> (\w)", html) == [
+    assert re.findall(r"<input[^>]*?(?:(checked)=..)? aria[^>]*> (\w)", html) == [
         ("checked", "a"),
         ("", "b"),
     ]

@@ -4,7 +4,9 @@ import base64
 import hashlib
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote, unquote, unquote_to_bytes
 
@@ -12,6 +14,7 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.pages.article.photos import without_metadata
+from generator.project.notebook import Cell, joined, read_cells
 from generator.project.report import Chapter
 
 # A file's bytes, or None if there is none. The page is redone whenever the answer changes.
@@ -107,6 +110,40 @@ class Attachments:
         if path not in self.files:
             self.files[path] = without_metadata(data, name)
         return f"../{path}"
+
+
+class Pasted:
+    """The pictures in a notebook's Markdown cells. Each cell has its own, often all image.png."""
+
+    def __init__(self, notebook: Path | None, read: Reader) -> None:
+        self._notebook, self._read = notebook, read
+        self._uses: Counter[str] = Counter()
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return read_cells(self._notebook) if self._notebook and self._read(self._notebook) else []
+
+    def address(self, name: str, place: int | None) -> str:
+        """The picture as a data: address. `place` is its cell's, unless the text is a translation.
+
+        A translation shows the same pictures in the same order, so there they are counted off.
+        """
+        cells = self._cells if place is None else [self._cells[place]]
+        bundles = [
+            bundle
+            for cell in cells
+            for key, bundle in cell.attachments.items()
+            if unquote(key) == unquote(name) and "remove-cell" not in cell.tags
+            for _ in range(max(1, cell.source.count(f"attachment:{name}")))
+        ]
+        for kind, data in (bundles[self._uses[name] % len(bundles)] if bundles else {}).items():
+            if kind.startswith("image/"):
+                self._uses[name] += 1
+                if joined(data).lstrip().startswith("<"):  # SVG may be kept as it is
+                    return f"data:{kind},{quote(joined(data))}"
+                return f"data:{kind};base64,{''.join(joined(data).split())}"
+        advice = "Paste the picture into the cell again, or show it from a file."
+        raise ReportError(f"The notebook holds no picture '{unquote(name)}' here. {advice}")
 
 
 def _is_visible_picture(file: Path) -> bool:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from generator.pages.article.model import Heading
 from generator.pages.markup import Document
+from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.stash import TOKEN
 from generator.pages.markup.trees import HEADINGS, contents, make, refill, words
 
@@ -59,7 +60,7 @@ class Outline:
                 block.tag, block.attrib = "ul", {"class": "toc"}
                 refill(block, map(self._entry, self.sections))
         headings = [
-            Heading(int(each.tag[1]), each.attrib["id"], document.inner_html(each))
+            Heading(int(each.tag[1]), each.attrib["id"], as_html(document.finished(each)).strip())
             for each in self.sections
         ]
         for heading, name in self._github.items():  # for links from other pages
@@ -80,7 +81,7 @@ class Outline:
         if len(main) == 1 and main[0] in self._document.root[:3]:  # below the course's name
             first, rest = main[0], []
         if set_title:
-            is_title = _loose(words(first)) == _loose(set_title)
+            is_title = _loose(self._document.stash.as_text(words(first))) == _loose(set_title)
         elif first.tag == "h1":
             peers = [words(heading) for heading in rest if heading.tag == "h1"]
             is_title = not peers or not _is_section(words(first), peers[0])

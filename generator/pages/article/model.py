@@ -1,10 +1,24 @@
 """One page's prose in one language, finished but for the layout around it."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+import pickle
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
-from generator.pages.exhibits.catalogue import Exhibit
+if TYPE_CHECKING:
+    from generator.pages.exhibits.catalogue import Exhibit
+    from generator.pages.markup.nodes import Node
+
+
+class Tree(NamedTuple):
+    """What every form of the page is written from. Its notes and references are the last blocks."""
+
+    title: list[Node]
+    blocks: list[Node]
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,8 @@ class Link:
 
 @dataclass(frozen=True)
 class Article:
+    """The tree, and the HTML that was made from it."""
+
     title: Markup
     summary: Markup
     parts: list[Part]
@@ -40,3 +56,11 @@ class Article:
     notices: list[tuple[int | None, str]]  # what is shown unrendered: its line, and why
     anchors: list[str]  # all that a link can lead to
     has_title: bool  # or else the title is `Prose.title`
+    exhibits: dict[str, Exhibit] = field(repr=False)  # by anchor
+    # Most builds only load an article from the cache and reuse its HTML, so the tree stays packed.
+    packed_tree: bytes = field(repr=False)
+
+    @cached_property
+    def tree(self) -> Tree:
+        tree: Tree = pickle.loads(self.packed_tree)
+        return tree

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.pages.article.model import Part
+from generator.pages.article.attachments import Pasted
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.markup import Document
+from generator.pages.markup.html_writer import as_html
+from generator.pages.markup.nodes import Shown
 from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.trees import Node, contents, is_blank, make, refill, words
 
@@ -19,8 +22,7 @@ LENGTH = r"(\d+(?:\.\d+)?)(%|px|r?em|cm|mm|in|pt)?"
 OWN_NUMBER = re.compile(r"\W*(fig(ure)?|table|圖|图|表)\W*[\d一二三四五六七八九十]", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     """An exhibit that has its number, and waits for its caption to be finished."""
 
     image: Element
@@ -38,9 +40,12 @@ class Pictures:
             for block in document.root
             if block.find("img") is not None
         )
+        self._pasted = Pasted(exhibits.chapter.script, exhibits.attachments.read)
         self._linked = {link.get("data-href") for link in document.root.iter("a")}
         for image in [*title.iter("img"), *document.root.iter("img")]:
             _read_size(image)
+            if _target(image).startswith("attachment:"):
+                self._unpack(image)
         refill(document.root, self._arranged(document.root))
         for image in [*title.iter("img"), *document.root.iter("img")]:
             target = image.attrib.pop("data-src", "")
@@ -49,23 +54,37 @@ class Pictures:
                     raise ReportError("An exhibit can't be in a heading, a link or emphasis.")
                 image.attrib |= {"src": self._address(target), "alt": image.get("alt", "")}
 
-    def make(self, caption: Element) -> Exhibit:
-        placed, document = self.placed[caption], self._document
-        alt = " ".join(placed.image.get("alt", "").split())
-        with document.blamed(placed.image, placed.target):
-            if not is_exhibit(placed.target):
-                self._address(placed.target)
-            text = document.inner_html(caption)
-            exhibit = self._exhibits.make(placed.target, placed.anchor, placed.label, alt, text)
-        if style := placed.image.get("style"):
+    def finish(self) -> dict[str, Exhibit]:
+        """Make the exhibits in order, and leave a node in the place of each."""
+        made = {}
+        for caption in [p for p in self._document.root.iter("p") if p in self.placed]:
+            image, target, anchor, label = self.placed[caption]
+            alt = " ".join(image.get("alt", "").split())
+            shown = Shown(target, anchor, label, alt, self._document.finished(caption))
+            made[anchor] = self._make(shown, image)
+            refill(caption, [self._document.stash.hold(shown)]).set("data-held", "")
+        return made
+
+    def _make(self, shown: Shown, image: Element) -> Exhibit:
+        with self._document.blamed(image, shown.target):
+            if not is_exhibit(shown.target):
+                self._address(shown.target)
+            caption = Markup(as_html(shown.caption).strip())
+            exhibit = self._exhibits.make(
+                shown.target, shown.anchor, shown.label, shown.alt, caption
+            )
+        if style := image.get("style"):
             sized = Markup('<div class="sized" style="{}">{}</div>').format(style, exhibit.body)
             return replace(exhibit, body=sized)
         return exhibit
 
-    def nested(self, caption: Element) -> Markup:
-        """An exhibit within a list, a quote or a folded block, where the text can't be divided."""
-        parts = self._exhibits.templates.macros("macros.html").parts
-        return Markup(parts({"parts": [Part(Markup(), self.make(caption))]}))
+    def _unpack(self, image: Element) -> None:
+        """A picture that was pasted into a Markdown cell is kept in the notebook itself."""
+        document, name = self._document, _target(image).removeprefix("attachment:")
+        prose, line = document.lines.prose, document.lines.number(document.line(image))
+        place = prose.origin(line).place if prose.origins else None
+        with document.blamed(image, name):
+            image.set("data-src", self._pasted.address(name, place))
 
     def _address(self, target: str) -> str:
         if kind := re.match(r"(?!data:|https?:|file:)([a-z]{2,}):", target):
@@ -128,6 +147,13 @@ class Pictures:
 
 def is_exhibit(target: str) -> bool:
     return ":" in target and target.partition(":")[0] in SCHEMES
+
+
+def picture_targets(block: Element) -> Iterator[str]:
+    """What each picture or exhibit in a newly parsed block shows."""
+    for image in block.iter("img"):
+        _read_size(image)
+        yield _target(image)
 
 
 def _target(image: Element) -> str:

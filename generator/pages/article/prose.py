@@ -1,37 +1,24 @@
 """From a Markdown source to an article: cite results, parse, then place headings and exhibits."""
 
-import re
+import pickle
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from generator.errors import ReportError
 from generator.pages.article.addresses import Addresses
 from generator.pages.article.footnotes import take_footnotes
 from generator.pages.article.headings import Outline
-from generator.pages.article.model import Article, Part
+from generator.pages.article.model import Article, Part, Tree
+from generator.pages.article.parsing import given_title, parse
 from generator.pages.article.pictures import Pictures
 from generator.pages.article.references import add_references
 from generator.pages.article.sources import Prose
-from generator.pages.exhibits.catalogue import Exhibits
-from generator.pages.languages.language import Language, TranslationError
-from generator.pages.markup import Document
-from generator.pages.markup.code import in_code, without_comments
-from generator.pages.markup.lines import Lines
-from generator.pages.markup.stash import Stash
-from generator.pages.markup.trees import HEADINGS, make, refill, words
+from generator.pages.exhibits.catalogue import Exhibit, Exhibits
+from generator.pages.languages.language import TranslationError
+from generator.pages.markup.html_writer import as_html
+from generator.pages.markup.nodes import Element, Node, Shown, text_of
+from generator.pages.markup.trees import HEADINGS, make
 from generator.pages.values.scope import Scope
-from generator.pages.values.substitution import cite
-from generator.project.front_matter import read_front_matter, without_front_matter
-from generator.project.report import Chapter
-
-# What is set aside before Jinja reads the text: a pasted picture, which is long, and a <% that
-# opens no tag, as in R's %<%.
-LITERAL = re.compile(
-    r"data:image/[\w.+-]+;base64,[A-Za-z\d+/=]+"
-    r"|<%(?![=#-]|\s*(?:if|elif|else|for|set|end|raw)|(?:[^\n]|\n(?!\n))*?%>)"
-)
 
 
 def write_article(
@@ -39,8 +26,8 @@ def write_article(
 ) -> Article:
     """`anchors` are the original's, which a translation takes over in order."""
     chapter, language = exhibits.chapter, exhibits.language
-    set_title = chapter.title or _title_in_front_matter(prose)
-    document = _parsed(prose, values, language, chapter)
+    given = given_title(prose, values, language, chapter)
+    document = parse(prose, values, language, chapter)
     footnotes = take_footnotes(document)
     if footnotes is not None:
         document.root.append(footnotes)
@@ -50,7 +37,7 @@ def write_article(
         document.root.remove(footnotes)
         document.root.append(footnotes)
 
-    outline = Outline(document, anchors, set_title)
+    outline = Outline(document, anchors, "".join(map(text_of, given)))
     title = make("h1") if outline.title is None else outline.title
     document.localise(title)
     pictures = Pictures(document, exhibits, title)
@@ -58,92 +45,65 @@ def write_article(
     for link in [*title.iter("a"), *document.root.iter("a")]:
         addresses.resolve(link)
     headings = outline.finish()
-    parts = list(_parts(document, pictures))
+    made = pictures.finish()
     for error in addresses.unshown:
         raise error
     document.note_untranslated(0)
     if faults := [(line, fault) for fault, line in document.untranslated.items()]:
         raise TranslationError(faults, prose.file)
 
-    own_title = escape(language.localise(set_title)) or document.inner_html(title)
+    own_title = given or document.finished(title)
+    tree = Tree(own_title or [prose.title], document.finished(document.root))
     return Article(
-        title=own_title or escape(prose.title),
-        summary=_summary(document, pictures),
-        parts=parts,
+        title=as_html(tree.title).strip(),
+        summary=_summary(tree.blocks),
+        parts=list(_parts(tree.blocks, made, exhibits)),
         headings=headings,
         links=addresses.links,
         files=exhibits.files,
         scripts=exhibits.scripts,
         notices=sorted(set(document.lines.notices)),
-        anchors=[*outline.targets, *(placed.anchor for placed in pictures.placed.values())],
+        anchors=[*outline.targets, *made],
         has_title=bool(own_title),
+        exhibits=made,
+        packed_tree=pickle.dumps(tree),
     )
 
 
-def _parsed(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> Document:
-    def gap(comment: str) -> str:
-        """Later lines must keep their numbers, and a paragraph must stay whole."""
-        return "<%#" + "\n" * comment.count("\n") + "%>" if "\n" in comment else ""
+def _parts(blocks: list[Node], made: dict[str, Exhibit], exhibits: Exhibits) -> Iterator[Part]:
+    """The HTML, divided before each heading and after each exhibit."""
 
-    stash = Stash()
-    text = without_comments(_body(prose), gap)
-    text = LITERAL.sub(lambda found: stash.keep(found[0], escape(found[0])), text)
-    has_no_results = chapter.document and not chapter.has_code
-    if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
-        text = in_code(text, lambda code: code.replace("<%", stash.keep("<%", "&lt;%")))
-    prose = replace(prose, text=language.localise_tags(text))
-    text = _cited(prose, values, language, stash) if "<%" in text else text
-    return Document(text, Lines(prose, text), stash, language, bool(chapter.bibliography))
+    def nested(shown: Shown) -> str:
+        """An exhibit within a list, a quote or a folded block, where the text can't be divided."""
+        parts = exhibits.templates.macros("macros.html").parts
+        return str(parts({"parts": [Part(Markup(), made[shown.anchor])]}))
 
-
-def _cited(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
-    try:
-        return cite(prose, values, language, stash)
-    except ReportError as error:
-        if not error.message.startswith("Bad template tag"):
-            raise
-        advice = "To show <% as it is, put the text between <% raw %> and <% endraw %>."
-        message = f"{error.message.rstrip('.')}. {advice}"
-        raise ReportError(message, error.file, error.line) from error.__cause__
-
-
-def _body(prose: Prose) -> str:
-    """The text, with any subtitle and abstract on the lines that its front matter leaves empty."""
-    matter, opening = read_front_matter(prose.text, prose.file), ""
-    for key, mark in (("subtitle", ""), ("abstract", "> ")):
-        if value := str(matter.get(key) or "").strip():
-            opening += mark + re.sub(r"\n\s*\n", "<br>", value).replace("\n", " ") + "\n\n"
-    return opening + without_front_matter(prose.text).removeprefix("\n" * opening.count("\n"))
-
-
-def _title_in_front_matter(prose: Prose) -> str:
-    title = read_front_matter(prose.text, prose.file).get("title")
-    return title if isinstance(title, str) else ""
-
-
-def _parts(document: Document, pictures: Pictures) -> Iterator[Part]:
-    """The text, divided before each heading and after each exhibit."""
     texts: list[Markup] = []
-    for block in document.root:
-        if block in pictures.placed:
-            yield Part(Markup("\n").join(texts), pictures.make(block))
+    for block in blocks:
+        if isinstance(block, Shown):
+            yield Part(Markup("\n").join(texts), made[block.anchor])
             texts = []
             continue
-        if block.tag in HEADINGS:
+        if isinstance(block, Element) and block.tag in HEADINGS:
             yield Part(Markup("\n").join(texts))
             texts = []
-        for caption in [inner for inner in block.iter("p") if inner in pictures.placed]:
-            token = document.stash.keep("", pictures.nested(caption))
-            refill(caption, [token]).tag = "div"
-        texts.append(document.html(block))
+        texts.append(as_html([block], nested))
     yield Part(Markup("\n").join(texts))
 
 
-def _summary(document: Document, pictures: Pictures) -> Markup:
-    """The opening paragraph. Other pages repeat it, so it loses its pictures, notes and ids."""
-    for block in document.root[:1]:
-        if block.tag == "p" and block not in pictures.placed and words(block):
-            markup = document.inner_html(block)
-            extras = r'<img [^>]*>|<sup [^>]*class="footnote-mark">.*?</sup>| id="[^"]*"'
-            return Markup(re.sub(extras, "", markup))
+def _summary(blocks: list[Node]) -> Markup:
+    """The opening paragraph, if it has words."""
+    match blocks:
+        case [Element("p") as opening, *_] if text_of(opening).strip():
+            return as_html(list(_repeatable(opening.children))).strip()
     return Markup()
+
+
+def _repeatable(nodes: list[Node]) -> Iterator[Node]:
+    """Without the pictures, notes and ids, which other pages can't repeat."""
+    for node in nodes:
+        if not isinstance(node, Element):
+            yield node
+        elif node.tag != "img" and node.attributes.get("class") != "footnote-mark":
+            attributes = {name: v for name, v in node.attributes.items() if name != "id"}
+            yield Element(node.tag, attributes, list(_repeatable(node.children)))

@@ -46,7 +46,7 @@ def add_references(document: Document, bibliography: Path, read: Reader) -> None
     if not (last and LIST_HEADING.fullmatch(words(last[0]))):
         level = "h1" if len(document.root.findall("h1")) > 1 else "h2"
         name = document.language.say("References")
-        document.root.append(make(level, document.stash.keep(name, escape(name)), id="references"))
+        document.root.append(make(level, document.stash.hold(name), id="references"))
     items = (
         make("li", document.stash.keep("", " ".join(_described(entries[key]))), id=f"ref.{number}")
         for key, number in numbers.items()

@@ -1,17 +1,31 @@
 """Where a page's prose comes from."""
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from generator.errors import ReportError
+from generator.project.front_matter import read_front_matter
 from generator.project.inputs import Inputs
 from generator.project.notebook import is_notebook, read_cells
 from generator.project.report import Chapter, Report
 from generator.project.settings import read_text
+
+CHINESE = re.compile("[\u3400-\u9fff]")
+
+
+class Origin(NamedTuple):
+    """Where a cell's text is."""
+
+    line: int  # in the prose
+    name: str
+    first_line: int  # in a script
+    place: int  # among the cells
 
 
 @dataclass(frozen=True)
@@ -19,13 +33,16 @@ class Prose:
     file: Path
     text: str
     title: str = ""  # for a text that has none of its own
-    origins: tuple[tuple[int, str, int], ...] = ()  # of cells: line here, name, line in the file
+    origins: tuple[Origin, ...] = ()  # if the text is made of cells
+
+    def origin(self, line: int) -> Origin:
+        return max(origin for origin in self.origins if origin.line <= line)
 
     def fault(self, message: str, line: int | None) -> ReportError:
         """An error at a line of the text, placed where the author will find it."""
         if not (self.origins and line):
             return ReportError(message, self.file, line)
-        start, cell, first_line = max(origin for origin in self.origins if origin[0] <= line)
+        start, cell, first_line, _ = self.origin(line)
         if is_notebook(self.file):
             return ReportError(f"{cell}, line {line - start + 1}: {message}", self.file)
         return ReportError(message, self.file, first_line + line - start)
@@ -58,14 +75,57 @@ def read_texts(report: Report, inputs: Inputs) -> dict[str, dict[str, Prose]]:
     }
 
 
-def explored_figures(texts: Mapping[str, Mapping[str, Prose]]) -> dict[str, set[str]]:
-    """The figures that sliders must draw, by the slug of their chapter."""
-    found = defaultdict(set)
-    for slug, translations in texts.items():
-        for prose in translations.values():
-            for other, name in re.findall(r"\(<?explorer:(?:([\w-]+)/)?([\w.-]+)", prose.text):
-                found[other or slug].add(name)
-    return found
+def explored_figures(
+    texts: Mapping[str, Mapping[str, Prose]], slugs: Collection[str] | None = None
+) -> dict[str, set[str]]:
+    """The figures that sliders must draw, by chapter. "*" is one that only the run will name.
+
+    Give the `slugs` of the chapters that have sliders, and no other text need be parsed.
+    """
+    found: dict[str, set[str]] = {slug: set() for slug in (texts if slugs is None else slugs)}
+    for page, translations in texts.items() if found else ():
+        for prose in {prose for prose in translations.values() if "explorer:" in prose.text}:
+            for target in _targets(prose):
+                kind, _, path = target.partition(":")
+                slug, _, name = path.rpartition("/")
+                if kind == "explorer" or "<%" in kind:
+                    is_anywhere = "<%" in kind or "<%" in slug
+                    for each in found if is_anywhere else found.keys() & {slug or page}:
+                        found[each].add("*" if "<%" in target else name)
+    return {slug: names for slug, names in found.items() if names}
+
+
+def linked_files(prose: Prose) -> set[str]:
+    """Whatever the text shows or links to, by its path. Only some of it will be files."""
+    paths = {target.replace("\\", "/") for target in _targets(prose) if ":" not in target}
+    paths |= {re.split("[?#]", path)[0] for path in paths}
+    return {os.path.normpath(each) for path in paths if path for each in (path, unquote(path))}
+
+
+def language_of(text: str) -> str:
+    """A Chinese report often has English terms and headings, and an English one a Chinese name."""
+    if not CHINESE.search(text):
+        return "en"
+    from generator.pages.article.parsing import parse_unfilled
+
+    matter = " ".join(map(str, read_front_matter(text, Path()).values()))
+    words = f"{matter} {parse_unfilled(Prose(Path(), text)).document.running_text()}"
+    chinese = "".join(CHINESE.findall(words))
+    if 4 * len(chinese) <= len(re.findall("[A-Za-z]{2,}", words)):
+        return "en"
+    # Each old encoding holds only the characters of its own script.
+    traditional, simplified = (len(chinese.encode(name, "ignore")) for name in ("big5", "gb2312"))
+    return "zh-Hans" if simplified > traditional else "zh-Hant"
+
+
+def _targets(prose: Prose) -> Iterator[str]:
+    """Where the pictures and links lead. A part that depends on the results holds a <% tag."""
+    from generator.pages.article.parsing import parse_unfilled
+    from generator.pages.article.pictures import picture_targets
+
+    root = parse_unfilled(prose).document.root
+    yield from picture_targets(root)
+    yield from (link.get("data-href", "").strip() for link in root.iter("a"))
 
 
 def script_prose(file: Path) -> Prose:
@@ -74,10 +134,11 @@ def script_prose(file: Path) -> Prose:
 
     cells = read_cells(file)
     ordinals = {id(c): n for n, c in enumerate((c for c in cells if c.kind != "code"), start=1)}
+    places = {id(cell): place for place, cell in enumerate(cells)}
     text, line, origins = "", 1, []
     for cell, markdown in as_markdown(cells):
         name = f"Markdown cell {ordinals[id(cell)]}" if id(cell) in ordinals else "A code cell"
-        origins.append((line, name, cell.line))
+        origins.append(Origin(line, name, cell.line, places[id(cell)]))
         line += markdown.count("\n") + 2
         text += f"{markdown}\n\n"
     return Prose(file, text, docstring_title(cells) or file.stem, tuple(origins))

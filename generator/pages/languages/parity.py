@@ -4,17 +4,14 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
+from generator.pages.article.parsing import parse_unfilled
+from generator.pages.article.pictures import picture_targets
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Fault, TranslationError
-from generator.pages.markup.blocks import parse_blocks
-from generator.pages.markup.code import without_code, without_comments
-from generator.pages.markup.maths import CODE_SPAN
-from generator.project.front_matter import without_front_matter
+from generator.pages.markup.trees import HEADINGS, words
 
-TAG = re.compile(r"<%\#.*?%>|<%-?(?P<citation>=.*?|\s*set\s.*?)-?%>", re.DOTALL)
-IMAGE = re.compile(rf"{CODE_SPAN}|!\[(?:<%.*?%>|.)*?\]\((?P<target>(?:<%.*?%>|[^)\s])*)", re.DOTALL)
+CITATION = re.compile(r"<%-?(=.*?|\s*set\s.*?)-?%>", re.DOTALL)
 WORDING = re.compile(r"""([\[(]\s*(?:"[^"]*"|'[^']*'))|"[^"]*"|'[^']*'""")
 
 
@@ -61,29 +58,19 @@ def _merged(sections: list[Section]) -> Section:
 
 
 def _sections(prose: Prose) -> list[Section]:
-    def blank(text: str) -> str:
-        return "\n" * text.count("\n")
-
-    text = without_comments(without_front_matter(prose.text), blank)
-    text = TAG.sub(lambda tag: tag[0] if tag["citation"] else blank(tag[0]), text)
-    tokens, _ = parse_blocks(text)
+    """From the text with every branch in it, so that the check is the same for any seed."""
+    document, tags = parse_unfilled(prose)
     sections = [Section(0, "", 1)]
-    for token, words in pairwise(tokens):
-        if token.type == "heading_open" and token.map and token.level == 0:
-            level = int(token.tag[1])
-            sections.append(Section(level, f"{'#' * level} {words.content}", token.map[0] + 1))
+    for block in document.root:
+        if block.tag in HEADINGS:
+            level, heading = int(block.tag[1]), document.stash.as_text(words(block))
+            line = document.lines.number(document.line(block))
+            sections.append(Section(level, f"{'#' * level} {heading}", line))
+        sections[-1].exhibits += [target[:200] for target in picture_targets(block)]
     starts = [section.line for section in sections]
-
-    def place(found: re.Match[str]) -> tuple[Section, int]:
-        line = text.count("\n", 0, found.start()) + 1
-        return sections[bisect(starts, line) - 1], line
-
-    for image in IMAGE.finditer(without_code(text, tokens)):
-        if image["target"]:
-            place(image)[0].exhibits.append(image["target"][:200])
-    for tag in TAG.finditer(text):
-        # A string is wording, and may differ, unless it is a key or an argument.
-        key = re.sub(r"\s", "", WORDING.sub(r"\1", tag["citation"])).replace("'", '"')
-        section, line = place(tag)
-        section.citations.setdefault(key, (tag[0], line))
+    for line, tag in tags:
+        if citation := CITATION.fullmatch(tag):
+            # A string is wording, and may differ, unless it is a key or an argument.
+            key = re.sub(r"\s", "", WORDING.sub(r"\1", citation[1])).replace("'", '"')
+            sections[bisect(starts, line) - 1].citations.setdefault(key, (tag, line))
     return sections

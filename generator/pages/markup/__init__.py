@@ -1,15 +1,16 @@
 """Markdown as people write it on GitHub, HackMD, Typora and Jupyter.
 
 markdown-it finds the blocks, Python-Markdown renders the text in them, and nh3 reads the result
-as a browser would, keeping only the HTML that is allowed.
+as a browser would, keeping only the HTML that is allowed. The result is a `Document`,
+which is edited in place and then finished as the nodes of `nodes.py`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from markdown.util import HTML_PLACEHOLDER_RE
 from markupsafe import Markup
@@ -17,37 +18,46 @@ from markupsafe import Markup
 from generator.errors import ReportError
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.markup import nodes
 from generator.pages.markup.blocks import parse_blocks
-from generator.pages.markup.breaks import without_chinese_breaks
+from generator.pages.markup.breaks import close_chinese_breaks
 from generator.pages.markup.code import without_comments
 from generator.pages.markup.elements import BARE, Elements
+from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.inline import inline_renderer, render_inline
 from generator.pages.markup.lines import Lines
-from generator.pages.markup.sanitise import BLOCK_TAGS, scrolling_tables
+from generator.pages.markup.maths import Formulas, UnreadFormulas
+from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import as_tree
 from generator.pages.markup.trees import HEADINGS, Node, contents, is_blank, make, refill
 
-INLINE_FORMULA = re.compile("([(（「“]?)<math>(?s:.*?)</math>([,.;:?!)，。、；：？！）」”]*)")
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")
 
 
 class Document:
-    """Parsed prose: a tree to take apart, and the means to turn its pieces into HTML.
+    """Parsed prose: a tree to take apart, in whose text a token stands for each finished node.
 
     The address of a link is in `data-href`, and that of a picture in `data-src`, until the
     caller has checked it.
     """
 
     def __init__(
-        self, text: str, lines: Lines, stash: Stash, language: Language, cites: bool = False
+        self,
+        text: str,
+        lines: Lines,
+        stash: Stash,
+        language: Language,
+        cites: bool = False,
+        reads_formulas: bool = True,
     ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
         self.untranslated: dict[str, int] = {}
         self.note_untranslated(0)
         tokens, links = parse_blocks(re.sub("[\0\2\3\r\x1e\x1f]", "", text))
         renderer = inline_renderer(text, links, cites)
-        elements = Elements(stash, renderer.htmlStash, lines, language)
+        formulas = (Formulas if reads_formulas else UnreadFormulas)(stash, lines, language.localise)
+        elements = Elements(stash, renderer.htmlStash, lines, language, formulas)
         root, self.keeps_breaks = elements.build(tokens), elements.keeps_breaks
         render_inline(root, renderer)
         for element in root.iter():
@@ -91,14 +101,7 @@ class Document:
         if not self.language.derived:
             return
         elements = [element for tree in (*apart, self.root) for element in tree.iter()]
-        code = {inner for e in elements if e.tag in CODE_TAGS for inner in e.iter()}
-        code |= {a for a in elements if a.tag == "a" and a.text == a.get("data-href")}
-        places = [
-            (element, name)
-            for element in elements
-            for name in ("text", "tail")
-            if getattr(element, name) and (name == "tail" or element not in code)
-        ]
+        places = _wording(elements)
         texts = self.language.localise("\x1e".join(getattr(*place) for place in places))
         for (element, name), text in zip(places, texts.split("\x1e"), strict=False):
             setattr(element, name, text)
@@ -106,22 +109,33 @@ class Document:
             for name in {"alt", "title"} & element.attrib.keys():
                 element.set(name, self.language.localise(element.attrib[name]))
 
-    def html(self, element: Element) -> Markup:
-        markup = tostring(element, "unicode", method="html")
-        markup = scrolling_tables(without_chinese_breaks(markup))
-        return Markup(INLINE_FORMULA.sub(_kept_together, self.stash.as_html(markup)))
+    def running_text(self) -> str:
+        """The author's own words: no code, formula, address or cited value."""
+        return " ".join(getattr(*place) for place in _wording([*self.root.iter()]))
 
-    def inner_html(self, element: Element) -> Markup:
-        markup = str(self.html(element))
-        return Markup(markup[markup.index(">") + 1 : markup.rindex("<")].strip())
+    def finished(self, element: Element) -> list[nodes.Node]:
+        """What the element holds, as finished nodes."""
+        close_chinese_breaks(element)
+        return self._nodes(element)
+
+    def _nodes(self, element: Element) -> list[nodes.Node]:
+        found: list[nodes.Node] = []
+        for node in contents(element):
+            if isinstance(node, str):
+                found += self.stash.nodes(node)
+            elif "data-held" in node.attrib:  # it only keeps a block's place
+                found += self._nodes(node)
+            else:
+                found.append(nodes.Element(node.tag, node.attrib, self._nodes(node)))
+        return found
 
     def _blocks(self, parent: Element) -> Iterator[Element]:
         """The page's blocks. Loose text gets a paragraph, and headings leave their wrappers."""
         for is_block, group in groupby(contents(parent), _is_block):
-            nodes = list(group)
+            run = list(group)
             if not is_block:
-                nodes = [] if is_blank(nodes) else [make("p", *nodes)]
-            for block in (node for node in nodes if isinstance(node, Element)):
+                run = [] if is_blank(run) else [make("p", *run)]
+            for block in (node for node in run if isinstance(node, Element)):
                 if _only_wraps_headings(block):
                     side = "center" if block.tag == "center" else block.get("align")
                     for inner in self._blocks(block):
@@ -136,6 +150,18 @@ class Document:
                     yield block
 
 
+def _wording(elements: list[Element]) -> list[tuple[Element, str]]:
+    """The elements and attributes that hold words, rather than code or a bare address."""
+    code = {inner for e in elements if e.tag in CODE_TAGS for inner in e.iter()}
+    code |= {a for a in elements if a.tag == "a" and a.text == a.get("data-href")}
+    return [
+        (element, name)
+        for element in elements
+        for name in ("text", "tail")
+        if getattr(element, name) and (name == "tail" or element not in code)
+    ]
+
+
 def _is_block(node: Node) -> bool:
     return isinstance(node, Element) and node.tag in BLOCK_TAGS
 
@@ -146,16 +172,13 @@ def _only_wraps_headings(block: Element) -> bool:
     return is_wrapper and is_plain and any(inner.tag in HEADINGS for inner in block.iter())
 
 
-def _kept_together(formula: re.Match[str]) -> str:
-    """A browser would break the line between a formula and its comma."""
-    return f'<span class="unbroken">{formula[0]}</span>' if any(formula.groups()) else formula[0]
+def render_markdown(text: str, picture_address: Callable[[str], str] | None = None) -> Markup:
+    """Markdown that a program displayed: it has maths, but cites nothing and places no exhibits.
 
-
-def render_markdown(text: str) -> Markup:
-    """Markdown that a program displayed: it has maths, but cites nothing and places no exhibits."""
+    `picture_address` publishes a picture's file, and gives its address. Without it there is none.
+    """
     try:
-        lines = Lines(Prose(Path(), ""), text)
-        document = Document(without_comments(text), lines, Stash(), Language(ENGLISH))
+        document = parse_markdown(text)
     except ReportError:  # an output is no reason to stop the build
         return Markup("<pre>{}</pre>").format(text)
     for element in document.root.iter():
@@ -164,6 +187,15 @@ def render_markdown(text: str) -> Markup:
             element.attrib.pop(name, None)
         if re.match("https?://|mailto:", address := element.attrib.pop("data-href", "")):
             element.set("href", address)
-        if re.match("https?://|data:image/", address := element.attrib.pop("data-src", "")):
+        address = element.attrib.pop("data-src", "")
+        if address and not re.match("https?://|data:image/", address):
+            address = picture_address(address) if picture_address else ""
+        if address:
             element.set("src", address)
-    return Markup("\n").join(map(document.html, document.root))
+    return Markup("\n").join(as_html([block]) for block in document.finished(document.root))
+
+
+def parse_markdown(text: str) -> Document:
+    """A text that is no page's prose, and so has no template tags."""
+    lines = Lines(Prose(Path(), ""), text)
+    return Document(without_comments(text), lines, Stash(), Language(ENGLISH))

@@ -12,6 +12,8 @@ from markdown_it.token import Token
 from generator.pages.markup.maths import FORMULA, awaited_closer
 from generator.pages.markup.sanitise import BLOCK_TAGS
 
+# Alone on a line, it ends every block: a fence that one cell leaves open can't swallow the next.
+CELL_BREAK = "\x1d"
 BLOCK_TAG = re.compile(rf"</?({'|'.join(sorted({*BLOCK_TAGS, 'aside'}))})(\s|/?>|$)", re.IGNORECASE)
 VERBATIM = re.compile(r"<!--|<(pre|script|style)[\s>]", re.IGNORECASE)
 TABLE_RULE = re.compile(r"(?=.*\|)\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?")
@@ -26,7 +28,11 @@ def parse_blocks(text: str) -> tuple[list[Token], dict[str, tuple[str, str]]]:
     """The blocks, with their text unparsed, and the address and title of each link definition."""
     tokens: list[Token] = []
     found: dict[str, Any] = {"references": {}}
-    _parser().block.parse(text, _parser(), found, tokens)
+    state = StateBlock(text, _parser(), found, tokens)
+    breaks = [n for n, line in enumerate(text.split("\n")) if line == CELL_BREAK]
+    for start, stop in pairwise([-1, *breaks, state.lineMax]):
+        state.lineMax = stop
+        _parser().block.tokenize(state, start + 1, stop)
     links = found["references"].items()
     return tokens, {name.lower(): (link["href"], link["title"]) for name, link in links}
 

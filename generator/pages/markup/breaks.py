@@ -1,8 +1,9 @@
 """What a line break within a paragraph becomes: a space, a new line, or in Chinese nothing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from xml.etree.ElementTree import Element
 
 from markdown.util import ETX
 
@@ -13,9 +14,11 @@ EDITORS_MARK = re.compile(
     r"^###### tags:|^\s*```\w*=|^\{%\s?hackmd|hackmd\.io/_uploads|\[name=|^\.markdown-body"
     r'|/image-20\d{15}\.|style="zoom:'
 )
-INLINE_TAGS = "(?:</?(?:a|em|strong)(?: [^>]*)?>)*"
+# Where one piece of text ends: at a tag that leaves the sentence running on, or at any other.
+SEAM, EDGE = "\x1e", "\x1f"
+RUNNING_ON = ("a", "em", "strong")
 # A line break, and the characters on either side of it.
-BREAK = re.compile(f"((.?){INLINE_TAGS})\n *(?={INLINE_TAGS}(.?))")
+BREAK = re.compile(f"(([^\n{SEAM}]?){SEAM}*)\n *(?={SEAM}*(.?))")
 
 
 def keeps_every_break(lines: list[str]) -> bool:
@@ -35,14 +38,30 @@ def with_breaks(text: str, is_display: Mapping[str, bool], keeps_all: bool) -> s
     return "\n".join(lines)
 
 
-def without_chinese_breaks(html: str) -> str:
+def close_chinese_breaks(block: Element) -> None:
+    """Chinese has no spaces, so a line break beside its characters must not become one."""
+
     def closed(found: re.Match[str]) -> str:
         sides = found[2], found[3]
-        return (
-            found[1] if any(map(_is_punctuation, sides)) or all(map(_is_han, sides)) else found[0]
-        )
+        is_closed = any(map(_is_punctuation, sides)) or all(map(_is_han, sides))
+        return found[1] if is_closed else found[0]
 
-    return BREAK.sub(closed, html) if "\n" in html.rstrip() and not html.isascii() else html
+    whole = "".join(block.itertext())
+    if whole.isascii() or "\n" not in whole:
+        return
+    places = list(_places(block))
+    joined = "".join(mark + (getattr(element, name) or "") for mark, element, name in places)
+    texts = re.split(f"[{SEAM}{EDGE}]", BREAK.sub(closed, joined))[1:]
+    for (_, element, name), text in zip(places, texts, strict=True):
+        setattr(element, name, text)
+
+
+def _places(element: Element) -> Iterator[tuple[str, Element, str]]:
+    """Where each piece of the text is kept, after the mark for the tag that precedes it."""
+    yield SEAM if element.tag in RUNNING_ON else EDGE, element, "text"
+    for child in element:
+        yield from _places(child)
+        yield SEAM if child.tag in RUNNING_ON else EDGE, child, "tail"
 
 
 def _is_han(c: str) -> bool:

@@ -8,11 +8,12 @@ from markdown.util import AtomicString, HtmlStash
 from markdown_it.token import Token
 
 from generator.pages.languages.language import Language
+from generator.pages.markup import nodes
 from generator.pages.markup.blocks import BLOCK_TAG, cells
 from generator.pages.markup.breaks import keeps_every_break, with_breaks
-from generator.pages.markup.code import highlighted
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.maths import FORMULA, Formulas
+from generator.pages.markup.nodes import Code
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import TAG, Tags
 
@@ -32,16 +33,14 @@ ALERTS = {
     "warning": ("warning", "Warning"),
     "caution": ("danger", "Caution"),
 }
-CHECKBOX = '<input type="checkbox" disabled{} aria-label="{}">'
 
 
 class Elements:
-    def __init__(self, stash: Stash, raw: HtmlStash, lines: Lines, language: Language) -> None:
+    def __init__(
+        self, stash: Stash, raw: HtmlStash, lines: Lines, language: Language, formulas: Formulas
+    ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
-        self.formulas, self.tags = (
-            Formulas(stash, lines, language.localise),
-            Tags(raw, "\n".join(lines.text)),
-        )
+        self.formulas, self.tags = formulas, Tags(raw, "\n".join(lines.text))
         self.keeps_breaks = keeps_every_break(lines.text)
         self._open = [Element(BARE)]
 
@@ -111,10 +110,8 @@ class Elements:
             self._write(SubElement(heading, "strong"), title, line)
             text, line = text[marker.end() :], line + 1
         if is_first and parent.tag == "li" and (box := re.match(r"\[([ xX])\]\s", text)):
-            state, label = ("", "Not done") if box[1] == " " else (" checked", "Done")
-            checkbox = CHECKBOX.format(state, html.escape(self.language.say(label)))
             parent.set("class", "task")
-            text = self.stash.keep("", checkbox) + text[3:]
+            text = self._checkbox(box[1] != " ") + text[3:]
         if element.tag == "h6" and text.startswith("tags:"):  # HackMD's keywords
             element.tag = "p"
         if element.tag == "p" and re.fullmatch(r".+(\n[:~] .+)+", text):
@@ -129,8 +126,12 @@ class Elements:
             )
 
     def _say(self, english: str) -> str:
-        words = self.language.say(english)
-        return self.stash.keep(words, html.escape(words))
+        return self.stash.hold(self.language.say(english))
+
+    def _checkbox(self, is_done: bool) -> str:
+        attributes = {"type": "checkbox", "disabled": ""} | ({"checked": ""} if is_done else {})
+        attributes["aria-label"] = self.language.say("Done" if is_done else "Not done")
+        return self.stash.hold(nodes.Element("input", attributes, []))
 
     def _table(self, rows: list[str], line: int) -> None:
         rules = cells(rows[1], len(rows[1]))
@@ -199,9 +200,10 @@ class Elements:
         if name in DIAGRAMS:
             self.lines.notice(f"This {name} diagram shows as code. Save it as a picture.", line)
             name = ""
-        coloured = highlighted(code.rstrip("\n") + "\n", name)
-        markup = f"<pre><code>{coloured}</code></pre>"
-        self._add("div", line, {"class": "code scrolls"}).text = self.stash.keep(code, markup)
+        self._block(Code(self.stash.as_text(code).rstrip("\n") + "\n", name), line)
+
+    def _block(self, node: nodes.Node, line: int) -> None:
+        self._add("div", line, {"data-held": ""}).text = self.stash.hold(node)
 
 
 def _with_plain_bars(span: re.Match[str]) -> str:

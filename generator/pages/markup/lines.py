@@ -12,9 +12,12 @@ from generator.pages.markup.stash import TOKEN
 class Lines:
     """Template tags add and remove lines, so `text` is matched to the source that it came from."""
 
-    def __init__(self, prose: Prose, text: str) -> None:
+    def __init__(self, prose: Prose, text: str, origins: dict[int, int] | None = None) -> None:
+        """`origins` are the source's lines for those of the text, from 0, if they are known."""
         self.prose, self.text = prose, text.split("\n")
         self.notices: list[tuple[int | None, str]] = []
+        if origins is not None:
+            self._origins = origins
 
     def number(self, index: int, near: str = "") -> int:
         """The source's line for this one of the text, or for the next that holds `near`."""

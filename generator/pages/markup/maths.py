@@ -1,17 +1,21 @@
 """TeX between dollar signs, turned into MathML before Markdown can misread it."""
 
+import html
 import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from math_core import LatexError, LatexToMathML
 
+from generator.errors import ReportError
 from generator.pages.fragments import BASELINE, POWER, plain_text
 from generator.pages.markup.lines import Lines
-from generator.pages.markup.macros import MACROS, Defaults
-from generator.pages.markup.stash import Piece, Stash
-from generator.pages.markup.tex import standard, with_names_restored
+from generator.pages.markup.macros import Macros
+from generator.pages.markup.nodes import Formula, Node, Value, text_of
+from generator.pages.markup.stash import Stash
+from generator.pages.markup.tex import GROUP, standard, with_names_restored
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 FORMULA = re.compile(
@@ -46,6 +50,13 @@ BROWSER_FIXES = {
     "<mo>(?=[′″‴⁗])": '<mo class="prime">',  # the font's prime is raised already
 }
 MARGIN = '<mtd style="width: 50%'  # starts the cell on either side of a numbered row
+ROW_NUMBER = re.compile(r'<mtd style="width: [\d.]+%[^>]*>(?:<mtext>([^<]*)</mtext>)?</mtd></mtr>')
+NUMBERING = re.compile(rf"\\(?:label|tag\*?) *{GROUP}|\\no(?:tag|number)\b")
+TEX_ESCAPES = {ord(sign): f"\\{sign}" for sign in "#$%&_{}"} | {
+    ord("\\"): r"\textbackslash ",
+    ord("^"): r"\textasciicircum ",
+    ord("~"): r"\textasciitilde ",
+}
 COMMON_COMMANDS = """
     alpha beta gamma delta epsilon varepsilon eta theta lambda mu pi rho sigma tau phi omega Delta
     Lambda Sigma approx bar begin cdot dots end exp frac hat infty int left log mathbb mathbf mathrm
@@ -64,7 +75,7 @@ def awaited_closer(text: str) -> str | None:
     return opener and (rf"\end{{{opener[1]}}}" if opener[1] else r"\]")
 
 
-class Formula(NamedTuple):
+class Written(NamedTuple):
     token: str
     tex: str
     is_display: bool
@@ -76,8 +87,8 @@ class Formulas:
 
     def __init__(self, stash: Stash, lines: Lines, localise: Callable[[str], str]) -> None:
         self._stash, self._lines, self._localise = stash, lines, localise
-        self._formulas: list[Formula] = []
-        self._defaults = Defaults()
+        self._formulas: list[Written] = []
+        self._macros = Macros()
         self.is_display: dict[str, bool] = {}  # by token
 
     def replace(self, found: re.Match[str], line: int) -> str:
@@ -89,8 +100,11 @@ class Formulas:
         if found["doubtful"]:
             self._lines.notice(f"{found[0]} shows as text. For maths, remove the spaces.", line)
         if found["unclosed"] and awaited_closer(found.string) and found.string.strip("$ "):
-            raise self._lines.error("This $$ is never closed. Write \\$ for a dollar sign.", line)
+            self._refuse("This $$ is never closed. Write \\$ for a dollar sign.", line)
         return found[0]
+
+    def _refuse(self, message: str, line: int) -> None:
+        raise self._lines.error(message, line)
 
     def add(self, source: str, is_display: bool, line: int) -> str:
         """A token, which stands for the formula once `typeset` has run."""
@@ -99,11 +113,14 @@ class Formulas:
             source = COMMENT.sub("", source) if is_display else source
         if stray := re.search(r"(?<!\\)%", source):
             line += source.count("\n", 0, stray.start())
-            raise self._lines.error("In TeX, % hides the rest of the line. Write \\%.", line)
+            self._refuse("In TeX, % hides the rest of the line. Write \\%.", line)
         source = source if source.isascii() else self._localise(source)
-        tex = standard(self._defaults.supply(self._stash.replace(source, _as_tex)), is_display)
-        token = self._stash.keep("", "")
-        self._formulas.append(Formula(token, tex, is_display, line))
+        try:
+            tex = self._macros.expand(self._stash.replace(source, _as_tex))
+        except ReportError as error:
+            raise self._lines.error(f"Bad TeX: {error.message}", line) from error
+        token = self._stash.hold(Formula(tex, is_display))
+        self._formulas.append(Written(token, standard(tex, is_display), is_display, line))
         self.is_display[token] = is_display
         return token
 
@@ -111,7 +128,7 @@ class Formulas:
         if not self._formulas:
             return
         converter = LatexToMathML(
-            fancy_error=False, global_group=True, allow_unreliable_rendering=True, macros=MACROS
+            fancy_error=False, global_group=True, allow_unreliable_rendering=True
         )
         try:
             results = converter.convert_all([(f.tex, f.is_display) for f in self._formulas])
@@ -123,15 +140,39 @@ class Formulas:
             raise self._lines.error(message, line) from error
         for formula, mathml in zip(self._formulas, results, strict=True):
             if ">(??)<" in mathml or ">??<" in mathml:
-                raise self._lines.error("This refers to no \\label on the page.", formula.line)
-            mathml = _with_even_rows(with_names_restored(mathml))
-            for old, new in BROWSER_FIXES.items():
-                mathml = re.sub(old, new, mathml)
-            if re.fullmatch(r"<math[^>]*>(</?mrow>)*</math>", mathml):  # it only defines macros
-                mathml = ""
-            elif formula.is_display:
-                mathml = f'<span class="formula scrolls">{mathml}</span>'
-            self._stash.fill(formula.token, plain_text(mathml), mathml)
+                self._refuse("This refers to no \\label on the page.", formula.line)
+            self._stash[formula.token] = self._finished(formula, mathml)
+
+    def _finished(self, formula: Written, mathml: str) -> Formula:
+        tex = with_names_restored(_with_numbers_resolved(formula.tex, mathml))
+        tex = self._stash.replace(tex, lambda _, node: text_of(node).translate(TEX_ESCAPES))
+        mathml = _with_even_rows(with_names_restored(mathml))
+        for old, new in BROWSER_FIXES.items():
+            mathml = re.sub(old, new, mathml)
+        if re.fullmatch(r"<math[^>]*>(</?mrow>)*</math>", mathml):  # it only defines macros
+            mathml = ""
+        mathml = self._stash.replace(mathml, _as_mathml)
+        numbers = tuple(map(plain_text, ROW_NUMBER.findall(mathml)))
+        return Formula(tex.strip(), formula.is_display, mathml, numbers if any(numbers) else ())
+
+
+class UnreadFormulas(Formulas):
+    """For a text whose tags are not filled in, and whose formulas may not be TeX until they are."""
+
+    def add(self, source: str, is_display: bool, line: int) -> str:
+        return self._stash.hold(Formula(source, is_display))
+
+    def _refuse(self, message: str, line: int) -> None:
+        pass
+
+
+def _with_numbers_resolved(tex: str, mathml: str) -> str:
+    """Each reference as the number that math-core gave it, with no labels or tags left."""
+    links = re.findall(r'<a href="#([^"]*)">([^<]*)</a>', mathml)
+    numbers = {unquote(html.unescape(label)): html.unescape(number) for label, number in links}
+    for label, number in numbers.items():
+        tex = tex.replace(rf"\eqref{{{label}}}", rf"\text{{{number}}}")
+    return NUMBERING.sub("", tex)
 
 
 def _with_even_rows(mathml: str) -> str:
@@ -151,11 +192,15 @@ def _with_plain_percent(text: re.Match[str]) -> str:
     return re.sub(r"(?<!\\)%", r"\\%", text[0])
 
 
-def _as_tex(token: str, cited: Piece) -> str:
+def _as_mathml(_: str, node: Node) -> str:
+    return node.html if isinstance(node, Value) else html.escape(text_of(node))
+
+
+def _as_tex(token: str, cited: Node) -> str:
     """A cited number joins the formula. Anything else stays in the stash, as text."""
-    if not NUMBER.fullmatch(cited.text):
+    if not NUMBER.fullmatch(text := text_of(cited)):
         return rf"\text{{{token}}}"
-    value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", cited.text)
+    value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", text)
     return "{" + value.replace("−", "-").replace("×", r"\times").replace("%", r"\%") + "}"
 
 

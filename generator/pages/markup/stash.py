@@ -1,37 +1,34 @@
-"""Finished pieces of a page, kept out of Markdown's reach behind one private character each."""
+"""Finished nodes of a page, kept out of Markdown's reach behind one private character each."""
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from generator.pages.markup.nodes import Node, Value, text_of
 
 FIRST = 0x100000  # the last private-use plane, which Chinese fonts leave alone
-TOKEN = re.compile("[\U00100000-\U0010fffd]")
+TOKEN = re.compile("([\U00100000-\U0010fffd])")
 
 
-class Piece(NamedTuple):
-    text: str  # for an attribute
-    html: str
+class Stash(dict[str, Node]):
+    """Nodes by their tokens."""
 
-
-class Stash:
-    def __init__(self) -> None:
-        self._pieces: dict[str, Piece] = {}
-
-    def keep(self, text: str, html: str) -> str:
-        """A token that stands for the piece."""
-        token = chr(FIRST + len(self._pieces))
-        self.fill(token, text, html)
+    def hold(self, node: Node) -> str:
+        """A token that stands for the node."""
+        self[token := chr(FIRST + len(self))] = node
         return token
 
-    def fill(self, token: str, text: str, html: str) -> None:
-        self._pieces[token] = Piece(self.as_text(text), self.as_html(html))
+    def keep(self, text: str, html: str) -> str:
+        """A token for a cited value."""
+        return self.hold(Value(text, str(html)))
+
+    def nodes(self, text: str) -> list[Node]:
+        """The text, with a node in place of each token."""
+        pieces = enumerate(TOKEN.split(text))
+        nodes = (self.get(piece, "") if index % 2 else piece for index, piece in pieces)
+        return [node for node in nodes if node]
 
     def as_text(self, text: str) -> str:
-        return self.replace(text, lambda _, piece: piece.text)
+        return self.replace(text, lambda _, node: text_of(node))
 
-    def as_html(self, markup: str) -> str:
-        return self.replace(markup, lambda _, piece: piece.html)
-
-    def replace(self, text: str, form: Callable[[str, Piece], str]) -> str:
-        unknown = Piece("", "")
-        return TOKEN.sub(lambda t: form(t[0], self._pieces.get(t[0], unknown)), str(text))
+    def replace(self, text: str, form: Callable[[str, Node], str]) -> str:
+        return TOKEN.sub(lambda token: form(token[0], self.get(token[0], "")), str(text))

@@ -128,7 +128,7 @@ def _cleaner() -> nh3.Cleaner:
     attributes = defaultdict(
         set, {tag: names - {"href", "src"} for tag, names in ATTRIBUTES.items()}
     )
-    attributes["*"] |= {"data-line", "data-note"}
+    attributes["*"] |= {"data-held", "data-line", "data-note"}
     attributes["a"] |= {"data-href", "data-cites", "name"}
     attributes["img"] |= {"data-src"}
     for tag in WITH_ID:

@@ -118,16 +118,6 @@ REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         rf"\\(pmatrix|matrix|cases)({GROUP})",
         lambda m: rf"\begin{{{m[1]}}}{m[2][1:-1]}\end{{{m[1]}}}",
     ),
-    (
-        "DeclareMathOperator",
-        rf"\\DeclareMathOperator(\*?) *\{{?(\\[A-Za-z]+)\}}? *({GROUP})",
-        r"\\newcommand{\2}{\\operatorname\1\3}",
-    ),
-    (  # the author's definition wins, whether or not the command exists already
-        "newcommand renewcommand DeclareMathOperator",
-        r"\\(?:re)?newcommand\*? *\{?(\\[A-Za-z]+)\}?",
-        r"\\providecommand{\1}{}\\renewcommand{\1}",
-    ),
     ("tag label eqref ref", rf"(\\(?:tag\*?|label|eqref|ref)) *({GROUP})", _in_ascii),
     ("ref", rf"\\ref{END}", r"\\eqref"),
     (

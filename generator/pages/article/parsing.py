@@ -1,0 +1,121 @@
+"""From a page's source to its parsed tree: with the results filled in, or before there are any."""
+
+import functools
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from generator.errors import ReportError
+from generator.pages.article.sources import Prose
+from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.markup import Document
+from generator.pages.markup.blocks import CELL_BREAK
+from generator.pages.markup.code import in_code, without_comments
+from generator.pages.markup.lines import Lines
+from generator.pages.markup.nodes import Node
+from generator.pages.markup.stash import Stash
+from generator.pages.values.scope import Scope
+from generator.pages.values.substitution import cite
+from generator.project.front_matter import line_in, read_front_matter, without_front_matter
+from generator.project.report import Chapter
+
+# What is set aside before Jinja reads the text: a pasted picture, which is long, and a <% that
+# opens no tag, as in R's %<%.
+LITERAL = re.compile(
+    r"data:image/[\w.+-]+;base64,[A-Za-z\d+/=]+"
+    r"|<%(?![=#-]|\s*(?:if|elif|else|for|set|end|raw)|(?:[^\n]|\n(?!\n))*?%>)"
+)
+TAG_OR_NEWLINE = re.compile(r"<%.*?%>|\n", re.DOTALL)
+
+
+class Unfilled(NamedTuple):
+    document: Document
+    tags: list[tuple[int, str]]  # each one's line, and the tag as written
+
+
+def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> Document:
+    stash = Stash()
+    text = _template(_with_opening(prose), prose, stash)
+    has_no_results = chapter.document and not chapter.has_code
+    if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
+        text = in_code(text, lambda code: code.replace("<%", stash.hold("<%")))
+    prose = replace(prose, text=language.localise_tags(text))
+    text = _cited(prose, values, language, stash) if "<%" in text else text
+    return Document(text, Lines(prose, text), stash, language, bool(chapter.bibliography))
+
+
+@functools.lru_cache(4)  # an original is compared with each translation in turn
+def parse_unfilled(prose: Prose) -> Unfilled:
+    """The tree with every branch of the template in it, and each cited value as its tag."""
+    stash, tags = Stash(), []
+    text = _template(without_front_matter(prose.text), prose, stash)
+    line, origins = 0, [0]  # in the source, from 0
+
+    def replaced(found: re.Match[str]) -> str:
+        nonlocal line
+        tag, start, line = found[0], line, line + found[0].count("\n")
+        if tag == "\n":
+            origins.append(line)
+            return tag
+        tags.append((start + 1, tag))
+        if tag.startswith(("<%=", "<%-=")):
+            return stash.hold(tag)
+        # Within a word or an address, a statement leaves it unknown. Elsewhere it leaves nothing.
+        sides = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
+        return stash.hold("<% %>") if re.fullmatch(r"[^\s>][^\s<]", sides) else ""
+
+    unfilled = TAG_OR_NEWLINE.sub(replaced, text)
+    lines = Lines(prose, unfilled, dict(enumerate(origins)))
+    with prose.located():
+        document = Document(unfilled, lines, stash, Language(ENGLISH), reads_formulas=False)
+    return Unfilled(document, tags)
+
+
+def given_title(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> list[Node]:
+    """The front matter's title, which is plain text but for the values that it cites."""
+    title = chapter.title or read_front_matter(prose.text, prose.file).get("title")
+    if not isinstance(title, str):
+        return []
+    stash = Stash()
+    if "<%" in title:
+        above = "\n" * ((line_in(prose.text, "title") or 1) - 1)  # so that an error has its line
+        template = above + language.localise_tags(_literal(title, stash))
+        title = _cited(replace(prose, text=template), values, language, stash).strip()
+    return stash.nodes(language.localise(title))
+
+
+def _template(text: str, prose: Prose, stash: Stash) -> str:
+    """The text as Jinja should see it. Every line keeps its number."""
+
+    def gap(comment: str) -> str:
+        """A Jinja comment, so that a paragraph stays whole."""
+        return "<%#" + "\n" * comment.count("\n") + "%>" if "\n" in comment else ""
+
+    lines = text.split("\n")
+    for origin in prose.origins[1:]:
+        lines[origin.line - 2] = lines[origin.line - 2] or CELL_BREAK
+    return _literal(without_comments("\n".join(lines), gap), stash)
+
+
+def _literal(text: str, stash: Stash) -> str:
+    return LITERAL.sub(lambda found: stash.hold(found[0]), text)
+
+
+def _cited(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
+    try:
+        return cite(prose, values, language, stash)
+    except ReportError as error:
+        if not error.message.startswith("Bad template tag"):
+            raise
+        advice = "To show <% as it is, put the text between <% raw %> and <% endraw %>."
+        message = f"{error.message.rstrip('.')}. {advice}"
+        raise ReportError(message, error.file, error.line) from error.__cause__
+
+
+def _with_opening(prose: Prose) -> str:
+    """The text, with any subtitle and abstract on the lines that its front matter leaves empty."""
+    matter, opening = read_front_matter(prose.text, prose.file), ""
+    for key, mark in (("subtitle", ""), ("abstract", "> ")):
+        if value := str(matter.get(key) or "").strip():
+            opening += mark + re.sub(r"\n\s*\n", "<br>", value).replace("\n", " ") + "\n\n"
+    return opening + without_front_matter(prose.text).removeprefix("\n" * opening.count("\n"))
