@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 import tomllib
+import unicodedata
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -143,9 +145,9 @@ def cross_validation(read):
 def numerics(read):
     x = read("sine-15").x
     conditions = np.array([np.linalg.cond(np.vander(x, degree + 1)) for degree in range(15)])
-    hopeless = [np.argmax(conditions**power > 1e7) for power in (2, 1)]
+    too_few = [np.argmax(conditions**power > 1e8) for power in (2, 1)]
     rounded = [float(f"{k:.2g}") for k in (conditions[14], np.linalg.cond(np.vander(2 * x - 1)))]
-    return [*hopeless, *rounded]
+    return [*too_few, *rounded]
 
 
 def conclusions(read):
@@ -180,6 +182,24 @@ def test_a_script_reproduces_its_table_from_the_downloads(site, slug):
     if slug == "linear-data":  # its second row is theory, and its share is a whole percentage
         shown, printed[2] = shown[:3], round(printed[2], 2)
     assert printed == pytest.approx(shown, rel=0.011, abs=1e-12)
+
+
+def test_the_answer_on_digits_can_be_read_off_its_figure(book):
+    """It asks where two curves cross 10⁸, so that is a gridline, and no point is on it."""
+    x = pd.read_csv(book / "data/numerics/sine-15.csv").x
+    lost = np.log10([np.linalg.cond(np.vander(x, degree + 1)) for degree in range(15)])
+    assert min(abs(np.append(lost, 2 * lost) - 8)) > 0.35
+    assert "108" in tick_labels(book / "en/numerics/condition.svg")
+
+
+def test_the_figure_of_penalties_shows_no_penalty_and_the_chosen_one(site):
+    assert "0" in tick_labels(site / "en/pokemon-cp/penalty-errors.svg")
+    assert "chosen λ" in page(site, "pokemon-cp")
+
+
+def tick_labels(svg):
+    labels = ElementTree.parse(svg).findall(".//{*}text")
+    return [unicodedata.normalize("NFKC", "".join(label.itertext())) for label in labels]
 
 
 @pytest.mark.slow

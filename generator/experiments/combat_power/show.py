@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from math import ceil, floor, log10
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from generator.experiments._drawing import NO_MARKER
 from generator.experiments.combat_power.compute import Model, Result
 from generator.experiments.combat_power.settings import DEGREES, Published
 from generator.figures.style import CHOSEN, DATA, MUTED, SERIES, Style, canvas
-from generator.text import say
+from generator.learning.arrays import Floats
+from generator.text import brief, say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,23 +98,38 @@ def _species_lines(result: Result) -> Axes:
 
 
 def _penalty_errors(result: Result) -> Axes:
-    axes = canvas("λ", "RMSE", say("errors on {}", _origin(result)), xscale="log", yscale="log")
-    penalties, train, folds, test = np.transpose(
-        [(m.lambda_, m.train_rmse, m.cv_rmse, m.test_rmse) for m in result.sweep[1:]]
+    axes, x = _penalty_panel(result, "RMSE", say("errors on {}", _origin(result)))
+    train, folds, test = np.transpose(
+        [(m.train_rmse, m.cv_rmse, m.test_rmse) for m in result.sweep]
     )
-    axes.plot(penalties, train, label=say("training error"), **SERIES[3])
-    axes.plot(penalties, folds, label=say("cross-validation error"), **SERIES[0])
-    axes.plot(penalties, test, label=say("test error"), **SERIES[4])
-    if result.chosen.lambda_:
-        axes.plot(result.chosen.lambda_, result.chosen.cv_rmse, label=say("chosen λ"), **CHOSEN)
+    _plot_sweep(axes, x, train, label=say("training error"), **SERIES[3])
+    _plot_sweep(axes, x, folds, label=say("cross-validation error"), **SERIES[0])
+    _plot_sweep(axes, x, test, label=say("test error"), **SERIES[4])
+    axes.plot(result.chosen.lambda_ or x[0], result.chosen.cv_rmse, label=say("chosen λ"), **CHOSEN)
     return axes
 
 
 def _penalty_weights(result: Result) -> Axes:
-    axes = canvas("λ", "‖w‖", say("weights fitted to {}", _origin(result)))
-    penalties, norms = np.transpose([(m.lambda_, m.weight_norm) for m in result.sweep[1:]])
-    axes.loglog(penalties, norms, **SERIES[2])
+    axes, x = _penalty_panel(result, "‖w‖", say("weights fitted to {}", _origin(result)))
+    _plot_sweep(axes, x, np.array([model.weight_norm for model in result.sweep]), **SERIES[2])
     return axes
+
+
+def _penalty_panel(result: Result, y: str, title: str) -> tuple[Axes, Floats]:
+    """A panel, and each λ's place on it. A log axis has no 0, so that gets a tick of its own."""
+    penalties = [model.lambda_ for model in result.sweep[1:]]
+    low, high = floor(log10(min(penalties))), ceil(log10(max(penalties)))
+    step = 1 + (high - low) // 5
+    zero, *ticks = 10.0 ** np.arange(low - step, high + 1, step)
+    axes = canvas("λ", y, title, xscale="log", yscale="log")
+    axes.set_xticks([zero, *ticks], ["0", *map(brief, ticks)])
+    axes.set_xticks([], minor=True)
+    return axes, np.array([zero, *penalties])
+
+
+def _plot_sweep(axes: Axes, x: Floats, y: Floats, **style: Any) -> None:
+    """NaN lifts the pen after λ = 0, which is not to scale."""
+    axes.plot(np.insert(x, 1, np.nan), np.insert(y, 1, np.nan), **style)
 
 
 def _degree_table(result: Result) -> Table:
@@ -162,5 +179,6 @@ def _published_table(published: Published) -> Table:
         (EVERYTHING, *published.everything),
         (say("The same, with the best λ"), None, published.penalised_test),
     ]
-    errors = [Column(part, "‖r‖ / n", decimals=1) for part in (say("Training"), say("Test"))]
+    group = say("Average error")
+    errors = [Column(part, group, decimals=1) for part in (say("Training"), say("Test"))]
     return Table([say("Model"), *errors], rows, quoted=True)

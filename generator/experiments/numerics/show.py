@@ -96,6 +96,9 @@ def _condition(result: Result) -> Axes:
     axes.plot(result.degrees, result.condition, label="X", **SERIES[3])
     axes.plot(result.degrees, result.leja_condition, label=say("our basis"), **SERIES[0])
     axes.axhline(1e16, label=say("no digit left"), **GUIDE)
+    # Gridlines that count lost digits in fours, or in a multiple of four if those would crowd.
+    digits = int(np.log10(axes.get_ylim()[1]))
+    axes.set_yticks(10.0 ** np.arange(0, digits + 1, 4 * (1 + digits // 32)))
     return axes
 
 
