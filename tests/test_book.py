@@ -46,7 +46,7 @@ def test_every_link_and_asset_exists(book, pages):
         for address in set(re.findall(r' (?:href|src)="([^"]*)"|url\((#[^)]*)\)', html)):
             url, anchor = urldefrag(urljoin(BASE + name, "".join(address)))
             if url.startswith(BASE):
-                path = unquote(url.removeprefix(BASE)) or "index.html"
+                path = unquote(url.removeprefix(BASE).partition("?")[0]) or "index.html"
                 assert (book / path).is_file(), (name, address)
                 assert not anchor or unquote(anchor) in ids[path], (name, address)
 
@@ -99,6 +99,33 @@ def test_datasets_download_bit_for_bit(book):
             assert {column: [float(row[column]) for row in rows] for column in dataset} == dataset
 
 
+def test_every_view_of_a_chapter_offers_its_datasets(book, pages):
+    for file in book.glob("data/*/*"):
+        slug = file.parent.name
+        for view in f"en/{slug}.html", f"side-by-side/{slug}.html":
+            assert f'href="../data/{slug}/{file.name}"' in pages[view]
+
+
+@pytest.mark.parametrize("code", ["en", "zh-Hant", "zh-Hans"])
+def test_every_term_links_to_where_it_is_explained(pages, code):
+    rows = re.findall(r'<tr id="term-(.*?)">(.*?)</tr>', pages[f"{code}/terms.html"], re.S)
+    link = r'href="([\w-]+)\.html[^"#]*#([\w-]+)"'
+    places = {term: re.findall(link, row) for term, row in rows}
+    assert [term for term, found in places.items() if not found] == []
+    # Each of these is used before the section that explains it, or shares its name with another.
+    assert places["Gaussian-distribution"] == [("foundations", "gaussian")]
+    assert places["eigenvalue"] == [("foundations", "covariance")]
+    assert places["bias-(of-an-estimator)"] == [("bias-variance", "redraws")]
+    assert places["bias-term"] == [("gradient-descent", "three-steps")]
+
+
+def test_a_term_that_no_chapter_sets_apart_links_to_its_first_use(draft):
+    draft.write("glossary.toml", '[terms]\nnorm = ["範數", "范数"]\n')
+    for last, anchor in ("A norm.", "b"), ("*Norms* are lengths.", "c"):
+        draft.shows(f"## A\n\nNormal.\n\n## B\n\nThe norm.\n\n## C\n\n{last}")
+        assert f'"one.html?mark=norm#{anchor}"' in (draft.site / "en/terms.html").read_text("utf-8")
+
+
 def test_hosted_pages_name_their_absolute_addresses(book, pages):
     page = pages["zh-Hant/sine-fit.html"]
     assert f'<link rel="canonical" href="{BASE}zh-Hant/sine-fit.html">' in page
@@ -110,6 +137,7 @@ def test_hosted_pages_name_their_absolute_addresses(book, pages):
 
 def test_simplified_pages_keep_none_of_taiwans_terms(pages):
     taiwans = "变异数|杂讯|概似|贝氏|范式|机率|资料|乱数|程式|回圈|最小平方|「"
+    taiwans += "|条公式|函数库|颗.?球|等候时间|流失|评断|条数加权"
     for name, html in pages.items():
         if name.startswith("zh-Hans/") and name != "zh-Hans/terms.html":
             assert re.findall(taiwans, html) == [], name

@@ -9,6 +9,10 @@
   const main = document.querySelector("main");
   const controls = [...main.querySelectorAll("[data-control]")];
   const folds = [...main.querySelectorAll("details")];
+  // Side by side, each fold of the text has a twin in the other column, and the two share a number.
+  const foldsByColumn = [":last-child", ":first-child"].map((other) =>
+    folds.filter((fold) => !fold.closest(`main .pair > div${other}`)),
+  );
   const box = (element) => element.getBoundingClientRect();
   const readingLine = () => innerHeight / 3;
 
@@ -54,7 +58,7 @@
       link.hash = runs()[Math.floor(at)][0]?.id ?? "";
     } else link.hash = "";
     for (const control of controls) query.append("set", control.value);
-    folds.forEach((fold, i) => fold.open && query.append("open", i));
+    foldsByColumn[0].forEach((_, i) => foldsByColumn.some((column) => column[i]?.open) && query.append("open", i));
     link.search = query;
   }
 
@@ -64,7 +68,7 @@
       controls[i].value = value;
       controls[i].dispatchEvent(new Event("input", { bubbles: true }));
     });
-    for (const i of query.getAll("open")) folds[i]?.setAttribute("open", "");
+    for (const i of query.getAll("open")) foldsByColumn.forEach((column) => column[i]?.setAttribute("open", ""));
   }
 
   /** Every place where the text has one of these words, even across its tags. */
@@ -84,8 +88,8 @@
       return [node, at - start];
     };
     return words.flatMap((word) => {
-      const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
-      const whole = escaped.replace(/^(?=\w)/, "\\b").replace(/\w$/, "$&\\b");
+      const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+").replaceAll("'", "['’]");
+      const whole = escaped.replace(/^(?=\w)/, "\\b").replace(/\w$/, "$&s?\\b");
       return [...text.matchAll(new RegExp(whole, "gi"))].map(({ 0: found, index }) => {
         const range = new Range();
         const [node, offset] = point(index + found.length - 1);

@@ -47,6 +47,29 @@ def test_another_language_or_view_opens_at_the_same_paragraph(site, page):
     is_being_read(page, "P9. A long")
 
 
+def test_an_open_answer_stays_open_in_every_view(book, page):
+    def opened():
+        page.wait_for_function("document.readyState === 'complete' && !location.search")
+        return answers.evaluate_all("all => all.map(answer => answer.open)")
+
+    answers = page.locator("details.answer")
+    page.set_viewport_size({"width": 1440, "height": 900})
+    page.goto((book / "zh-Hant/sample-size.html").as_uri())
+    answers.nth(1).locator("summary").click()
+    page.get_by_role("link", name="並排對照").click()
+    assert opened() == [False, True, False] * 2
+
+    answers.nth(5).locator("summary").click()  # the third, in Chinese
+    page.get_by_role("link", name="繁體中文").click()
+    assert opened() == [False, True, True]
+
+
+def test_a_term_opens_at_its_explanation(book, page):
+    page.goto((book / "en/terms.html").as_uri())
+    page.get_by_role("row", name="central limit theorem").get_by_role("link").click()
+    expect(page.locator("strong", has_text="central limit theorem")).to_be_in_viewport()
+
+
 def test_side_by_side_changes_its_second_language_and_keeps_its_links(site, page):
     page.goto(f"{site}/side-by-side/one.html")
     page.get_by_role("link", name="简体中文").click()

@@ -55,6 +55,44 @@ GLOSSARY = """[terms]
 "covariance" = ["共變異數", "协方差"]
 "data" = ["資料", "数据"]
 """
+AS_TYPED = {
+    "en": {
+        "lambda": "weight-decay",
+        "\\kappa": "numerics",
+        "eta": "gradient-descent",
+        "bias-variance": "bias-variance",
+        "bias variance tradeoff": "bias-variance",
+        "difference between bias and variance": "bias-variance",
+        "k-fold": "cross-validation",
+        "crossvalidation": "cross-validation",
+        "LOOCV": "cross-validation",
+        "learning rates": "gradient-descent",
+        "local minima": "gradient-descent",
+        "posterior probabilities": "pokemon-types",
+        "Bayes' theorem": "pokemon-types",
+        "Bayes’s rule": "pokemon-types",
+        "newtons basis": "numerics",
+        "what is over-fitting?": "polynomial-fit",
+        "L2 regularization": "weight-decay",
+        "梯度下降法": "gradient-descent",
+    },
+    "zh-Hant": {
+        "梯度下降法": "gradient-descent",
+        "學習率太大": "gradient-descent",
+        "過度擬合": "polynomial-fit",
+        "什麼是常態分佈": "foundations",
+        "共變異數矩陣的特徵值": "foundations",
+        "K折交叉驗證": "cross-validation",
+        "如何選擇lambda": "weight-decay",
+        "綠毛蟲": "pokemon-cp",
+    },
+    "zh-Hans": {
+        "学习率太大怎么办": "gradient-descent",
+        "过度拟合": "polynomial-fit",
+        "极大似然估计": "foundations",
+        "偏差方差权衡": "bias-variance",
+    },
+}
 MARKED = "[...CSS.highlights.get('found') ?? []].map((range) => range.toString())"
 
 
@@ -91,6 +129,37 @@ def test_any_spelling_finds_the_reports_own(site, page):
     ]:
         search(page, site, query, code)
         expect(page.locator(".hits mark").first).to_have_text(own)
+
+
+def test_the_book_is_found_as_people_type(book, page):
+    """The chapter is among the first three places, and every word was found."""
+    for code, queries in AS_TYPED.items():
+        page.goto((book / code / "search.html").as_uri())
+        for query, slug in queries.items():
+            page.get_by_role("searchbox").fill(query)
+            first = page.locator(".hits a").evaluate_all("all => all.slice(0, 3).map(a => a.href)")
+            assert any(f"/{slug}.html" in address for address in first), (query, first)
+            assert page.locator(".no-hits").is_hidden(), query
+
+
+def test_a_short_name_is_not_found_inside_other_words(site, page):
+    expect(search(page, site, "LOO")).to_have_count(0)  # "floor"
+
+
+def test_failing_all_the_words_the_places_with_some_are_offered(site, page):
+    expect(search(page, site, "sigmoid zebra")).to_have_text(["One › Spelling"])
+    expect(page.locator(".near-hits")).to_be_visible()
+
+
+def test_what_is_typed_before_the_index_loads_is_kept(hosted_sample, page):
+    waiting = []
+    page.route("**/search-index.js", lambda route: waiting.append(route))
+    with page.expect_request("**/search-index.js"):
+        page.goto(f"{hosted_sample}en/search.html?q=old", wait_until="commit")
+    page.get_by_role("searchbox").fill("figure")
+    waiting[0].continue_()
+    expect(page.locator(".hits mark").first).to_have_text("Figure")
+    expect(page.get_by_role("searchbox")).to_have_value("figure")
 
 
 def test_quotation_marks_ask_for_a_phrase(site, page):

@@ -1,18 +1,24 @@
 """What the search page looks through. static/search.js reads it."""
 
-import re
 from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from generator.pages.article.model import Article
-from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.languages.language import ENGLISH, Language, read_glossary
 from generator.pages.layout.book import Book
-from generator.pages.layout.search_text import lines_of
+from generator.pages.layout.search_text import HEADING, lines_of
+from generator.pages.layout.terms import Mention
+from generator.pages.templates import Templates
+from generator.params import Settings
+from generator.project.settings import convert, read_toml
 
-HEADING = re.compile(r'\s*<h[2-6]\b[^>]* id="([^"]*)".*?</h[2-6]>', re.DOTALL)
 CHINESE_CHARACTERS = range(0x4E00, 0xA000)
+
+
+class Synonyms(Settings, frozen=True):
+    synonyms: list[list[str]]
 
 
 class Place(NamedTuple):
@@ -24,7 +30,9 @@ class Place(NamedTuple):
     within: str = ""  # the section that holds a cell, which has no name of its own
 
 
-def search_index(book: Book, language: Language) -> bytes:
+def search_index(
+    book: Book, language: Language, templates: Templates, explained: dict[str, list[Mention]]
+) -> bytes:
     """A script, as a page opened from disk may load nothing else."""
 
     def entry(slug: str) -> bytes:
@@ -39,6 +47,8 @@ def search_index(book: Book, language: Language) -> bytes:
     index = {
         "pages": [*map(msgspec.Raw, pages)],
         "terms": terms,
+        "explained": explained,
+        "synonyms": msgspec.Raw(book.reuse("synonyms", partial(_synonyms, book, templates))),
         "simplified": msgspec.Raw(book.reuse("simplified", _simplified)) if is_chinese else {},
     }
     return b"window.searchIndex = %b;" % msgspec.json.encode(index)
@@ -60,6 +70,16 @@ def _places(article: Article) -> list[Place]:
             within = "" if exhibit.label or not section.anchor else section.name
             places.append(Place(exhibit.anchor, exhibit.label, [*dict.fromkeys(lines)], within))
     return places
+
+
+def _synonyms(book: Book, templates: Templates) -> bytes:
+    """Lists of names for one thing, beyond the report's terms."""
+    usage = read_glossary(templates.files["words/glossary.toml"]).usage | book.glossary.usage
+    # Its single characters and its entries with a space are rules of conversion, not words.
+    pairs = [pair for pair in usage.items() if all(len(w) > 1 and " " not in w for w in pair)]
+    file = templates.files["words/synonyms.toml"]
+    listed = convert(read_toml(file), Synonyms, file=file).synonyms
+    return msgspec.json.encode([*listed, *pairs])
 
 
 def _simplified() -> bytes:

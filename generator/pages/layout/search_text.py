@@ -4,6 +4,7 @@ import html
 import re
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+HEADING = re.compile(r'\s*<h[2-6]\b[^>]* id="([^"]*)".*?</h[2-6]>', re.DOTALL)
 DRAWING = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
 LABEL = re.compile(r"<text\b[^>]*>(.*?)</text>", re.DOTALL)
 FORMULA = re.compile(r"<math\b.*?</math>", re.DOTALL)

@@ -19,6 +19,7 @@ from generator.pages.layout.book import Book
 from generator.pages.layout.downloads import downloads
 from generator.pages.layout.paper import for_paper
 from generator.pages.layout.search import search_index
+from generator.pages.layout.terms import Mention, explanations
 from generator.pages.templates import Templates
 from generator.project.inputs import digest, library_versions
 from generator.project.report import HOME
@@ -32,10 +33,12 @@ File = tuple[str, bytes]  # its path in the site, and its contents
 
 def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
     """Every file of the site, by its path."""
-    layout = Layout(book, templates)
-    files = dict(layout.files()) | assets(book, templates)
+    layout, explained = Layout(book, templates), explanations(book)
+    files = dict(layout.files(explained)) | assets(book, templates)
     for language in book.languages:
-        files[f"{language.code}/search-index.js"] = search_index(book, language)
+        files[f"{language.code}/search-index.js"] = search_index(
+            book, language, templates, explained
+        )
         for article in book.articles[language.code].values():
             files |= _svg_scripts(article.files)
     if layout.has_preview:
@@ -91,10 +94,13 @@ class Layout:
         self._menus: dict[object, dict[str, Markup]] = {}
         self._key = digest(self.settings, self.pages, self.has_preview, self.titles)
 
-    def files(self) -> Iterator[File]:
+    def files(self, explained: dict[str, list[Mention]]) -> Iterator[File]:
         first = self.languages[0]
         for language in self.languages:
             yield from self._pages_in(language)
+            if self.terms:
+                path = f"{language.code}/terms.html"
+                yield self.page("terms.html", path, language, slug="terms", explained=explained)
         for second in self.languages[1:]:
             yield from self._side_by_side(first, second)
         yield self.page("root.html", "index.html", first, root="")
@@ -130,7 +136,7 @@ class Layout:
         for chapter in self.pages:
             template = "home.html" if chapter.slug == HOME else "chapter.html"
             yield page(template, f"{code}/{chapter.slug}.html", slug=chapter.slug, chapter=chapter)
-        for name in self.extra_pages:
+        for name in "search", "reproduce":
             yield page(f"{name}.html", f"{code}/{name}.html", slug=name)
         yield page("print.html", f"print/{code}.html")
 
@@ -160,4 +166,4 @@ class Layout:
                 markup = for_paper(markup, language)
             return markup.encode()
 
-        return path, self._reuse((self._key, path), render)
+        return path, self._reuse((self._key, path, values.get("explained")), render)
