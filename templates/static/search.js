@@ -94,7 +94,7 @@ function spelt(words) {
 
 /** A test of whether a name is these words. "Overfit" is near enough to "overfitting". */
 function isNameOf(words) {
-  const exactly = new RegExp(`^${spelt(words).replaceAll("\\b", "(?![a-z])")}(?:e?s|t?ing)?$`);
+  const exactly = new RegExp(`^${spelt(words)}(?:e?s|t?ing)?$`);
   return (name) => exactly.test(name) || exactly.test(name.replace(/[ -]/g, ""));
 }
 

@@ -146,6 +146,14 @@ def test_a_short_name_is_not_found_inside_other_words(site, page):
     expect(search(page, site, "LOO")).to_have_count(0)  # "floor"
 
 
+def test_no_query_breaks_the_search(site, page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    for query in r"\hat\beta", "(", "[a-", "...", "'", '" "', "𠀀😀":
+        search(page, site, query)
+    assert errors == []
+
+
 def test_failing_all_the_words_the_places_with_some_are_offered(site, page):
     expect(search(page, site, "sigmoid zebra")).to_have_text(["One › Spelling"])
     expect(page.locator(".near-hits")).to_be_visible()
