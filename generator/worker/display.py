@@ -5,6 +5,7 @@ from __future__ import annotations
 import pprint
 import sys
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from generator.worker.frames import is_frame, to_table
@@ -25,7 +26,7 @@ REPR_METHODS = {
     "_repr_javascript_": "application/javascript",
 }
 PLOTTING_LIBRARIES = ("matplotlib", "mpl_toolkits", "seaborn")
-LINE_WIDTH = 79  # as in Jupyter
+LINE_WIDTH, MAX_ITEMS = 79, 1000  # as in Jupyter
 
 
 class Display:
@@ -63,16 +64,23 @@ def mime_bundle(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
                 data[mime_type] = form
             if details:
                 metadata[mime_type] = details
-    if "text/plain" not in data and type(value) in (dict, list, tuple, set):
-        data["text/plain"] = pprint.pformat(value, width=LINE_WIDTH, sort_dicts=False)
-    elif "text/plain" not in data:
-        data["text/plain"] = repr(value)
+    if "text/plain" not in data:
+        data["text/plain"] = _as_text(value)
     return data, metadata
 
 
 def is_leftover(value: Any, bundle: dict[str, Any]) -> bool:
     """Whether a cell's last value is only what a plotting call handed back."""
     return bundle.keys() == {"text/plain"} and _holds_artists(value)
+
+
+def _as_text(value: Any) -> str:
+    kind: Any = type(value)
+    if kind not in (dict, list, tuple, set):
+        return repr(value)
+    first = kind(islice(value.items() if kind is dict else value, MAX_ITEMS))
+    text = pprint.pformat(first, width=LINE_WIDTH, sort_dicts=False)
+    return text if len(value) <= MAX_ITEMS else f"{text[:-1]},\n ...{text[-1]}"
 
 
 def _offered(value: Any, name: str, **options: Any) -> tuple[Any, Any]:
@@ -90,23 +98,18 @@ def _offered(value: Any, name: str, **options: Any) -> tuple[Any, Any]:
 
 def _holds_artists(value: Any, depth: int = 0) -> bool:
     """Such as the list of lines from `plot`, or the counts and bars from `hist`."""
-    if _is_instance(value, "matplotlib.artist", "Artist"):
-        return True
     kind: Any = type(value)
-    if str(kind.__module__).partition(".")[0] in PLOTTING_LIBRARIES:
-        # A colour bar or a seaborn grid has no words for itself, but `rcParams` has.
-        return kind.__repr__ is object.__repr__ or _has_artists(value, depth)
-    return _has_artists(value, depth)
-
-
-def _has_artists(value: Any, depth: int) -> bool:
+    # A colour bar or a seaborn grid is no artist, but it has only its address to show.
+    is_plotters = str(kind.__module__).partition(".")[0] in PLOTTING_LIBRARIES
+    if is_plotters and kind.__repr__ is object.__repr__:
+        return True
     if _is_instance(value, "numpy", "ndarray") and value.dtype == object:
         value = list(value.flat[:1])
-    elif type(value) is dict:
-        value = list(value.values())
-    if depth > 2 or not isinstance(value, (list, tuple)):
-        return False
-    return any(_holds_artists(item, depth + 1) for item in value[:5])
+    elif kind is dict:
+        value = list(islice(value.values(), 5))
+    if isinstance(value, (list, tuple)) and depth < 3:
+        return any(_holds_artists(item, depth + 1) for item in value[:5])
+    return _is_instance(value, "matplotlib.artist", "Artist")
 
 
 def _is_instance(value: Any, module: str, name: str) -> bool:

@@ -12,7 +12,8 @@ from typing import Any, BinaryIO
 
 from generator.outputs import Drawing, Output, Text
 from generator.outputs.bundles import as_on_screen, from_bundle
-from generator.worker.streams import flush_streams
+from generator.worker.interpreter import after_import
+from generator.worker.streams import SPAWNERS, flush_streams, have_children_write_lines
 
 READY = "application/x-fitbook"  # the type, in a MIME bundle, of a finished table or drawing
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
@@ -32,8 +33,8 @@ class Recorder(ExitStack):
 
     def __enter__(self) -> Recorder:
         self._printed, self._messages = self._redirect(1), self._redirect(2)
-        # A pool kills its workers, and whatever they have not yet written is lost.
-        os.environ["PYTHONUNBUFFERED"] = "1"
+        for name in SPAWNERS:
+            after_import(name, have_children_write_lines)
         for name in ("stdout", "stderr"):
             stream = getattr(sys, name)
             stream.reconfigure(

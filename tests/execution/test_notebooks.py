@@ -169,3 +169,9 @@ def test_one_notebook_can_show_its_saved_outputs_unchanged(tmp_path):
     assert "--saved" in fitbook("build", file).stderr
     fitbook("build", file, "--saved", check=True)
     assert "<samp>trained</samp>" in file.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_an_empty_frame_and_a_cut_one_in_the_authors_format_reach_the_page(draft):
+    options = "import pandas as pd\npd.set_option('display.max_rows', 2, 'display.precision', 1)"
+    shown = words(output_of(draft, options, "pd.DataFrame()", "pd.Series([0.26, 5, 7.01])"))
+    assert "0 0.3 … … 2 7.0 2 of 3 rows." in shown

@@ -67,7 +67,7 @@ NOTEBOOKS = {
         "wide",
         "print(wide.head(2))",
         "fig2 = wide[['c1', 'c2']]\nfig2.tail(3)",
-        "axes = np.eye(2)\naxes.sum()",
+        "axes = np.eye(2)\naxes.sum(0)",
         "wide.groupby(wide.c0 % 2)[['c1']].max()",
         "pd.Series([0, 0, 0, 1, 1, 2]).value_counts().to_frame('n')",
         "pd.set_option('display.max_rows', 4, 'display.max_columns', 6)\nwide",
@@ -80,7 +80,7 @@ NOTEBOOKS = {
     ],
     "figures": [
         "import matplotlib.pyplot as plt, numpy as np\nplt.plot([1, 2])",
-        "plt.plot([1, 2]); plt.xlim()",
+        "plt.plot([1, 2]); plt.xlim(0.0, 2.0)",
         "for n in range(3):\n    plt.hist([n]); print(n); plt.show()",
         "plt.figure(); plt.plot([1]); plt.figure(); plt.imshow(np.eye(2));",
         "plt.plot([1]); plt.savefig('a.png'); plt.close()",
