@@ -27,7 +27,8 @@ class Gaussian:
         whitening = np.linalg.solve(root, np.eye(len(root)))  # once, rather than for every point
         z = (points - self.mean) @ whitening.T
         log_volume = len(root) / 2 * np.log(2 * np.pi) + np.log(root.diagonal()).sum()
-        return np.asarray(-np.vecdot(z, z) / 2 - log_volume)
+        squared_lengths = (z[:, None, :] @ z[:, :, None]).ravel()
+        return np.asarray(-squared_lengths / 2 - log_volume)
 
     def ellipse(self, radius: float, points: int = 49) -> Floats:
         """In two dimensions, the (2, points) contour at `radius` standard deviations."""

@@ -24,7 +24,7 @@ class SquaredError:
 
     def curvatures(self) -> Floats:
         """The eigenvalues of the Hessian 2XᵀX, the flattest first."""
-        return 2 * np.linalg.svdvals(self.X)[::-1] ** 2
+        return 2 * np.linalg.svd(self.X, compute_uv=False)[::-1] ** 2
 
     def rate_limit(self) -> float:
         """Descent diverges above this rate.

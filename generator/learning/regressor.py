@@ -4,9 +4,10 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from generator.learning.arrays import Floats
+from generator.learning.estimators import validate_data
 from generator.learning.polynomial import fit_polynomial
 
 

@@ -106,5 +106,5 @@ def _is_safe(r: Floats) -> bool:
     units = np.abs(r).max(axis=0, initial=0)
     if len(r) < len(units) or not np.isfinite(units).all() or not units.all():
         return False
-    sizes = np.linalg.svdvals(r / units)
+    sizes = np.linalg.svd(r / units, compute_uv=False)
     return bool(sizes[0] < WORST_CONDITION * sizes[-1])

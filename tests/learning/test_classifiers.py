@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from packaging.version import Version
 from scipy.special import expit, softmax
 from scipy.stats import multivariate_normal
+from sklearn import __version__
 from sklearn.datasets import load_iris, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from generator.learning.classifiers import (
     BernoulliNaiveBayes,
@@ -25,11 +27,12 @@ def posterior(model, rows, labels=Y):
     return model.fit(rows, labels).predict_proba(rows)
 
 
-@pytest.mark.parametrize("model", ALL)
-def test_follows_the_estimator_protocol(model):
-    results = check_estimator(model(), on_skip=None, on_fail=None)
-    assert len(results) > 40
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+@parametrize_with_checks([model() for model in ALL])
+def test_follows_the_estimator_protocol(estimator, check):
+    is_old = Version(__version__) < Version("1.6")
+    if is_old and check.func.__name__ in ("check_estimators_dtypes", "check_dtype_object"):
+        pytest.skip("Its classes are too small, or too flat, for a Gaussian each.")
+    check(estimator)
 
 
 def test_works_in_a_grid_search():
@@ -41,9 +44,8 @@ def test_separate_covariance_agrees_with_scipy():
     rows, labels = load_iris(return_X_y=True)
     rows, labels = rows[20:], labels[20:]
     groups = [rows[labels == k] for k in range(3)]
-    joint = np.column_stack(
-        [len(g) * multivariate_normal(*multivariate_normal.fit(g)).pdf(rows) for g in groups]
-    )
+    densities = [multivariate_normal(g.mean(axis=0), np.cov(g.T, bias=True)) for g in groups]
+    joint = np.column_stack([density.pdf(rows) for density in densities]) * [*map(len, groups)]
     expected = joint / joint.sum(axis=1, keepdims=True)
     assert posterior(SeparateCovariance(), rows, labels) == pytest.approx(expected, abs=1e-12)
 

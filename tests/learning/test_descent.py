@@ -70,7 +70,7 @@ def test_divergence_is_a_finite_result(loss, rate):
 def test_steps_to_shrink_is_enough_from_any_start_and_needed_from_the_worst(share):
     loss, _ = problem(2)
     rate = share * loss.rate_limit()
-    best = np.linalg.lstsq(loss.X, loss.y)[0]
+    best = np.linalg.lstsq(loss.X, loss.y, rcond=None)[0]
     steps = int(loss.steps_to_shrink(1e-4, rate))
     directions = np.linalg.eigh(loss.X.T @ loss.X).eigenvectors.T
     paths = np.array([descend(loss, best + v, rate, steps).path for v in directions])

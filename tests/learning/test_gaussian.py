@@ -15,7 +15,7 @@ def test_the_variance_divides_by_n():
 @pytest.mark.parametrize("dimensions", [1, 2, 5])
 def test_fit_and_density_agree_with_scipy(dimensions):
     points = np.random.default_rng(0).gamma(2, size=(40, dimensions)).cumsum(axis=1)
-    mean, covariance = multivariate_normal.fit(points)
+    mean, covariance = points.mean(axis=0), np.atleast_2d(np.cov(points.T, bias=True))
     gaussian = Gaussian.fit(points)
     assert gaussian.mean == pytest.approx(mean)
     assert gaussian.covariance == pytest.approx(covariance)

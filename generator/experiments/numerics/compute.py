@@ -94,7 +94,9 @@ def run(params: Params, seed: int) -> Result:
     ours = [fit_polynomial(x, y, d) for d in degrees]
     fits: dict[str, list[Answer]] = {
         "normal_equation": [_in_powers(solve_or_nan(design_matrix(x, d), y)) for d in degrees],
-        "lstsq": [_in_powers(np.linalg.lstsq(design_matrix(x, d), y)[0]) for d in degrees],
+        "lstsq": [
+            _in_powers(np.linalg.lstsq(design_matrix(x, d), y, rcond=None)[0]) for d in degrees
+        ],
         "scikit_learn": [_in_powers(np.r_[model.intercept_, model.coef_]) for model in models],
         "ours": [(fit.coefficients, fit) for fit in ours],
     }
@@ -108,7 +110,7 @@ def run(params: Params, seed: int) -> Result:
         leja_condition=[float(np.linalg.cond(leja_points(x, d)[2])) for d in degrees],
         centred_condition=float(np.linalg.cond(design_matrix(centred, params.degree))),
         methods={name: _judge(found, truths, x, y, grid) for name, found in fits.items()},
-        scikit_learn_cutoff=models[0].tol,
+        scikit_learn_cutoff=getattr(models[0], "tol", np.finfo(float).eps),  # LAPACK's, if none
         scikit_learn_ranks=[int(model.rank_) for model in models],
         shuffled=_shuffle_rows(design_matrix(x, params.degree), y, params.shuffles, seed),
         published_mse=params.published_mse,
