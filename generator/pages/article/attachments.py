@@ -128,13 +128,14 @@ class Pasted:
 
         A translation shows the same pictures in the same order, so there they are counted off.
         """
+        name = unquote(name)  # editors encode the link, the key, both or neither
         cells = self._cells if place is None else [self._cells[place]]
         bundles = [
             bundle
             for cell in cells
             for key, bundle in cell.attachments.items()
-            if unquote(key) == unquote(name) and "remove-cell" not in cell.tags
-            for _ in range(max(1, cell.source.count(f"attachment:{name}")))
+            if unquote(key) == name and "remove-cell" not in cell.tags
+            for _ in range(max(1, unquote(cell.source).count(f"attachment:{name}")))
         ]
         for kind, data in (bundles[self._uses[name] % len(bundles)] if bundles else {}).items():
             if kind.startswith("image/"):
@@ -143,7 +144,7 @@ class Pasted:
                     return f"data:{kind},{quote(joined(data))}"
                 return f"data:{kind};base64,{''.join(joined(data).split())}"
         advice = "Paste the picture into the cell again, or show it from a file."
-        raise ReportError(f"The notebook holds no picture '{unquote(name)}' here. {advice}")
+        raise ReportError(f"The notebook holds no picture '{name}' here. {advice}")
 
 
 def _is_visible_picture(file: Path) -> bool:
