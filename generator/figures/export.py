@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
@@ -12,14 +13,15 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from generator.figures.axes import tidy_ticks
-from generator.figures.legends import labelled, legend_entries, own_legends
+from generator.figures.legends import FRAME, labelled, legend_entries, own_legends
 from generator.figures.panels import Live, PanelRenderer, fitted, rulers
 from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, Style, using
 from generator.outputs import Drawing, Panel
 from generator.text import spoken
 from generator.worker.svg.drawing import to_drawing
 from generator.worker.svg.fonts import accept_any_script
-from generator.worker.svg.rendering import card, changed, render
+from generator.worker.svg.meaning import suits_dark_page
+from generator.worker.svg.rendering import changed, on_card, render
 
 NO_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 BUDGET = 400_000  # bytes of shapes. Pixels can't follow the page's colours, so it is generous.
@@ -52,12 +54,17 @@ def to_panel(axes: Axes, live: Live | None = None) -> Panel:
         for ruler in rulers(axes) if len(figure.axes) == 1 else []:
             changes.enter_context(changed(ruler.axis, visible=False))
             changes.callback(axes.add_artist(ruler).remove)
-        render(figure, renderer, BUDGET)
+        as_pixels = render(figure, renderer, BUDGET)
     markup = renderer.markup().replace("\n", "")
     if len(figure.axes) > 1:  # a panel has no margin for the labels of a twin or a colour bar
         markup = fitted(markup, renderer.extent(), (0, 0, WIDTH, HEIGHT))
-    ground = "" if renderer.themed else card(figure, 0, 0, WIDTH, HEIGHT)
-    return Panel(ground + markup, entries)
+    if suits_dark_page(figure, renderer.words, as_pixels):
+        return Panel(markup, entries)
+    keyed = (
+        replace(entry, swatch=entry.swatch and on_card(entry.swatch, figure, *FRAME))
+        for entry in entries
+    )
+    return Panel(on_card(markup, figure, 0, 0, WIDTH, HEIGHT), tuple(keyed))
 
 
 def save_picture(drawn: Axes | Figure, path: Path) -> None:

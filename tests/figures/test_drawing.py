@@ -122,25 +122,13 @@ def test_chinese_is_an_em_wide_and_raises_no_warning_in_any_font(axes, caplog):
 
 def test_black_turns_light_on_a_dark_page_but_not_on_a_colour(axes):
     axes.plot([0, 9], [0, 9], "k--")
-    axes.bar([5], [2], color="wheat")
+    axes.bar([5], [2], color="orange")
     axes.text(5, 1, "on the bar", ha="center")
     axes.text(2, 8, "on the page")
     root = parsed(axes)
     assert dark(root.find(".//path[@stroke-dasharray]"), "stroke") == "#e4e3df"
     assert dark(label(root, "on the page"), "fill") == "#e4e3df"
     assert dark(label(root, "on the bar"), "fill") == "#000000"
-
-
-def test_greys_that_carry_values_never_invert(axes):
-    axes.pcolormesh([[0, 1]], cmap="gray")
-    axes.text(0.5, 0.5, "low", color="w")
-    axes.plot([0, 2], [0, 1], "k--")
-    root = parsed(axes)
-    cells = root.findall(".//path[@shape-rendering]")[-2:]
-    assert [dark(cell, "fill") for cell in cells] == ["#000000", "#ffffff"]
-    assert dark(label(root, "low"), "fill") == "#ffffff"
-    assert dark(root.find(".//path[@stroke-dasharray]"), "stroke") == "#000000"
-    assert dark(label(root, "0.2"), "fill") == "#e4e3df"
 
 
 def test_a_dark_figure_keeps_its_own_background():

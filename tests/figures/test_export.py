@@ -15,6 +15,7 @@ from generator.figures.export import house_style, save_picture, to_exhibit, to_p
 from generator.figures.style import FIT, HEIGHT, PALETTE, WIDTH, canvas
 from generator.outputs import ID_PREFIX, Drawing, Panel
 from generator.text import named, say, spoken
+from generator.worker.svg.palette import LIGHT_AND_DARK
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,8 @@ def styled():
 
 def test_the_stylesheet_has_the_figures_palette():
     css = (ROOT / "templates/static/text.css").read_text("utf-8")
-    assert all(f"--{name}: var(--light, {colour})" in css for name, colour in PALETTE.items())
+    for name, (light, dark) in LIGHT_AND_DARK.items():
+        assert f"--{name}: var(--light, {light}) var(--dark, {dark})" in css
 
 
 def test_a_panel_has_themed_colours_a_legend_and_plain_log_ticks():

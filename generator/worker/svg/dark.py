@@ -1,31 +1,33 @@
 """What each mark of a figure looks like on a dark page.
 
 The palette has dark colours of its own. Otherwise black and white change places, and dark colours
-are lightened. A mark that lies on something which keeps its colour, such as a number on a heatmap,
-keeps its own too.
+are lightened. Text on a coloured shape keeps its colour. `meaning` decides whether any of this
+applies to a figure.
 """
 
 from __future__ import annotations
 
 import functools
-import math
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from generator.worker.svg.palette import PALETTE
+from generator.worker.svg.palette import LIGHT_AND_DARK, PALETTE
 
 Colour = tuple[float, ...]  # red, green and blue, from 0 to 1
 Points = NDArray[np.float64]
 
-INK, PAPER = np.array([[0xE4, 0xE3, 0xDF], [0x17, 0x19, 0x1E]]) / 255  # as in text.css
+DARK_FORMS = {light: to_rgb(dark) for light, dark in LIGHT_AND_DARK.values()}
+INK, PAPER = (np.array(DARK_FORMS[PALETTE[name]]) for name in ("ink", "paper"))
 VARIABLES = {colour: f"var(--{name}, {colour})" for name, colour in PALETTE.items()}
 GAMMA = 2.2
 DIM = 0.15  # the luminance below which a colour is lost on the dark paper
-PALE = 0.35  # and above which the light ink is lost on it
 OPAQUE = 0.75  # enough to hide what is beneath
+THEMING = re.compile(r' style="(?:fill|stroke):var\([^"<>]*"(?=[^<>]*>)')  # what `paint` adds
 
 
 def luminance(colour: Colour) -> float:
@@ -37,13 +39,16 @@ def is_grey(colour: Colour) -> bool:
     return max(colour[:3]) - min(colour[:3]) < 0.04
 
 
-def is_paper(colour: Colour) -> bool:
+def is_paper(background: Any) -> bool:
     """Whether a background, with its opacity, is one that the page's own can replace."""
+    colour = to_rgba(background)
     return colour[3] == 0 or (is_grey(colour) and luminance(colour) > 0.6)
 
 
 @functools.lru_cache(4096)
 def on_dark(colour: Colour) -> Colour:
+    if hex_of(colour) in DARK_FORMS:
+        return DARK_FORMS[hex_of(colour)]
     if is_grey(colour):
         return tuple(INK + (PAPER - INK) * sum(colour) / 3)
     if (level := luminance(colour)) >= DIM:
@@ -55,7 +60,7 @@ def on_dark(colour: Colour) -> Colour:
 
 def is_steady(colour: Colour) -> bool:
     """Whether it is the same on a dark page."""
-    return on_dark(colour[:3]) == colour[:3] and hex_of(colour) not in VARIABLES
+    return on_dark(colour[:3]) == colour[:3]
 
 
 @functools.lru_cache(4096)
@@ -74,6 +79,11 @@ def paint(fill: Colour | None, stroke: Colour | None, kept: bool = False) -> str
     return attributes + (f' style="{";".join(styles)}"' if styles else "")
 
 
+def as_drawn(markup: str) -> str:
+    """With the same colours on a dark page as on a light one."""
+    return THEMING.sub("", markup)
+
+
 def by_scheme(light: str, dark: str) -> str:
     """A CSS value for each scheme. The page's style sheet empties the other variable."""
     return f"var(--light,{light}) var(--dark,{dark})"
@@ -86,46 +96,25 @@ def hex_of(colour: Colour) -> str:
 class Surface(NamedTuple):
     outline: Path
     box: tuple[float, ...]  # left, top, right, bottom
-    holds_shapes: bool  # whether a shape on it must keep its colours
-    holds_text: bool
+    is_coloured: bool
 
 
 class Surfaces:
-    """The filled shapes so far, from the bottom up: what the next mark may lie on."""
+    """The filled shapes so far, from the bottom up: what the next label may lie on."""
 
     def __init__(self) -> None:
         self._surfaces: list[Surface] = []
-        self._any_holds = {False: False, True: False}  # for shapes, for text
 
-    def add(self, surface: Surface) -> None:
-        self._surfaces.append(surface)
-        self._any_holds[False] |= surface.holds_shapes
-        self._any_holds[True] |= surface.holds_text
-
-    def add_filled(self, outline: Path, box: tuple[float, ...], fill: Colour) -> None:
+    def add(self, outline: Path, box: tuple[float, ...], fill: Colour) -> None:
         level = luminance(tuple(PAPER + (fill[:3] - PAPER) * fill[3]))
         if fill[3] >= OPAQUE or not (is_grey(fill) or level < DIM):
-            is_colour = not is_grey(fill) and hex_of(fill) not in VARIABLES
-            self.add(Surface(outline, box, is_colour and level > PALE, is_colour))
+            is_coloured = not is_grey(fill) and hex_of(fill) not in VARIABLES
+            if is_coloured or self._surfaces:
+                self._surfaces.append(Surface(outline, box, is_coloured))
 
-    def hold(self, points: Points, window: tuple[float, ...], is_text: bool) -> bool:
-        """Whether most of a mark lies on shapes that need it to keep its colour."""
-        if not self._any_holds[is_text]:
-            return False
-        left, top, right, bottom = window
-        sample = points[:: max(1, len(points) // 6)].tolist()
-        beneath = [
-            self._at(min(max(x, left + 1), right - 1), min(max(y, top + 1), bottom - 1))
-            for x, y in sample
-            if math.isfinite(x + y)
-        ]
-        held = [each.holds_text if is_text else each.holds_shapes for each in beneath if each]
-        return sum(held) > len(beneath) / 2
-
-    def _at(self, x: float, y: float) -> Surface | None:
+    def is_coloured_at(self, x: float, y: float) -> bool:
         for surface in reversed(self._surfaces):
             left, top, right, bottom = surface.box
-            within = left + 0.1 < x < right - 0.1 and top + 0.1 < y < bottom - 0.1
-            if within and surface.outline.contains_point((x, y)):
-                return surface
-        return None
+            if left < x < right and top < y < bottom and surface.outline.contains_point((x, y)):
+                return surface.is_coloured
+        return False

@@ -49,6 +49,7 @@ class Line:
 class Renderer(ShapeRenderer):
     def __init__(self, figure: Figure) -> None:
         super().__init__(figure)
+        self.words: list[str] = []  # all that it has written
         self._lines: list[Line] = []
 
     def get_text_width_height_descent(
@@ -110,7 +111,8 @@ class Renderer(ShapeRenderer):
         colour = colour_of(line.gc, line.gc.get_rgb())
         if not colour or not self.cover(corners, 0, window):
             return
-        kept = self.keeps(corners.mean(axis=0, keepdims=True), window, is_text=True)
+        self.words.append(line.words)
+        kept = self.surfaces.is_coloured_at(*corners.mean(axis=0))
         style = paint(colour, None, kept) + self.font(line.font)
         x, y = line.at(0 if line.has_maths else share)
         turn = f"rotate({-line.angle:.4g} {x:.1f} {y:.1f})" if line.angle else ""

@@ -54,7 +54,6 @@ class ShapeRenderer(RendererBase):
         super().__init__()
         self.width, self.height = map(float, figure.bbox.size)
         self.scale = figure.dpi / 72
-        self.themed = True  # whether anything changes on a dark page
         self.magnification = rasters.DPI / figure.dpi
         # A mark may hang off the figure, but one that is far away would shrink the rest to nothing.
         self.reach = (-2 * self.width, -2 * self.height, 3 * self.width, 3 * self.height)
@@ -91,16 +90,15 @@ class ShapeRenderer(RendererBase):
         is_line = not fill and not gc.get_hatch()
         limits, simplify = self.reach if is_line else None, is_line and path.should_simplify
         data = path_data(path, placing, limits, simplify, gc.get_sketch_params())
-        kept = self.keeps((points[1:] + points[:-1]) / 2, window)
         if gc.get_hatch():
-            hatching = self.hatched(gc, data, box, self._hatch_tile(gc, kept, fill))
-            mark = f'<path d="{data}"{paint(fill, None, kept)}/>{hatching}'
-            mark += f'<path d="{data}"{paint(None, stroke_of(gc), kept)}{pen(gc, self.scale)}/>'
+            hatching = self.hatched(gc, data, box, self._hatch_tile(gc, fill))
+            mark = f'<path d="{data}"{paint(fill, None)}/>{hatching}'
+            mark += f'<path d="{data}"{paint(None, stroke_of(gc))}{pen(gc, self.scale)}/>'
         else:
-            mark = f'<path d="{data}"{paint(fill, stroke_of(gc), kept)}{pen(gc, self.scale)}/>'
+            mark = f'<path d="{data}"{paint(fill, stroke_of(gc))}{pen(gc, self.scale)}/>'
         self.marks.append((clip, mark))
-        if fill and not kept:
-            self.surfaces.add_filled(Path(vertices, path.codes), box, fill)
+        if fill:
+            self.surfaces.add(Path(vertices, path.codes), box, fill)
 
     def draw_markers(
         self,
@@ -184,10 +182,6 @@ class ShapeRenderer(RendererBase):
         self.boxes.append((left, top, right, bottom))
         return self.boxes[-1]
 
-    def keeps(self, points: Points, window: Box, is_text: bool = False) -> bool:
-        """Whether a mark at these points is the same on a dark page."""
-        return not self.themed or self.surfaces.hold(points, window, is_text)
-
     def copies(self, data: str, points: Points) -> str:
         name = self.define(f'<path d="{data}"/>')
         return "".join(f'<use href="#{name}" x="{x:.1f}" y="{y:.1f}"/>' for x, y in points.tolist())
@@ -207,14 +201,14 @@ class ShapeRenderer(RendererBase):
         points = points[shown.all(axis=1)]
         if not self.cover(points, radius, window):
             return
-        style = paint(colour_of(gc, face), stroke_of(gc), self.keeps(points, window))
+        style = paint(colour_of(gc, face), stroke_of(gc))
         copies = self.copies(path_data(shape, sizing, digits=2), points)
         self.marks.append((clip, f"<g{style}{pen(gc, self.scale)}>{copies}</g>"))
 
-    def _hatch_tile(self, gc: GraphicsContextBase, kept: bool, fill: Colour | None) -> str:
+    def _hatch_tile(self, gc: GraphicsContextBase, fill: Colour | None) -> str:
         side, colour = 72 * self.scale, tuple(np.asarray(gc.get_hatch_color()).tolist())
         data = path_data(gc.get_hatch_path(), Affine2D().scale(side, -side).translate(0, side))
         on_colour = fill is not None and fill[3] >= OPAQUE and is_steady(fill)
         width = gc.get_hatch_linewidth() * self.scale
-        style = paint(colour, colour, kept or on_colour)
+        style = paint(colour, colour, kept=on_colour)
         return f'<path d="{data}"{style} stroke-width="{width:.3g}"/>'
