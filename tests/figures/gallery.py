@@ -124,6 +124,7 @@ def write(name, folder):
         figure = FigureCanvasAgg(Figure(figsize=(5, 4))).figure
         plot(figure.subplots())
         drawing = to_drawing(figure)
+        assert not drawing.notice, drawing.notice
         figure.savefig(folder / f"{name}.png", dpi=144)
     (folder / f"{name}.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 360 288" font-family="DejaVu Sans" '

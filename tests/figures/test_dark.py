@@ -50,7 +50,9 @@ def keys(axes, colours):
 def svg_of(plot, *arguments):
     axes = Figure().subplots()
     plot(axes, *arguments)
-    return to_drawing(axes.figure).svg
+    drawing = to_drawing(axes.figure)
+    assert not drawing.notice
+    return drawing.svg
 
 
 def keeps_background(svg):

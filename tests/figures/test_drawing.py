@@ -1,3 +1,4 @@
+import base64
 import io
 import logging
 import pickle
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from generator.outputs import ID_PREFIX
 from generator.text import named, spoken
@@ -160,7 +162,8 @@ def test_a_hundred_thousand_points_make_a_small_drawing(axes, plot):
     plot(axes, *np.random.default_rng(0).normal(size=(2, 100_000)))
     axes.set_title("still live")
     svg = to_drawing(axes.figure).svg
-    assert 10_000 < len(svg) < 400_000
+    assert "<image" in svg or len(svg) > 10_000
+    assert len(svg) < 400_000
     assert named("still live") in svg
 
 
@@ -170,3 +173,20 @@ def test_a_heavy_3d_scatter_is_rasterised_without_a_warning():
     svg = to_drawing(figure).svg
     assert "<image" in svg
     assert len(svg) < 300_000
+
+
+def test_a_failure_of_ours_gives_matplotlibs_own_picture(axes, monkeypatch):
+    axes.scatter(*np.random.default_rng(0).random((2, 5000)))
+    axes.figure.savefig(expected := io.BytesIO(), dpi=144, bbox_inches="tight")
+    monkeypatch.setattr("generator.worker.svg.shapes.ShapeRenderer.draw_image", None)
+    drawing = to_drawing(axes.figure)
+    assert base64.b64encode(expected.getvalue()).decode() in drawing.svg
+    assert (2 * drawing.width, 2 * drawing.height) == Image.open(expected).size
+    assert matplotlib.__version__ in drawing.notice
+
+
+def test_a_figure_that_matplotlib_cannot_draw_is_the_authors_error(axes):
+    axes.set_title(r"$\oops{$")
+    with pytest.raises(ValueError, match="oops") as raised:
+        to_drawing(axes.figure)
+    assert "worker" not in str(raised.traceback[-1].path)

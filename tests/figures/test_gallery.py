@@ -47,7 +47,28 @@ def test_each_figure_looks_as_matplotlib_draws_it(tmp_path):
     differences = {}
     for png in tmp_path.glob("*.png"):
         svg = png.with_suffix(".svg").read_text("utf-8")
-        assert "</text>" in svg, f"{png.stem} fell back on a picture"
         differences[png.stem] = worst_difference(svg, png)
     assert len(differences) > 15
     assert {name: worst for name, worst in differences.items() if worst > 50} == {}
+
+
+UNKNOWN_MATPLOTLIB = """
+import sys
+import matplotlib.backends.backend_agg, matplotlib.figure, matplotlib.font_manager as fonts
+
+sys.modules["matplotlib.backends.backend_mixed"] = None
+del fonts.FontManager.get_font_names
+
+from generator.worker.svg.drawing import to_drawing
+from generator.worker.svg.fonts import accept_any_script
+
+accept_any_script()
+figure = matplotlib.figure.Figure()
+figure.subplots().set_title("title")
+drawing = to_drawing(figure)
+assert "backend_mixed" in drawing.notice and "image/png" in drawing.svg
+"""
+
+
+def test_a_matplotlib_that_fails_our_imports_and_patches_still_gives_a_picture():
+    run("-c", UNKNOWN_MATPLOTLIB)

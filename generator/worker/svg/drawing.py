@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import io
-import warnings
 from typing import TYPE_CHECKING
 
 from generator.outputs import Drawing
@@ -42,8 +41,7 @@ def _own_picture(figure: Figure, cause: str) -> Drawing:
     # The white is for a transparent figure on a dark page.
     svg = f'<rect {size} fill="#ffffff"/>\n<image {size} href="{address}"/>'
     notice = (
-        f"fitbook could not draw a figure as SVG under Matplotlib {matplotlib.__version__} "
-        f"({cause}), so the page shows Matplotlib's own picture"
+        f"This is Matplotlib's own picture. fitbook could not draw it as SVG under Matplotlib "
+        f"{matplotlib.__version__} ({cause})."
     )
-    warnings.warn(notice, stacklevel=1)
-    return Drawing(svg, width, height)
+    return Drawing(svg, width, height, notice=notice)

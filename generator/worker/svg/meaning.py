@@ -111,8 +111,8 @@ def _colours(artist: Artist) -> Colours:
     colours = Colours()
     if isinstance(artist, Collection):  # asking a 3-D artist itself would project it again
         faces, edges = Collection.get_facecolor(artist), Collection.get_edgecolor(artist)
-        shown = slice(None if artist.get_array() is None else SAMPLE)
-        colours.add(np.reshape(faces, (-1, 4))[shown], np.reshape(edges, (-1, 4))[shown])
+        some = slice(None if artist.get_array() is None else SAMPLE)
+        colours.add(np.reshape(faces, (-1, 4))[some], np.reshape(edges, (-1, 4))[some])
     elif isinstance(artist, Patch):
         colours.add(
             artist.get_facecolor(), artist.get_edgecolor() if artist.get_linewidth() else []
