@@ -33,6 +33,6 @@ def unlinked(markup: str) -> Markup:
 def prefixed(markup: str, prefix: str, links: bool = True) -> Markup:
     """Give anchors a prefix, so that several articles can share a page."""
     # A drawing's ids have their own prefix. Each language's notes are its own.
-    ids = r'<(?:h\d|div|figure|img|li|p|span|sup|table) id="(?![\w-]+\.[\w-]+-\d+\.)'
+    ids = r'<(?:h\d|details|div|figure|img|li|p|span|sup|table) id="(?![\w-]+\.[\w-]+-\d+\.)'
     starts = rf'{ids}|<a href="#' + ("" if links else r"(?=fn\.|ref\.)")
     return Markup(re.sub(starts, rf"\g<0>{prefix}", str(markup))) if prefix else Markup(markup)

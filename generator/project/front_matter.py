@@ -1,6 +1,8 @@
 """The YAML block that may open a Markdown file or a notebook."""
 
 import re
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,18 @@ FRONT_MATTER = re.compile(
 )
 # YAML refuses `title: Homework 1: Regression`, which can mean only one thing.
 WITH_COLON = re.compile(r"^([\w-]+: +)([^\s\"'\[{|>#][^\n]*: [^\n]*)", re.MULTILINE)
+SETTINGS = """
+    abstract answers args author authors bibliography code columns course date execute font_size
+    lang language margin max_pages paper readouts redraws run script seed set sliders student_id
+    subtitle title
+"""
+# What other tools keep here: none of it is text for the reader.
+OTHERS_SETTINGS = re.compile(
+    r"(aliases|breaks|categor(y|ies)|comments|csl|cssclass(es)?|description|documentclass|draft"
+    r"|editor|embed_resources|engine|exports|formats?|geometry|header_includes|highlight|image"
+    r"|jupyte(r|xt)|kernelspec|keywords|layout|marp|math(jax)?|nbconvert|output|paginate|permalink"
+    r"|published|robots|self_contained|slideoptions|slug|tags|theme|toc|type|typora|\w+font)(_\w+)?"
+)
 
 
 def without_front_matter(text: str) -> str:
@@ -42,7 +56,24 @@ def read_front_matter(text: str, file: Path) -> dict[str, Any]:
         raise ReportError(message, file, None if is_notebook(file) else line) from error
     if not isinstance(settings, dict):
         raise ReportError("In the front matter, put a space after each name's colon.", file)
-    return {re.sub("[ -]", "_", name.lower()): value for name, value in settings.items()}
+    return {_setting(name): value for name, value in settings.items()}
+
+
+def unread_entries(text: str, file: Path) -> Iterator[tuple[int, str]]:
+    """A notice, with its line, for each entry that no tool reads, such as `Name: Lin`."""
+    found = FRONT_MATTER.match(text)
+    names = read_front_matter(text, file).keys() - SETTINGS.split()
+    for line, entry in enumerate(found[0].split("\n") if found else (), start=1):
+        written = entry.partition(":")[0].rstrip().strip("\"'")
+        if (name := _setting(written)) in names and not OTHERS_SETTINGS.fullmatch(name):
+            advice = "To show it, move it below the front matter."
+            for near in get_close_matches(name, SETTINGS.split(), n=1, cutoff=0.8):
+                advice = f"Did you mean '{near}'?"
+            yield line, f"'{written}' is not a setting, and is left out. {advice}"
+
+
+def _setting(name: str) -> str:
+    return re.sub("[ -]", "_", name.lower())
 
 
 def line_of_entry(name: str, file: Path) -> int | None:

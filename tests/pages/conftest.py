@@ -29,7 +29,7 @@ def write(folder):
         exhibits = SimpleNamespace(
             chapter=chapter, language=Language("en"), files=files, scripts=[]
         )
-        exhibits.resolve = str
+        exhibits.resolve, exhibits.labels, exhibits.notices = str, {}, []
         exhibits.attachments = Attachments(chapter, read, files)
         values = Scope("one", 0, dict.fromkeys(["index", "one", "two"], Outputs()))
         return write_article(Prose(folder / "en.md", text, "Fallback"), values, exhibits, [])

@@ -1,4 +1,9 @@
 import pytest
+from support import markdown, notebook
+
+from generator.errors import ReportError
+from generator.pipeline.build import build
+from generator.project.inputs import Inputs
 
 
 @pytest.mark.parametrize(
@@ -22,6 +27,7 @@ import pytest
         ('<div align="center">\n<h1>Homework</h1>\nLin\n</div>\n\n## Data', "Homework", [2]),
         ("---\ntitle: Homework\n---\n# Homework\n## Data", "Homework", [2]),
         ("---\ntitle: A & B\n---\n# Data\n# Fit", "A &amp; B", [2, 2]),
+        ("---\ntitle: Seed, <%= seed %>\n---\n# Seed, <%= seed %>", "Seed, 0", []),
         ("---\ntags: ML\n---\n# Homework", "Homework", []),
     ],
 )
@@ -64,6 +70,20 @@ def test_a_subtitle_and_an_abstract_open_the_text(write):
     assert [line for line, _ in article.notices] == [7]
 
 
+def test_a_fault_in_the_title_is_located(write):
+    with pytest.raises(ReportError, match=r"en\.md:3: There is no value 'sed'"):
+        write("---\ntags: a\ntitle: <%= sed %>\n---")
+
+
+def test_front_matter_that_nothing_reads_gets_a_notice(write):
+    article = write("---\nName: A\nID: 123\ntoc: true\nautor: B\nformat:\n  html: a\n---")
+    assert [(line, message.split("'")[1::2]) for line, message in article.notices] == [
+        (2, ["Name"]),
+        (3, ["ID"]),
+        (5, ["autor", "author"]),
+    ]
+
+
 def test_toc_lists_the_sections(write):
     text = write("# T\n[TOC]\n## A\n### B").parts[0].text
     assert '<li class="level-2"><a href="#a">A</a></li><li class="level-3"><a href="#b">' in text
@@ -88,3 +108,14 @@ def test_a_link_to_what_is_not_published_is_text(write, folder, target):
     article = write(f"[a]({target})", document=folder / "report.md")
     assert (article.parts[0].text.strip(), article.files) == ("<p><span>a</span></p>", {})
     assert [line for line, _ in article.notices] == [1]
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [("dat.csv", "Did you mean 'data.csv'"), ("#ft", "this page has no section 'ft'")],
+)
+def test_a_dead_link_in_one_notebook_is_about_its_own_files(tmp_path, link, message):
+    (tmp_path / "data.csv").touch()
+    (tmp_path / "hw.ipynb").write_text(notebook(markdown(f"[a]({link})")))
+    with pytest.raises(ReportError, match=f"Markdown cell 1, line 1: Broken link.*{message}"):
+        build(Inputs(tmp_path / "hw.ipynb"), saved=True)

@@ -6,6 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from generator.errors import ReportError
 from generator.pages.markup import render_markdown
 
 COMMONMARK = MarkdownIt().enable(["table", "strikethrough"])
@@ -46,6 +47,40 @@ def without_maths(html):
 )
 def test_structure_matches_commonmark(text):
     assert outline(render_markdown(text)) == outline(COMMONMARK.render(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p < 0.05*, p < 0.01**, p < 0.001***",
+        "(0.5*) and (0.1*); w*, b* and *a*.",
+        "0.05*/0.01**/0.001***",
+        "**a**, *b*, c; **d *e***, *f **g** h*, **0.5***, **.5**",
+        "[1] [2] [1][2]\n\n[1]: https://a.org\n[2]: https://b.org",
+    ],
+)
+def test_stars_and_links_match_commonmark(text):
+    assert render_markdown(text) == COMMONMARK.render(text).strip()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<div>" * 2000 + "a" + "</div>" * 2000,
+        "".join(f"{'  ' * depth}- a\n" for depth in range(60)),
+        ">" * 200 + " a",
+        ":::info\n" * 2000,
+    ],
+    ids=["tags", "list", "quote", "boxes"],
+)
+def test_deep_nesting_is_refused(write, text):
+    with pytest.raises(ReportError, match=r"en\.md:\d+: The text is nested too deeply"):
+        write(text)
+
+
+def test_a_list_forty_deep_keeps_every_item(write):
+    text = "".join(f"{'  ' * depth}- a\n" for depth in range(40))
+    assert write(text).parts[0].text.count("<li>") == 40
 
 
 def random_blocks(draw, depth):
@@ -138,6 +173,12 @@ def test_a_fence_names_its_language_in_many_ways(info):
             '<p>見<a href="https://a.org/b_c_d">https://a.org/b_c_d</a>。</p>',
         ),
         ("(www.a.org/b).", '<p>(<a href="https://www.a.org/b">www.a.org/b</a>).</p>'),
+        (
+            r"[w](https://a.org/Bias_\(statistics\)) https://a.org/Student's_t's.",
+            '<p><a href="https://a.org/Bias_(statistics)">w</a> '
+            """<a href="https://a.org/Student's_t's">https://a.org/Student's_t's</a>.</p>""",
+        ),
+        ("**提示：**先，顯著*，很顯著**。", "<p><strong>提示：</strong>先，顯著*，很顯著**。</p>"),
         ("lin@a.org", '<p><a href="mailto:lin@a.org">lin@a.org</a></p>'),
         ("[https://a.org](https://b.org)", '<p><a href="https://b.org">https://a.org</a></p>'),
     ],
@@ -226,6 +267,6 @@ def test_a_lone_text_shows_template_tags_in_code(write, folder):
 
 def test_what_is_not_rendered_gets_a_notice_with_its_line(write):
     loop = "<% for n in [1, 2, 3] %>\nLine <%= n %>\n<% endfor %>\n\n"
-    article = write(loop + "```mermaid\nA --> B\n```\n\n<iframe></iframe>\n\n$ x $ {%youtube a %}")
+    article = write(loop + "```plantuml\nA --> B\n```\n\n<iframe></iframe>\n\n$ x $ {%youtube a %}")
     assert [line for line, _ in article.notices] == [5, 9, 11, 11]
     assert "A --&gt; B" in article.parts[0].text

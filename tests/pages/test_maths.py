@@ -64,6 +64,11 @@ def test_aligned_rows_and_bold_show_in_the_browser(draft, page):
     [
         ("模型的R$^2$很高，而$x$很小", "模型的RM很高，而M很小"),
         (r"a \(x^2\) \[1\]", "a M [1]"),
+        (r"4m $\times$30, $5/$6", "4m M30, $5/$6"),
+        (r"<p>\[\frac{1}{N}\]</p>", "M"),
+        (r"so \[\sum x\] and \\[\sum y\\] in \[a\_b\]", "so M and M in [a_b]"),
+        ("$$a=1$$$b$", "MM"),
+        ("$$a$$ (MSE)", "M (MSE)"),
         ("\\[\nx\n\\]", "M"),
         ("\\begin{equation}\n\\begin{split}a&=b\\end{split}\n\\end{equation}", "M"),
     ],

@@ -113,6 +113,12 @@ def test_a_picture_shows_anywhere_at_any_width(write, folder, text, style):
     assert [*article.files] == ["files/one/a.png"]
 
 
+def test_a_text_alternative_is_plain_text(write, folder):
+    (folder / "a.png").write_bytes(photo("PNG"))
+    text = write("![Units: '$/kg,' '$/box.' <b>](a.png)").parts[0].text
+    assert """alt="Units: '$/kg,' '$/box.' &lt;b&gt;\"""" in text
+
+
 def test_a_web_picture_is_left_as_written(write):
     article = write("![a](https://example.org/a?b=1&c)")
     assert 'src="https://example.org/a?b=1&amp;c"' in article.parts[0].text

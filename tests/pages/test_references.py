@@ -63,7 +63,59 @@ def test_faults_are_located(write, bibliography):
         write("a\n[@linn]", bibliography=bibliography)
     bibliography.write_text("@book{a, title = {A}}\n\n@book{b, title = {B} year = 1}")
     with pytest.raises(ReportError, match=r"refs\.bib:3: Bad BibTeX"):
+        write("[@b]", bibliography=bibliography)
+    bibliography.write_text("@book{a, title = {A}}\n@book{a, title = {B}}")
+    with pytest.raises(ReportError, match=r"refs\.bib:2: Line 1 gives another work the key 'a'"):
         write("[@a]", bibliography=bibliography)
+
+
+UNCITED = """% Kept by lin@example.org
+@string{jf = "J. Fits"}
+@book{twice, title = {A}} @book{twice, title = {B}}
+@book{broken, title = {Never closed
+@proceedings{DBLP:conf/fit/20, title = {Fits 2020}, editor = {Ed}, year = {2020}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("fields", "shown"),
+    [
+        ("title={A}, month=june, title={B}, journal=JF # { Letters}", "A. J. Fits Letters."),
+        ("title={A}, % year={1},\n% b@c.org\n date={2020-03-01}", "A. 2020."),
+        ("author={李, 航 and 周志华 and others}", "李航, 周志华等."),
+        ("author={King, Jr, Martin and Lee, Al, Jr.}", "Martin King Jr, Al Lee Jr."),
+        ("author={family=Dijk, given=B., prefix=van, useprefix=true}", "B. van Dijk."),
+        (r"author={Mar{\'{\i}}a {\v S}t\c{c}\o{}\ss and {Fit and Co}}", "María Štçøß, Fit and Co."),
+        (r"title={A {\textbar} <i>b</i> &amp; <scp>C</scp> \&amp; \emph{d}}", "A | b & C & d."),
+        (
+            r"title={{\textless}i{\textgreater}k{\textless}/i{\textgreater} in \LaTeX{}?}",
+            "k in LaTeX?",
+        ),
+        (r"title={{\(k\)} {$\alpha$}, \$5, $\nonsense$}", "k α, $5, $nonsense$."),
+        ("eprint={1706.03762}, archivePrefix={arXiv}", "https://arxiv.org/abs/1706.03762"),
+        (
+            "journal={arXiv preprint arXiv:1412.6980}",
+            "arXiv preprint arXiv:1412.6980. https://arxiv.org/abs/1412.6980",
+        ),
+        ("eprint={1706.03762}, eprinttype={jstor}", ""),
+        (r"DOI={10.1/A\_1<2>}, url={http://dx.doi.org/x}", "https://doi.org/10.1/A_1%3C2%3E"),
+        ("title={A}, crossref={DBLP:conf/fit/20}", "A. Fits 2020, 2020."),
+    ],
+)
+def test_exported_entries_are_read(write, bibliography, fields, shown):
+    bibliography.write_text(f"{UNCITED} @Article{{DBLP:a/B-1, {fields} }}", encoding="utf-8")
+    assert plain_text(write("[@DBLP:a/B-1]", bibliography=bibliography).parts[-1].text) == (
+        f"References {shown}".strip()
+    )
+
+
+def test_a_bare_key_names_its_authors(write, bibliography):
+    article = write(
+        "@Mue, {cite:t}`lin`, {cite}`bare,lin`; ask @nobody.", bibliography=bibliography
+    )
+    assert (
+        plain_text(article.parts[0].text) == "Müller et al. [1], 林小明 [2], [3, 2]; ask @nobody."
+    )
 
 
 def test_every_language_has_the_list(draft):

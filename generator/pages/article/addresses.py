@@ -32,12 +32,15 @@ class Addresses:
     ) -> None:
         self._document, self._outline, self._slugs = document, outline, slugs
         self._chapter, self._attachments = exhibits.chapter, exhibits.attachments
-        self._language = exhibits.language
+        self._language, self._labels = exhibits.language, pictures.labels
+        self._is_alone = self._chapter.number == 0 and self._chapter.slug != HOME  # one file
         self._places = {placed.target: placed for placed in reversed(pictures.placed.values())}
         self.links: list[Link] = []  # to check once every page is written
         self.unshown: list[ReportError] = []  # the fault may be the exhibit's, so these wait
 
     def resolve(self, a: Element) -> None:
+        if name := a.attrib.pop("data-refers", ""):
+            self._refer(a, name)
         written = a.attrib.pop("data-href", None)
         if written is not None:
             with self._document.blamed(a, written):
@@ -45,6 +48,29 @@ class Addresses:
                     a.attrib = {"href": address} | a.attrib
         if "href" not in a.attrib:
             a.tag = "span"
+
+    def _refer(self, a: Element, name: str) -> None:
+        """@fig-loss reads "Figure 1", and @sec-data as that section's heading."""
+        # Chinese may follow with no space, so the name is the longest that the page has.
+        ends = [n for n in range(len(name), 0, -1) if not name[n : n + 1].isascii() or not name[n:]]
+        for end in ends:
+            for known in (name[:end], name[0].lower() + name[1:end]):
+                anchor, text = self._named(known)
+                if text:
+                    a.attrib, a.text = {"href": f"#{anchor}"}, text
+                    a.tail = name[end:] + (a.tail or "")
+                    return
+        advice = suggest(name, [known for known, (_, label) in self._labels.items() if label])
+        message = f"{words(a)} shows as text: no figure, table or section has that label. {advice}"
+        self._document.lines.notice(message, self._document.line(a), name)
+
+    def _named(self, name: str) -> tuple[str, str]:
+        """The anchor of what has this name, and what to call it."""
+        anchor = self._outline.find(name)
+        if found := self._labels.get(name) or self._labels.get(anchor):
+            return found[0], found[1] and self._document.stash.hold(found[1])
+        heading = self._outline.heading(anchor)
+        return anchor, "" if heading is None else words(heading)
 
     def _address(self, a: Element, written: str) -> str:
         if is_exhibit(written):
@@ -60,7 +86,8 @@ class Addresses:
         if url.scheme or url.netloc:
             raise ReportError(f"'{written}' is not a link. Start a web address with https://.")
         if not url.path:
-            anchor = self._outline.find(unquote(url.fragment))
+            anchor, text = self._named(unquote(url.fragment))
+            a.text = a.text or ("" if len(a) else text)
             self._checked(a, f"{self._chapter.slug}.html", anchor)
             return f"#{anchor}"
         return self._local(a, url)
@@ -82,13 +109,15 @@ class Addresses:
     def _local(self, a: Element, url: SplitResult) -> str:
         name, anchor = unquote(url.path), unquote(url.fragment)
         file = Path(os.path.normpath(self._chapter.folder / name))
-        if file == self._chapter.document:
+        if file == self._chapter.document or (
+            file.suffix == ".ipynb" and url.fragment and file == self._chapter.script
+        ):
             return self._address(a, f"#{url.fragment}")
         if page := self._page_of(file):
             return self._checked(a, page, github_anchor(anchor))
-        is_page = name.endswith(".html") and file.stem in self._slugs
+        is_page = name.endswith(".html") and file.stem in self._slugs and not self._is_alone
         if is_page or not (self._attachments.exists(name) or file.is_dir()):
-            if self._chapter.document:
+            if self._is_alone or self._chapter.document:
                 raise ReportError(f"Broken link to '{name}'. {self._attachments.advice(name)}")
             return self._checked(a, name, anchor)
         is_prose = self._chapter.document and file.suffix == ".md"
@@ -102,7 +131,7 @@ class Addresses:
         """The page that is written in this Markdown file or notebook, or in this folder."""
         chapter = self._chapter
         content = chapter.folder if chapter.slug == HOME else chapter.folder.parent
-        if chapter.document or not file.is_relative_to(content):
+        if self._is_alone or chapter.document or not file.is_relative_to(content):
             return None
         path = file.relative_to(content).as_posix()
         own = rf"(?:([\w-]+)/)?({'|'.join(NAMES)})\.md"

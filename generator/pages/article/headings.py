@@ -52,6 +52,12 @@ class Outline:
             return fragment
         return self._aliases.get(fragment) or self._aliases.get(_loose(fragment), fragment)
 
+    def heading(self, anchor: str) -> Element | None:
+        if anchor == TOP:
+            return self.title
+        found = (e for e in self._document.root.iter() if e.tag in HEADINGS)
+        return next((heading for heading in found if heading.get("id") == anchor), None)
+
     def finish(self) -> list[Heading]:
         """The sections, once the text in their headings is final."""
         document = self._document
@@ -106,7 +112,7 @@ class Outline:
         # Jupyter's anchor holds the TeX of a formula.
         self._aliases.setdefault(_loose(self._document.source(heading)), anchor)
         if chosen:
-            self._aliases[chosen] = anchor
+            self._aliases[chosen] = self._aliases[_loose(chosen)] = anchor
         elif not given and (name := github_anchor(text)):
             self._github[heading] = name
 
@@ -167,14 +173,10 @@ def _set_levels(sections: list[Element]) -> None:
 
 
 def _take_anchor(heading: Element) -> str:
-    """Remove a closing {#anchor} from the heading, and return it."""
+    """Remove the author's name for the heading, and return it."""
     for inner in heading.iter("center"):  # the design places headings
         inner.tag = "span"
-    owner, attribute = (heading[-1], "tail") if len(heading) else (heading, "text")
-    found = re.fullmatch(r"(?s)(.*?)\s*\{#([\w-]+)\}\s*", getattr(owner, attribute) or "")
-    if found:
-        setattr(owner, attribute, found[1])
-    return found[2] if found else re.sub(r"[^\w-]", "-", heading.attrib.pop("id", ""))
+    return re.sub(r"[^\w-]", "-", heading.attrib.pop("id", ""))
 
 
 def _take_ids(title: Element) -> list[str]:

@@ -24,9 +24,11 @@ def check_links(
                 name = posixpath.relpath(f"/{path}", f"/{language.code}")
                 if path not in files:
                     nearby = (posixpath.relpath(f"/{file}", f"/{language.code}") for file in files)
-                    advice = suggest(name, sorted(nearby, key=lambda file: file.count("/")))
+                    choices = (f for f in nearby if not f.startswith("../static/"))
+                    advice = suggest(name, sorted(choices, key=lambda file: file.count("/")))
                     raise prose.fault(f"Broken link to '{name}'. {advice}", link.line)
                 if anchor and anchor not in anchors.get(path, []):
                     advice = suggest(anchor, anchors.get(path, []))
-                    message = f"Broken link: {name} has no section '{anchor}'. {advice}"
+                    where = "this page" if name == f"{page.slug}.html" else name
+                    message = f"Broken link: {where} has no section '{anchor}'. {advice}"
                     raise prose.fault(message, link.line)

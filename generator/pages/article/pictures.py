@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 from markupsafe import Markup
 
@@ -13,7 +13,7 @@ from generator.pages.article.attachments import Pasted
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.markup import Document
 from generator.pages.markup.html_writer import as_html
-from generator.pages.markup.nodes import Shown
+from generator.pages.markup.nodes import Code, Diagram, Shown
 from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.trees import Node, contents, is_blank, make, refill, words
 
@@ -35,6 +35,7 @@ class Pictures:
     def __init__(self, document: Document, exhibits: Exhibits, title: Element) -> None:
         self._document, self._exhibits = document, exhibits
         self.placed: dict[Element, Placed] = {}  # by the paragraph that is its caption
+        self._labels: dict[str, tuple[str, str]] = {}  # anchor and label, by the author's name
         self._has_own_numbers = any(
             OWN_NUMBER.match(words(block))
             for block in document.root
@@ -54,16 +55,38 @@ class Pictures:
                     raise ReportError("An exhibit can't be in a heading, a link or emphasis.")
                 image.attrib |= {"src": self._address(target), "alt": image.get("alt", "")}
 
+    @property
+    def labels(self) -> dict[str, tuple[str, str]]:
+        """The anchor and the label of each figure or table that the author named, in any way."""
+        return self._exhibits.labels | self._labels
+
     def finish(self) -> dict[str, Exhibit]:
         """Make the exhibits in order, and leave a node in the place of each."""
         made = {}
-        for caption in [p for p in self._document.root.iter("p") if p in self.placed]:
-            image, target, anchor, label = self.placed[caption]
-            alt = " ".join(image.get("alt", "").split())
-            shown = Shown(target, anchor, label, alt, self._document.finished(caption))
-            made[anchor] = self._make(shown, image)
-            refill(caption, [self._document.stash.hold(shown)]).set("data-held", "")
+        for element in [*self._document.root.iter()]:
+            if element in self.placed:
+                image, target, anchor, label = self.placed[element]
+                alt = " ".join(image.get("alt", "").split())
+                shown = Shown(target, anchor, label, alt, self._document.finished(element))
+                made[anchor] = self._make(shown, image)
+                refill(element, [self._document.stash.hold(shown)]).set("data-held", "")
+                self._pass_on_notices(image, target)
+            elif "data-held" in element.attrib:
+                self._draw(element)
         return made
+
+    def _draw(self, holder: Element) -> None:
+        document, token = self._document, words(holder)
+        if isinstance(code := document.stash[token], Code) and code.language == "mermaid":
+            source = document.language.localise(code.text)
+            with document.blamed(holder, ""):
+                document.stash[token] = Diagram(source, str(self._exhibits.diagram(source)))
+            self._pass_on_notices(holder, "")
+
+    def _pass_on_notices(self, element: Element, near: str) -> None:
+        while self._exhibits.notices:
+            message = self._exhibits.notices.pop(0)
+            self._document.lines.notice(message, self._document.line(element), near)
 
     def _make(self, shown: Shown, image: Element) -> Exhibit:
         with self._document.blamed(image, shown.target):
@@ -102,6 +125,8 @@ class Pictures:
                 if node.tag == "p":
                     yield from self._paragraphs(node, parent is self._document.root)
                 else:
+                    if kind := node.attrib.pop("data-kind", ""):
+                        self._number(node, kind)
                     is_heading = re.fullmatch(r"h\d", node.tag)
                     yield node if is_heading else refill(node, self._arranged(node))
             elif caption is not None:
@@ -111,20 +136,34 @@ class Pictures:
             else:
                 yield node
 
+    def _number(self, figure: Element, kind: str) -> None:
+        """A block of the prose's own, such as a table, is numbered if it has a name."""
+        caption = figure.find("figcaption")
+        if caption is None:  # in Quarto, the last paragraph
+            is_written = len(figure) > 1 and figure[-1].tag == "p" and words(figure[-1])
+            caption = figure[-1] if is_written else SubElement(figure, "p")
+        figure.remove(caption)
+        text: list[Node] = contents(caption)
+        if name := figure.get("id"):
+            with self._document.blamed(figure, name):
+                _, label = self._exhibits.announce(f"{kind}:")
+            self._labels[name] = name, label
+            text = [make("b", self._document.stash.hold(label)), " ", *text]
+        figure.set("class", "written")
+        figure.append(make("figcaption", make("p", *text)))
+
     def _paragraphs(self, paragraph: Element, may_number: bool) -> Iterator[Element]:
         nodes = [*self._arranged(paragraph)]
         captions = [node for node in nodes if isinstance(node, Element) and node in self.placed]
         refill(paragraph, nodes := nodes[: len(nodes) - len(captions)])
         images, text = [*paragraph.iter("img")], words(paragraph)
         # On HackMD and in Typora, the text on the next line is no caption.
-        if (
-            len(images) == 1
-            and nodes[0] is images[0]
-            and not (text and self._document.keeps_breaks)
-        ):
+        is_named = any(image.get("id", "").startswith("fig-") for image in images)
+        has_caption = is_named or not self._document.keeps_breaks
+        if len(images) == 1 and nodes[0] is images[0] and (has_caption or not text):
             image, caption = images[0], nodes[1:]
             image.set("data-src", target := self._exhibits.resolve(_target(image)))
-            is_numbered = may_number and bool(text) and not self._has_own_numbers
+            is_numbered = is_named or (may_number and bool(text) and not self._has_own_numbers)
             if is_numbered or is_exhibit(target):
                 paragraph = refill(
                     self._place(image, is_numbered or target in self._linked), caption
@@ -142,6 +181,8 @@ class Pictures:
         with self._document.blamed(image, target):
             anchor, label = self._exhibits.announce(target) if is_numbered else (unnumbered, "")
         self.placed[caption] = Placed(image, target, anchor, label)
+        if name := image.get("id"):
+            self._labels[name] = anchor, label
         return caption
 
 
@@ -169,9 +210,6 @@ def _read_size(image: Element) -> None:
     if found := re.fullmatch(r"(?s)(.*)\|(\d+)(?:x\d+)?", image.get("alt", "")):  # Obsidian
         image.set("alt", found[1])
         sizes["width"] = found[2]
-    if found := re.match(r"\{[^{}]*[=#][^{}]*\}", image.tail or ""):  # Pandoc
-        image.tail = found.string[found.end() :]
-        sizes |= re.findall(r"""(width|height)\s*=\s*["'“”‘’]?([\w.%]+)""", found[0])
     for name in ("width", "height"):  # one is enough, and keeps the picture's shape
         if length := re.fullmatch(LENGTH, sizes[name].strip()):
             image.set("style", f"{name}:{length[1]}{length[2] or 'px'}")

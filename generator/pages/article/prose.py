@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
+from generator.errors import ReportError
 from generator.pages.article.addresses import Addresses
 from generator.pages.article.footnotes import take_footnotes
 from generator.pages.article.headings import Outline
 from generator.pages.article.model import Article, Part, Tree
 from generator.pages.article.parsing import given_title, parse
 from generator.pages.article.pictures import Pictures
-from generator.pages.article.references import add_references
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.languages.language import TranslationError
@@ -19,6 +19,7 @@ from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Element, Node, Shown, text_of
 from generator.pages.markup.trees import HEADINGS, make
 from generator.pages.values.scope import Scope
+from generator.project.front_matter import unread_entries
 
 
 def write_article(
@@ -31,8 +32,13 @@ def write_article(
     footnotes = take_footnotes(document)
     if footnotes is not None:
         document.root.append(footnotes)
-    if chapter.bibliography:
-        add_references(document, chapter.bibliography, exhibits.attachments.read)
+    if chapter.bibliography and document.root.find(".//a[@data-cites]") is not None:
+        from generator.pages.article.references import add_references
+
+        if not exhibits.attachments.exists(chapter.bibliography):
+            advice = "Correct the setting 'bibliography'."
+            raise ReportError(f"There is no such file. {advice}", chapter.bibliography)
+        add_references(document, chapter.bibliography)
     if footnotes is not None:  # the references were numbered with them, and go before them
         document.root.remove(footnotes)
         document.root.append(footnotes)
@@ -62,8 +68,8 @@ def write_article(
         links=addresses.links,
         files=exhibits.files,
         scripts=exhibits.scripts,
-        notices=sorted(set(document.lines.notices)),
-        anchors=[*outline.targets, *made],
+        notices=sorted({*document.lines.notices, *unread_entries(prose.text, prose.file)}),
+        anchors=[*outline.targets, *made, *(anchor for anchor, _ in exhibits.labels.values())],
         has_title=bool(own_title),
         exhibits=made,
         packed_tree=pickle.dumps(tree),

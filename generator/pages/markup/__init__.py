@@ -22,7 +22,7 @@ from generator.pages.markup import nodes
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.breaks import close_chinese_breaks
 from generator.pages.markup.code import without_comments
-from generator.pages.markup.elements import BARE, Elements
+from generator.pages.markup.elements import BARE, MAX_DEPTH, Elements
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.inline import inline_renderer, render_inline
 from generator.pages.markup.lines import Lines
@@ -59,7 +59,10 @@ class Document:
         formulas = (Formulas if reads_formulas else UnreadFormulas)(stash, lines, language.localise)
         elements = Elements(stash, renderer.htmlStash, lines, language, formulas)
         root, self.keeps_breaks = elements.build(tokens), elements.keeps_breaks
-        render_inline(root, renderer)
+        try:
+            render_inline(root, renderer)
+        except RecursionError:
+            raise lines.too_deep(0) from None
         for element in root.iter():
             element.attrib = {
                 f"data-{name}" if name in ("href", "src") else name: HTML_PLACEHOLDER_RE.sub("", v)
@@ -69,6 +72,11 @@ class Document:
         for postprocessor in renderer.postprocessors:
             markup = postprocessor.run(markup)
         self.root, self._lines = as_tree(markup)
+        level = [self.root]
+        for _ in range(MAX_DEPTH + 10):  # the blocks' own limit, and room for the text in them
+            level = [child for element in level for child in element]
+        if level:
+            raise lines.too_deep(self.line(level[0]))
         for element in self.root.iter():
             element.attrib = {name: stash.as_text(v) for name, v in element.attrib.items()}
         refill(self.root, self._blocks(self.root))
@@ -183,7 +191,7 @@ def render_markdown(text: str, picture_address: Callable[[str], str] | None = No
         return Markup("<pre>{}</pre>").format(text)
     for element in document.root.iter():
         element.tag = "h2" if element.tag == "h1" else element.tag
-        for name in ("id", "name"):
+        for name in ("id", "name", "data-kind", "data-refers"):
             element.attrib.pop(name, None)
         if re.match("https?://|mailto:", address := element.attrib.pop("data-href", "")):
             element.set("href", address)

@@ -1,6 +1,7 @@
 """Where a text's blocks are. markdown-it finds CommonMark's, and the rules here add the rest."""
 
 import functools
+import html
 import re
 from itertools import pairwise
 from typing import Any
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from generator.pages.markup.boxes import Box, Directive, directive_box, fenced_box, read_directive
 from generator.pages.markup.maths import FORMULA, awaited_closer
 from generator.pages.markup.sanitise import BLOCK_TAGS
 
@@ -20,6 +22,7 @@ TABLE_RULE = re.compile(r"(?=.*\|)\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?")
 CELL_EDGE = re.compile(r"(?<!\\)\|")
 CONDITIONAL = re.compile(r"\([^()|]*\|[^()|]*\)")
 INDENTED_TAG = re.compile(r"<(?:img|br|a|font|span|b|p|div|center|/?t[dhr]|/?tbody|/?thead)\b")
+DIRECTIVE = re.compile(r"(`{3,}|~{3,}|:{3,}) *\{([a-z][\w:-]*)\}\s*([^`]*|(?<=\s).*)")
 # No formula goes on past one of these, so a stray $$ can't swallow the page.
 LANDMARK = re.compile(r"#+ |```|!\[")
 
@@ -60,6 +63,8 @@ def _parser() -> MarkdownIt:
     rules.at("html_block", _html, interrupts)
     rules.at("lheading", _text)
     rules.before("reference", "footnote", _footnote, interrupts)
+    rules.before("fence", "directive", _directive, interrupts)
+    rules.after("fence", "target", _target)
     rules.after("fence", "admonition", _admonition, interrupts)
     rules.after("fence", "container", _container, interrupts)
     rules.after("heading", "cramped_heading", _cramped_heading, interrupts)
@@ -150,6 +155,8 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not silent:
         stop, others = start + 2, state.md.block.ruler.getRules("blockquote")
         while stop < end and _line(state, stop) and state.sCount[stop] >= state.blkIndent:
+            if _line(state, stop).startswith(": "):  # its caption
+                break
             if state.is_code_block(stop) or any(other(state, stop, end, True) for other in others):
                 break
             stop += 1
@@ -182,21 +189,93 @@ def _admonition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if not silent:
         title = marker[1].capitalize() if marker[2] is None else marker[2]
-        _push(state, "container", start, start + 1, f"{marker[1]} {title}")
+        _open_box(state, start, fenced_box(f"{marker[1]} {title}"))
         state.blkIndent += 4
         state.md.block.tokenize(state, start + 1, end)
         state.blkIndent -= 4
-        _push(state, "container", start, state.line, "")
+        state.push("box_close", "", -1)
     return True
 
 
-def _container(state: StateBlock, start: int, _: int, silent: bool) -> bool:
-    """HackMD's :::info, or the ::: that ends it."""
+def _open_box(state: StateBlock, start: int, box: Box) -> None:
+    opening = state.push("box_open", "", 1)
+    opening.map, opening.meta, state.line = [start, start + 1], {"box": box}, start + 1
+
+
+def _container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """HackMD's :::info or Quarto's ::: {.callout-tip}, or the ::: that ends it."""
     fence = re.fullmatch(r":::+\s*(.*)", _line(state, start))
     if not fence or state.is_code_block(start):
         return False
-    if not silent:
-        _push(state, "container", start, start + 1, fence[1])
+    if silent:
+        return True
+    box, stop = fenced_box(fence[1]) if fence[1] else None, start + 1
+    first = state.skipEmptyLines(stop)
+    heading = re.fullmatch(r"#+ +(.+)", _line(state, first)) if first < end else None
+    if box and box.heading and not box.title and heading:  # a callout's title
+        box, stop = box._replace(title=heading[1]), first + 1
+    _push(state, "container", start, stop, "").meta = {"box": box}
+    return True
+
+
+def _directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """MyST's fence that opens with {name}, and Quarto's for code, which looks the same."""
+    opening = DIRECTIVE.fullmatch(_line(state, start))
+    if not opening or state.is_code_block(start):
+        return False
+    if silent:
+        return True
+    fence, stop = opening[1], start + 1
+    while stop < end and not re.fullmatch(f"{fence}+", _line(state, stop)):
+        if state.sCount[stop] < state.blkIndent and _line(state, stop):
+            break  # the list or quote around it has ended
+        stop += 1
+    lines = state.getLines(start + 1, stop, state.sCount[start], False).split("\n")
+    directive = read_directive(opening[2], opening[3], lines)
+    body = start + 1 + directive.start
+    is_closed = stop < end and _line(state, stop).startswith(fence)
+    if box := directive_box(directive):
+        _open_box(state, start, box)
+        _blocks_within(state, body, stop)
+        state.push("box_close", "", -1)
+    elif directive.name in ("figure", "image"):
+        _picture(state, directive, start, body, stop)
+    else:
+        whole = "\n".join([opening[0], *lines, fence])
+        token = _push(state, "fence", start, stop + is_closed, "\n".join(lines[directive.start :]))
+        token.meta = {"directive": directive, "whole": whole}
+    state.line = stop + is_closed
+    return True
+
+
+def _blocks_within(state: StateBlock, start: int, stop: int) -> None:
+    line_max, state.lineMax = state.lineMax, stop
+    state.md.block.tokenize(state, start, stop)
+    state.lineMax = line_max
+
+
+def _picture(state: StateBlock, directive: Directive, start: int, body: int, stop: int) -> None:
+    """As a paragraph: the picture, and then the first paragraph of the body as its caption."""
+    options = {"src": directive.argument, "id": directive.label}
+    options |= {name: directive.options.get(name, "") for name in ("alt", "width", "height")}
+    tag = " ".join(f'{name}="{html.escape(value)}"' for name, value in options.items() if value)
+    first = min(state.skipEmptyLines(body), stop)
+    rest = next((n for n in range(first, stop) if not _line(state, n)), stop)
+    caption = "\n".join(_line(state, n) for n in range(first, rest))
+    state.push("paragraph_open", "p", 1).map = [start, rest]
+    _push(state, "inline", start, rest, f"<img {tag}> {caption}".strip())
+    state.push("paragraph_close", "p", -1)
+    _blocks_within(state, rest, stop)
+
+
+def _target(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """MyST's (name)= above a heading or a fence. Above anything else, it may start an answer."""
+    found = re.fullmatch(r"\(([\w:.-]+)\)=", _line(state, start))
+    if not found or (following := state.skipEmptyLines(start + 1)) >= end:
+        return False
+    if not re.match(r"#+ |(```+|:::+) *\{", _line(state, following)):
+        return False
+    _push(state, "target", start, start + 1, found[1])
     return True
 
 

@@ -42,6 +42,12 @@ def without_comments(text: str, gap: Callable[[str], str] = lambda _: "") -> str
     return "".join(pieces) + text[end:]
 
 
+def is_language(name: str) -> bool:
+    from pygments.lexers import get_all_lexers
+
+    return any(name in aliases for _, aliases, *_ in get_all_lexers(plugins=False))
+
+
 def highlighted(code: str, language: str) -> str:
     if not language:
         return html.escape(code, quote=False)

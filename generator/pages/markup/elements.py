@@ -9,30 +9,37 @@ from markdown_it.token import Token
 
 from generator.pages.languages.language import Language
 from generator.pages.markup import nodes
+from generator.pages.markup.attributes import read_attributes, split_attributes, unquoted
 from generator.pages.markup.blocks import BLOCK_TAG, cells
+from generator.pages.markup.boxes import ALERTS, Box, Directive, alert
 from generator.pages.markup.breaks import keeps_every_break, with_breaks
+from generator.pages.markup.code import is_language
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.maths import FORMULA, Formulas
 from generator.pages.markup.nodes import Code
+from generator.pages.markup.roles import ROLE, restated
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import TAG, Tags
+from generator.pages.markup.trees import HEADINGS
 
 BARE = "bare"  # the tag of text that has no <p> around it
+MAX_DEPTH = 90  # markdown-it drops whatever is more than 100 deep
 SPECIAL = re.compile(
-    rf"""{FORMULA.pattern} | {TAG} | (?P<comment><!--)
-    | (?P<destination>\]\([^()\s]*\)) | (?P<embed>\{{%[ ]?(?!raw|end)[a-z]+[ ][^\n]*?%\}})""",
+    rf"""{FORMULA.pattern} | {TAG} | {ROLE} | (?P<comment><!--)
+    | (?P<alt>!\[(?:[^\[\]\\`]|\\.|\[[^\[\]]*\])*+(?=\][(\[]))
+    | (?P<destination>\]\((?:\\[()]|[^()\s]|\([^()\s]*\))*+(?:\)|(?=[ ]["'])))
+    | (?P<embed>\{{%[ ]?(?!raw|end)[a-z]+[ ][^\n]*?%\}} | \{{\{{<[ ][^\n]*?>\}}\}})
+    | (?<![A-Za-z\d/])(?P<bracket>\[)?@(?P<equation>[Ee]q-(?a:[\w-]*\w))(?(bracket)\])""",
     FORMULA.flags,
 )
+# In Quarto, a picture with a label has its caption in the square brackets.
+LABELLED_PICTURE = re.compile(
+    r"!\[(?P<caption>(?s:(?!!\[).)+)\](?P<rest>\([^\n]*\)\{[^{}]*#fig-[^{}]*\})"
+)
+PAGE_BREAK = '<div style="page-break-after: always"></div>'
 EMBEDDING_TAGS = {"audio", "button", "embed", "iframe", "link", "object", "script", "svg", "video"}
-DIAGRAMS = {"abc", "flow", "geojson", "graphviz", "mermaid", "plantuml", "sequence", "vega"}
-# By GitHub's and Quarto's names: the colour, which is HackMD's name, and the title.
-ALERTS = {
-    "note": ("info", "Note"),
-    "tip": ("success", "Tip"),
-    "important": ("info", "Important"),
-    "warning": ("warning", "Warning"),
-    "caution": ("danger", "Caution"),
-}
+DIAGRAMS = {"abc", "dot", "flow", "geojson", "graphviz", "plantuml", "sequence", "vega"}
+LISTINGS = {"code", "code-block", "code-cell", "sourcecode"}
 
 
 class Elements:
@@ -42,13 +49,20 @@ class Elements:
         self.stash, self.lines, self.language = stash, lines, language
         self.formulas, self.tags = formulas, Tags(raw, "\n".join(lines.text))
         self.keeps_breaks = keeps_every_break(lines.text)
+        self._raw = raw.store
         self._open = [Element(BARE)]
+        self._name = ""  # for the next block
 
     def build(self, tokens: list[Token]) -> Element:
         outer: list[int] = []  # a ::: container is no token's child, and may be left open
         for token in tokens:
             line = token.map[0] if token.map else 0
-            if token.nesting > 0:
+            if len(self._open) > MAX_DEPTH:
+                raise self.lines.too_deep(line)
+            if token.type == "box_open":
+                outer.append(len(self._open))
+                self._open.append(self._box(token.meta["box"], line))
+            elif token.nesting > 0:
                 outer.append(len(self._open))
                 attributes = {name: str(value) for name, value in token.attrs.items()}
                 self._open.append(self._add(BARE if token.hidden else token.tag, line, attributes))
@@ -59,11 +73,18 @@ class Elements:
             elif token.type == "table":
                 self._table(token.content.split("\n"), line)
             elif token.type == "container":
-                self._container(token.content, line, len(self._open) > sum(outer[-1:]) + 1)
+                if box := token.meta["box"]:
+                    self._open.append(self._box(box, line))
+                elif len(self._open) > sum(outer[-1:]) + 1:
+                    self._open.pop()
+            elif token.type == "target":
+                self._name = token.content
             elif token.type == "html_block":
                 self._verbatim(token.content, line)
             elif token.type == "hr":
                 self._add("hr", line)
+            elif "directive" in token.meta:
+                self._directive(token.meta["directive"], token.content, token.meta["whole"], line)
             else:
                 self._code(token.content, token.info, line)
         self.tags.pair()
@@ -73,6 +94,8 @@ class Elements:
     def _add(self, tag: str, line: int, attributes: dict[str, str] | None = None) -> Element:
         element = SubElement(self._open[-1], tag, {"data-line": str(line), **(attributes or {})})
         element.tail = AtomicString("\n")
+        if self._name:
+            element.attrib["id"], self._name = self._name, ""
         return element
 
     def _write(self, element: Element, text: str, first_line: int) -> None:
@@ -80,7 +103,17 @@ class Elements:
 
         def replace(found: re.Match[str]) -> str:
             line = first_line + text.count("\n", 0, found.start())
-            if found["destination"]:  # a path from Windows
+            if found["alt"]:  # it is plain text
+                return found[0]
+            if found["role"]:
+                return self._role(found, line)
+            if found["equation"]:
+                return self.formulas.refer(f"e{found['equation'][1:]}", found[0], line)
+            if found["ticks"] and re.match(r"`\{(python|r|julia)\} ", found[0]):
+                self.lines.notice(f"{found[0]} is not run. Cite a value as <%= name %>.", line)
+            if re.fullmatch(r"\{\{< *pagebreak *>\}\}", found[0]):
+                return self._raw(PAGE_BREAK)
+            if found["destination"]:  # it may be a path from Windows
                 return found[0] if "](#" in found[0] else re.sub(r"\\(?![_*()])", "/", found[0])
             if re.match(r"\{% ?hackmd", found[0]):
                 self.lines.notice(f"{found[0]} is left out. It loads a theme or a note.", line)
@@ -98,20 +131,37 @@ class Elements:
 
         element.text = SPECIAL.sub(replace, text)
 
+    def _role(self, found: re.Match[str], line: int) -> str:
+        role, text = found["role"], found["role_text"]
+        if role == "math":
+            return self.formulas.add(text, False, line)
+        if role == "eq":
+            return self.formulas.refer(text, found[0], line)
+        if (markup := restated(role, text, self._raw)) is None:
+            self.lines.notice(f"The role {{{role}}} is not known, and shows as written.", line)
+        return markup or found[0]
+
     def _paragraph(self, text: str, line: int) -> None:
         parent, element = self._open[-2:]
         is_first = parent[0] is element
         marker = re.match(r"\[!(\w+)\][+-]?[ ]*(.*)\n?", text)
         if is_first and parent.tag == "blockquote" and marker:
-            colour, title = ALERTS.get(marker[1].lower(), ("info", ""))
-            title = marker[2] or (self._say(title) if title else marker[1].capitalize())
-            parent.tag, parent.attrib["class"] = "div", f"alert alert-{colour}"
-            parent.insert(0, heading := Element("p"))
-            self._write(SubElement(heading, "strong"), title, line)
+            parent.remove(element)
+            parent.tag = "div"
+            self._fill_box(parent, alert(marker[1].lower(), marker[2]), line)
+            parent.append(element)
             text, line = text[marker.end() :], line + 1
         if is_first and parent.tag == "li" and (box := re.match(r"\[([ xX])\]\s", text)):
             parent.set("class", "task")
             text = self._checkbox(box[1] != " ") + text[3:]
+        if element.tag in HEADINGS:
+            text, attributes = split_attributes(text)
+            element.attrib |= {"id": attributes.name} if attributes.name else {}
+        if len(parent) > 1 and parent[-2].tag == "table" and self._captions_table(text, line):
+            return
+        if picture := LABELLED_PICTURE.fullmatch(text):
+            alt = re.sub(r"[\[\]`]", "", picture["caption"])
+            text = f"![{alt}]{picture['rest']} {picture['caption']}"
         if element.tag == "h6" and text.startswith("tags:"):  # HackMD's keywords
             element.tag = "p"
         if element.tag == "p" and re.fullmatch(r".+(\n[:~] .+)+", text):
@@ -125,8 +175,21 @@ class Elements:
                 str(element.text), self.formulas.is_display, self.keeps_breaks
             )
 
-    def _say(self, english: str) -> str:
-        return self.stash.hold(self.language.say(english))
+    def _captions_table(self, text: str, line: int) -> bool:
+        """Whether the paragraph is Pandoc's `: Caption {#tbl-name}`. If so, it joins its table."""
+        caption, attributes = split_attributes(text)
+        marker = re.match(r"(?:Table)?: +" if attributes.name else ": +", caption + " ")
+        parent = self._open[-2]
+        if marker and self._open[-1].tag == "p":
+            table, figure = parent[-2:]
+            parent.remove(table)
+            figure.tag = "figure"
+            figure.append(table)
+            self._fill_box(
+                figure, Box("table", caption[marker.end() :], name=attributes.name), line
+            )
+            return True
+        return False
 
     def _checkbox(self, is_done: bool) -> str:
         attributes = {"type": "checkbox", "disabled": ""} | ({"checked": ""} if is_done else {})
@@ -157,24 +220,29 @@ class Elements:
                     cell.set("style", f"text-align: {aligns[column]}")
                 self._write(cell, FORMULA.sub(_with_plain_bars, text), line + index)
 
-    def _container(self, opening: str, line: int, is_inside_one: bool) -> None:
-        if not opening:
-            if is_inside_one:
-                self._open.pop()
-            return
-        found = re.fullmatch(r"\{?\.?(?:callout-)?([\w-]*)(?:[^{}]*\})?\s*(.*)", opening)
-        name, title = (found[1].lower(), found[2]) if found else ("", opening)
-        if name in ("spoiler", "details"):
-            title, is_open = re.subn(r"""\{state=["']open["']\}\s*""", "", title)
-            element = self._add("details", line, {"open": ""} if is_open else {})
-            if title:
-                self._write(SubElement(element, "summary"), title, line)
-        else:
-            colour = ALERTS[name][0] if name in ALERTS else name
-            element = self._add("div", line, {"class": f"alert alert-{colour}"})
-            if title:
-                self._write(SubElement(SubElement(element, "p"), "strong"), title, line)
-        self._open.append(element)
+    def _box(self, box: Box, line: int) -> Element:
+        if box.notice:
+            self.lines.notice(box.notice, line)
+        if box.kind == "hidden":
+            return Element("div")  # which is in no tree
+        tags = {"fold": "details", "figure": "figure", "table": "figure"}
+        element = self._add(tags.get(box.kind, "div"), line)
+        self._fill_box(element, box, line)
+        return element
+
+    def _fill_box(self, element: Element, box: Box, line: int) -> None:
+        element.attrib |= {"id": box.name} if box.name else {}
+        element.attrib |= {"open": ""} if box.is_open and box.kind == "fold" else {}
+        if box.kind == "alert":
+            element.set("class", f"alert alert-{box.colour}")
+        elif element.tag == "figure":
+            element.set("data-kind", box.kind)
+        is_ours = any(box.heading == heading for _, heading in ALERTS.values())
+        heading = self.language.say(box.heading) if is_ours and not box.title else box.heading
+        if title := box.title or (heading and self.stash.hold(heading)):
+            tags = {"details": "summary", "figure": "figcaption"}
+            holder = SubElement(element, tags.get(element.tag, "p"))
+            self._write(SubElement(holder, "strong") if holder.tag == "p" else holder, title, line)
 
     def _verbatim(self, markup: str, line: int) -> None:
         if markup.lstrip().lower().startswith("<pre"):
@@ -190,17 +258,56 @@ class Elements:
             self.lines.notice("<script> is not allowed, and shows as text.", line)
             self._add("p", line).text = AtomicString(markup.strip())
 
+    def _directive(self, directive: Directive, body: str, whole: str, line: int) -> None:
+        """One that holds code or a formula, or that we don't know."""
+        name, argument, options, _ = directive
+        if name == "math":
+            label = rf"\label{{{directive.label}}}" if directive.label else ""
+            self._code(f"{argument} {body}".strip() + label, name, line + directive.start)
+        elif name == "mermaid" and not argument:
+            self._diagram(body, options.get("caption", ""), directive.label, line)
+        elif name in LISTINGS or (is_language(name) and not argument):
+            if name == "code-cell" or name not in LISTINGS:
+                self.lines.notice("Code in Markdown is shown, and not run.", line)
+            self._listing(
+                body, argument if name in LISTINGS else name, options.get("caption"), line
+            )
+        else:
+            self.lines.notice(f"The directive {{{name}}} is not known, and shows as code.", line)
+            self._listing(whole, "", None, line)
+
     def _code(self, code: str, info: str, line: int) -> None:
-        """The language may be written as python, python=, python:a.py, {python} or {.python}."""
-        name = re.split(r"[^\w+#-]", info.strip().lstrip("{. "))[0].lower()
+        """The language may be written as python, python=, python:a.py or {.python}."""
+        name = re.split(r"[^\w+#-]", info.strip().lstrip("{.= "))[0].lower()
         if name == "math":
             tex = code.strip().removeprefix("$$").removesuffix("$$")
             self._add("p", line).text = self.formulas.add(tex, True, line + 1)
             return
+        if name == "mermaid":
+            self._diagram(code, "", "", line)
+            return
         if name in DIAGRAMS:
             self.lines.notice(f"This {name} diagram shows as code. Save it as a picture.", line)
             name = ""
-        self._block(Code(self.stash.as_text(code).rstrip("\n") + "\n", name), line)
+        elif info.lstrip("{ ").startswith("="):
+            self.lines.notice(f"This raw {name} shows as code.", line)
+        values = read_attributes(info).values
+        self._listing(code, name, values.get("lst-cap") or values.get("filename"), line)
+
+    def _listing(self, code: str, language: str, title: str | None, line: int) -> None:
+        if title:
+            self._write(SubElement(self._add("p", line), "strong"), title, line)
+        self._block(Code(self.stash.as_text(code).rstrip("\n") + "\n", language), line)
+
+    def _diagram(self, source: str, caption: str, name: str, line: int) -> None:
+        """Quarto gives the caption and the label in Mermaid's comments."""
+        options = {k: unquoted(v) for k, v in re.findall(r"(?m)^\s*%%\| *([\w-]+):(.*)", source)}
+        box = Box("figure", options.get("fig-cap", caption), name=options.get("label", name))
+        depth = len(self._open)
+        if box.title or box.name:
+            self._open.append(self._box(box, line))
+        self._listing(re.sub(r"(?m)^\s*%%\|.*\n", "", source), "mermaid", None, line)
+        del self._open[depth:]
 
     def _block(self, node: nodes.Node, line: int) -> None:
         self._add("div", line, {"data-held": ""}).text = self.stash.hold(node)

@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 from markupsafe import Markup
 
 from generator.pages.markup.code import highlighted
-from generator.pages.markup.nodes import Code, Element, Formula, Node, Shown, Value, text_of
+from generator.pages.markup.nodes import (
+    Code,
+    Diagram,
+    Element,
+    Formula,
+    Node,
+    Shown,
+    Value,
+    text_of,
+)
 
 VOID = {"br", "col", "hr", "img", "input", "wbr"}
 OPENING = "(（「“"
@@ -31,7 +40,7 @@ def as_html(nodes: Sequence[Node], exhibit: Callable[[Shown], str] = text_of) ->
                 return f'<span class="formula scrolls">{node.mathml}</span>'
             case Formula():
                 return node.mathml
-            case Value():
+            case Value() | Diagram():
                 return node.html
             case Code(text, language):
                 code = highlighted(text, language)

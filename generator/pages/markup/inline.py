@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Callable
+from typing import cast
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -10,15 +11,18 @@ from markdown.extensions.smarty import SmartyExtension
 from markdown.inlinepatterns import InlineProcessor
 from markdown.util import AtomicString
 
+from generator.pages.markup.attributes import ATTRIBUTES, read_attributes
+
 Maker = Callable[[re.Match[str]], Element | str | None]
 
 # Chinese text may follow with no space, so it is part of an address only after a delimiter.
 REST_OF_ADDRESS = (
     r"[A-Za-z\d]"
-    r"(?:(?<=[/=#])[^\W\x00-\x7f]+|\([\w%.,-]*\)|[A-Za-z\d\-._~:/?#@!$&+,;=%])*"
+    r"(?:(?<=[/=#])[^\W\x00-\x7f]+|\([\w%.,'-]*\)|'(?=\w)|[A-Za-z\d\-._~:/?#@!$&+,;=%])*"
     r"(?<![.,:;!?~])"
 )
 EMAIL = r"[A-Za-z\d._+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)*\.[A-Za-z]{2,}"
+LABEL = r"(?:[Ff]ig|[Tt]bl|[Ss]ec|[Ll]st)-[\w-]*\w"  # Quarto's, of what @ refers to
 BY_REFERENCE = ("reference", "image_reference", "short_reference", "short_image_ref")
 ANY_MARK = re.compile(r"""[\\`*_\[<&~^=+:@'"]|--|\.\.\.|www\.|  \n""")
 
@@ -38,6 +42,26 @@ class Address(Pattern):
     ANCESTOR_EXCLUDES = ("a",)
 
 
+class WithAttributes(InlineProcessor):
+    """One of Python-Markdown's own patterns, which also takes any {#name width=50%} after it."""
+
+    def __init__(self, inner: InlineProcessor) -> None:
+        super().__init__(inner.pattern, inner.md)
+        self.inner = inner
+
+    def handleMatch(  # type: ignore[override]
+        self, found: re.Match[str], text: str
+    ) -> tuple[Element | str | None, int | None, int | None]:
+        element, start, end = self.inner.handleMatch(found, text)
+        if isinstance(element, Element) and (after := re.compile(ATTRIBUTES).match(text, end or 0)):
+            name, _, values = read_attributes(self.unescape(after[0]))
+            known = {"id": name, "alt": values.get("fig-alt")}
+            known |= {side: values.get(side) for side in ("width", "height")}
+            element.attrib |= {key: value for key, value in known.items() if value}
+            end = after.end()
+        return element, start, end
+
+
 def inline_renderer(
     text: str, links: dict[str, tuple[str, str]], has_bibliography: bool
 ) -> Markdown:
@@ -49,9 +73,14 @@ def inline_renderer(
     renderer.references.update(links)
     for name in ("html", "automail", *(() if links else BY_REFERENCE)):
         patterns.deregister(name)
-    for sign, priority, pattern, make in PATTERNS + [CITES] * has_bibliography:
+    for name in ("reference", "image_reference") if links else ():  # [1] [2] is two links
+        patterns[name].RE_LINK = re.compile(r"\[([^\]]*)\]")  # type: ignore[attr-defined]
+    for name, priority in (("link", 160), ("image_link", 150), ("image_reference", 140)):
+        if name in patterns and ("){" in text or "]{" in text):
+            patterns.register(WithAttributes(cast(InlineProcessor, patterns[name])), name, priority)
+    for sign, priority, pattern, make in PATTERNS + CITATIONS * has_bibliography:
         if sign in text:
-            kind = Address if make in (_link, _mail) else Pattern
+            kind = Address if make in (_link, _mail, _refers, _names) else Pattern
             patterns.register(kind(pattern, make), sign + pattern, priority)
     quotes, dashes, dots = "'" in text or '"' in text, "--" in text, "..." in text
     if quotes or dashes or dots:
@@ -101,6 +130,40 @@ def _cites(found: re.Match[str]) -> Element:
     return Element("a", {"data-cites": found[1]})
 
 
+def _names(found: re.Match[str]) -> Element:
+    """A bare @key. It keeps its text, in case the bibliography has no such key."""
+    return _element("a", AtomicString(found[0]), {"data-cites": found[0]})
+
+
+def _refers(found: re.Match[str]) -> Element:
+    return _element("a", AtomicString(found[0]), {"data-refers": found["label"]})
+
+
+def _span(found: re.Match[str]) -> Element:
+    """Pandoc's [words]{.underline}."""
+    attributes = read_attributes(found[2])
+    if attributes.is_hidden:
+        return Element("span")
+    tags = {"underline": "u", "mark": "mark"}
+    tag = next((tags[name] for name in attributes.classes if name in tags), "span")
+    kept = {"id": attributes.name, "style": attributes.values.get("style", "")}
+    return _element(tag, found[1], {name: value for name, value in kept.items() if value})
+
+
+def _stars(found: re.Match[str]) -> str | None:
+    """Stars that end a word, as in "p < 0.05*, p < 0.01**", are text unless they end emphasis."""
+    opened: list[int] = []
+    for run in re.finditer(r"\*+", text := found.string[: found.start()]):
+        before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
+        may_close, may_open = bool(opened and before.strip()), bool(after.strip())
+        if may_close and (opened[-1] == len(run[0]) or not may_open):
+            opened[-1] -= len(run[0])
+            opened = [count for count in opened if count > 0]
+        elif may_open:
+            opened.append(len(run[0]))
+    return None if opened else found[0]
+
+
 def _link(found: re.Match[str]) -> Element:
     address = f"https://{found[0]}" if found[0].startswith("www.") else found[0]
     return _element("a", AtomicString(found[0]), {"href": address})
@@ -123,11 +186,14 @@ PATTERNS: list[tuple[str, int, str, Maker]] = [
     ("![[", 174, r"!\[\[([^\]|]+)(\|\w+)?\]\]", _embed),
     ("[^", 173, r"\[\^([^\]\s]+)\](?!\()", _footnote),
     ("^[", 172, r"(?<!\[)\^\[((?:[^\[\]]|\[[^\]]*\])+)\](?!\()", _note),
+    ("]{", 135, rf"\[([^\[\]]*)\]((?=\{{ *(?:[#.]|style=)){ATTRIBUTES})", _span),
     ("=", 116, r"\[(name|time|color)=([^\]]+)\]", _signature),
     ("://", 115, rf"(?<![A-Za-z\d/@.])https?://{REST_OF_ADDRESS}", _link),
     ("www.", 115, rf"(?<![A-Za-z\d/@.])www\.{REST_OF_ADDRESS}", _link),
     ("@", 114, f"<(?:mailto:)?({EMAIL})>", _mail),
     ("@", 113, rf"(?<![A-Za-z\d._+/:-])({EMAIL})", _mail),
+    ("@", 112, rf"(?<![A-Za-z\d/])(\[)?@(?P<label>{LABEL})(?(1)\])", _refers),
+    ("*", 75, r"(?<=[^\s*(\[（「])\*+(?=[,;)\]，。、；）]|[.:/](?!\w)|/\d)", _stars),
     (":", 70, r"(?<![A-Za-z\d:]):([a-z][a-z\d_]+|\+1|100):", _emoji),
     ("--", 85, r"(?<![^\s(])--(?=[A-Za-z])", lambda _: "&#45;&#45;"),  # an option, and no dash
     # Each is narrow enough to leave a==1, C++, 1~5 and 2^3^4 alone.
@@ -137,4 +203,7 @@ PATTERNS: list[tuple[str, int, str, Maker]] = [
     ("~", 65, r"(?<=[A-Za-zα-ω])~([A-Za-z\d]{1,3})~", _styled("sub")),
     ("^", 65, r"(?<=\w)\^([A-Za-z\d+-]{1,4})\^(?![A-Za-z\d({])", _styled("sup")),
 ]
-CITES = ("@", 171, r"(?<!!)\[((?:[^\[\]@]*[\s;])?-?@\w[^\[\]]*)\](?!\()", _cites)
+CITATIONS: list[tuple[str, int, str, Maker]] = [
+    ("@", 171, r"(?<!!)\[((?:[^\[\]@]*[\s;])?-?@\w[^\[\]]*)\](?!\()", _cites),
+    ("@", 111, r"(?<![A-Za-z\d/\[])@(?a:\w(?:[\w:./+-]*\w)?)", _names),
+]

@@ -28,6 +28,10 @@ class Lines:
     def error(self, message: str, index: int, near: str = "") -> ReportError:
         return ReportError(message, self.prose.file, self.number(index, near))
 
+    def too_deep(self, index: int) -> ReportError:
+        advice = "Close each tag or box that is left open above, or indent less."
+        return self.error(f"The text is nested too deeply here. {advice}", index)
+
     def notice(self, message: str, index: int, near: str = "") -> None:
         self.notices.append((self.number(index, near), message))
 

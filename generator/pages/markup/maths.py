@@ -21,17 +21,23 @@ CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 FORMULA = re.compile(
     CODE_SPAN  # code stays as it is, and so does \$
     + r"""
+    | \\\\\[(?P<doubled_display>(?=[^\]]*\\[A-Za-z])(?:(?!\\\\\[).)+?)\\\\\]
     | \\\\\((?P<doubled>(?:(?!\\\\\().)+?)\\\\\)  # as Jupyter has it
     | \\[\\$`<]
     | (?P<reference>\\eqref\{[^{}]+\})
-    | \$\$(?!\$)(?P<display>(?:\\.|\$(?!\$)|[^$\\])++)\$\$(?!\$(?!\$))
+    | \$\$(?!\$)(?P<display>(?:\\.|\$(?!\$)|[^$\\])++)\$\$(?!\$(?!\$|[^$\s][^$\n]*\$))
+      (?:\s*\{\#(?P<label>eq-[\w-]+)\} | [ ]*\((?P<myst_label>[A-Za-z][\w:-]{2,})\)[ ]*$)?
     | ^[ ]*\\\[(?P<bracketed>(?:(?!\\\]).)+)\\\][ ]*$
+    | \\\[(?=(?:(?!\\\]).)*?(?:\\[A-Za-z]{2}|[_^]\{))(?P<in_text>(?:(?!\\[\[\]]).)+)\\\]
+    | (?<=>)\\\[(?=[^<\]]*[=^])(?P<in_tag>(?:(?!\\[\[\]]).)+)\\\](?=</)
     | (?P<environment>\\begin\{(?P<name>\w+\*?)\}.*?\\end\{(?P=name)\})
     | \\\((?P<parenthesised>.+?)\\\)
     | \$`(?P<quoted>[^`]+)`\$
     | (?P<unclosed>\$\$+)
     | (?!(?<=[A-Z])\$[ ]?[\d\U00100000-\U0010fffd])  # NT$30 is a price
-      (?: \$(?!\s)(?P<inline>(?:\\(?:text|mbox)\{[^{}]*\}|\\.|(?!</)[^$\\`])++)(?<!\s)\$(?!\d)
+      (?: \$(?!\s)(?P<has_command>(?=[^$]*?(?:\\[A-Za-z]|\^|_\{)|_))?
+          (?P<inline>(?:\\(?:text|mbox)\{[^{}]*\}|\\.|(?!</)[^$\\`])++)(?<!\s)\$
+          (?(has_command)|(?!\d))  # or else it is two prices, as in $5/$6
         | \$(?!\d[\d,.]*\ [A-Za-z]{2})(?=[^$]*?(?:\\[A-Za-z]|[_^]))
           (?P<spaced>(?:\\.|(?!</)[^$\\`])++)\$(?![A-Za-z\d\\])
         | (?P<doubtful>\$[ ]?[A-Za-z](?:(?![A-Za-z]{2})[^$\n`]){0,40}\$)(?![A-Za-z\d\\])
@@ -39,6 +45,7 @@ FORMULA = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+DISPLAY_FORMS = ("display", "bracketed", "doubled_display", "in_text", "in_tag", "environment")
 INLINE_FORMS = ("inline", "spaced", "parenthesised", "doubled", "quoted", "reference")
 OPENER = re.compile(r"^[ ]*(?:\\\[|\\begin\{(\w+\*?)\})", re.MULTILINE)
 # On a line of a displayed formula, and not after a number, it is meant as a comment.
@@ -89,12 +96,16 @@ class Formulas:
         self._stash, self._lines, self._localise = stash, lines, localise
         self._formulas: list[Written] = []
         self._macros = Macros()
+        self._references: dict[str, str] = {}  # as written, by token
         self.is_display: dict[str, bool] = {}  # by token
 
     def replace(self, found: re.Match[str], line: int) -> str:
         """What stands in the text for a match of FORMULA."""
-        if display := found["display"] or found["bracketed"] or found["environment"]:
-            return self.add(display, True, line)
+        if tex := next(filter(None, found.group(*DISPLAY_FORMS)), None):
+            label = found["label"] or found["myst_label"]
+            if found["myst_label"] and not any("{eq}`" in each for each in self._lines.text):
+                return f"{self.add(tex, True, line)} ({label})"  # a remark, such as (MSE)
+            return self.add(tex + (rf"\label{{{label}}}" if label else ""), True, line)
         if tex := next(filter(None, found.group(*INLINE_FORMS)), None):
             return self.add(tex, False, line)
         if found["doubtful"]:
@@ -102,6 +113,12 @@ class Formulas:
         if found["unclosed"] and awaited_closer(found.string) and found.string.strip("$ "):
             self._refuse("This $$ is never closed. Write \\$ for a dollar sign.", line)
         return found[0]
+
+    def refer(self, label: str, written: str, line: int) -> str:
+        """A token for an equation's number, or for what was written if none has this label."""
+        token = self.add(rf"\eqref{{{label}}}", False, line)
+        self._references[token] = written
+        return token
 
     def _refuse(self, message: str, line: int) -> None:
         raise self._lines.error(message, line)
@@ -139,9 +156,13 @@ class Formulas:
             message = f"Bad TeX:{problem} {_advice(problem.strip())}"
             raise self._lines.error(message, line) from error
         for formula, mathml in zip(self._formulas, results, strict=True):
-            if ">(??)<" in mathml or ">??<" in mathml:
+            if ">(??)<" not in mathml and ">??<" not in mathml:
+                self._stash[formula.token] = self._finished(formula, mathml)
+            elif written := self._references.get(formula.token):
+                self._stash[formula.token] = written
+                self._lines.notice(f"{written} names no equation, and shows as text.", formula.line)
+            else:
                 self._refuse("This refers to no \\label on the page.", formula.line)
-            self._stash[formula.token] = self._finished(formula, mathml)
 
     def _finished(self, formula: Written, mathml: str) -> Formula:
         tex = with_names_restored(_with_numbers_resolved(formula.tex, mathml))

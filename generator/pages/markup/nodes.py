@@ -34,6 +34,11 @@ class Code(NamedTuple):
     language: str
 
 
+class Diagram(NamedTuple):
+    source: str  # in Mermaid
+    html: str
+
+
 class Shown(NamedTuple):
     """An exhibit's place in the text. Its body is in `Article.exhibits`, under its anchor."""
 
@@ -44,7 +49,7 @@ class Shown(NamedTuple):
     caption: list["Node"]
 
 
-Node = str | Element | Value | Formula | Code | Shown
+Node = str | Element | Value | Formula | Code | Diagram | Shown
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
@@ -65,6 +70,8 @@ def text_of(node: Node) -> str:
             return plain_text(node.mathml)
         case Value() | Code():
             return node.text
+        case Diagram():
+            return node.source
         case Shown():
             return node.alt
     return node

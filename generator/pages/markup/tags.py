@@ -23,7 +23,7 @@ TAG = rf"""<(?P<slash>/?)(?P<tag>[A-Za-z][A-Za-z\d]*+)
 # What stands in for the tag of Notion's callout, and for GitHub's choice among pictures.
 STAND_INS = {"aside": ("div", ' class="alert"'), "picture": ("span", "")}
 VOID = {"br", "col", "hr", "img", "wbr"}
-WITH_ID = {"a", "div", "figure", "img", "li", "p", "span", "sup", "table"} | {
+WITH_ID = {"a", "details", "div", "figure", "img", "li", "p", "span", "sup", "table"} | {
     f"h{level}" for level in range(1, 7)
 }
 ALERTS = {"alert", *(f"alert-{kind}" for kind in ("info", "success", "warning", "danger"))}
@@ -129,7 +129,8 @@ def _cleaner() -> nh3.Cleaner:
         set, {tag: names - {"href", "src"} for tag, names in ATTRIBUTES.items()}
     )
     attributes["*"] |= {"data-held", "data-line", "data-note"}
-    attributes["a"] |= {"data-href", "data-cites", "name"}
+    attributes["a"] |= {"data-href", "data-cites", "data-refers", "name"}
+    attributes["figure"] |= {"data-kind"}
     attributes["img"] |= {"data-src"}
     for tag in WITH_ID:
         attributes[tag] |= {"id"}
