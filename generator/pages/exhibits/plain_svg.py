@@ -5,23 +5,27 @@ import functools
 import io
 import re
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 NAMESPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
 VARIABLE = re.compile(r"var\(--([\w-]+),\s*([^()]*)\)")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # a label may hold anything
 WEBP = "data:image/webp;base64,"
 
 
 def plain_svg(svg: str) -> str:
-    """SVG 1.1 with no CSS, in the colours of a light page."""
-    root = ElementTree.fromstring(svg)
+    """SVG 1.1 with no CSS variables, in the colours of a light page."""
+    root = ElementTree.fromstring(NOT_XML.sub(" ", svg))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         _restate(element)
-    for sheet in root.findall("style"):  # it only keeps the spaces in labels, as xml:space does
-        root.remove(sheet)
+    for number, inner in enumerate(root.findall(".//svg")):
+        _as_group(inner, f"window{number}")
     for text in root.iter("text"):
         text.set("xml:space", "preserve")
+    for side in ("width", "height"):  # resvg's Python package has no size for a point by default
+        if (length := root.get(side, "")).endswith("pt"):
+            root.set(side, f"{float(length[:-2]) * 4 / 3:g}")
     root.attrib = NAMESPACES | root.attrib
     return ElementTree.tostring(root, "unicode")
 
@@ -39,6 +43,16 @@ def _restate(element: Element) -> None:
         attributes["transform"] = re.sub(r"\)(?=\w)", ") ", attributes["transform"])
     if address := attributes.pop("href", ""):
         attributes["xlink:href"] = _without_webp(address) if address.startswith(WEBP) else address
+
+
+def _as_group(inner: Element, name: str) -> None:
+    """A hatched swatch is an inner <svg>, which Inkscape would not clip."""
+    x, y, width, height = (inner.attrib[key] for key in ("x", "y", "width", "height"))
+    clipped = Element("g", {"clip-path": f"url(#{name})"})
+    clipped.extend(inner)
+    clip = Element("clipPath", id=name)
+    SubElement(clip, "rect", width=width, height=height)
+    inner.tag, inner.attrib, inner[:] = "g", {"transform": f"translate({x} {y})"}, [clip, clipped]
 
 
 def _light_value(variable: re.Match[str]) -> str:

@@ -27,6 +27,15 @@ TAG = re.compile(r"^<\w+")
 FLIP = Affine2D().scale(1, -1)
 
 
+class Marker:
+    """A shape that is drawn at many points."""
+
+    def __init__(self, shape: Path, sizing: Transform) -> None:
+        sizing = Affine2D(FLIP.get_matrix() @ sizing.get_matrix())
+        self.data = path_data(shape, sizing, digits=2)
+        self.radius = np.abs(sizing.transform(shape.vertices)).max(initial=0)
+
+
 class Scatter(RendererBase):
     """Gathers the points of a scatter of one shape into runs that look alike: each is one mark."""
 
@@ -110,7 +119,7 @@ class ShapeRenderer(RendererBase):
         rgbFace: Any = None,
     ) -> None:
         points = Affine2D(self.flip @ trans.get_matrix()).transform(path.vertices)
-        self._stamp(gc, marker_path, marker_trans, points, rgbFace)
+        self._stamp(gc, Marker(marker_path, marker_trans), points, rgbFace)
 
     def draw_path_collection(self, gc: GraphicsContextBase, *parts: Any, **named: Any) -> None:
         master, paths, transforms, offsets, *_ = parts
@@ -120,9 +129,10 @@ class ShapeRenderer(RendererBase):
         scatter = Scatter()
         scatter.draw_path_collection(gc, *parts, **named)
         sizing = Affine2D(transforms[0]) + master
+        marker = Marker(paths[0], sizing)
+        placing = Affine2D().translate(*-sizing.get_matrix()[:2, 2]) + Affine2D(self.flip)
         for context, face, places in scatter.runs:
-            points = Affine2D(self.flip).transform(places - sizing.get_matrix()[:2, 2])
-            self._stamp(context, paths[0], sizing, points, face)
+            self._stamp(context, marker, placing.transform_affine(np.array(places)), face)
 
     def draw_image(
         self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None
@@ -191,18 +201,15 @@ class ShapeRenderer(RendererBase):
         name = self.define(f'<pattern patternUnits="userSpaceOnUse" {size}>{tile}</pattern>')
         return f'<path d="{data}" fill="url(#{name})"/>'
 
-    def _stamp(
-        self, gc: GraphicsContextBase, shape: Path, sizing: Transform, points: Points, face: Any
-    ) -> None:
-        sizing = Affine2D(FLIP.get_matrix() @ sizing.get_matrix())
-        radius = np.abs(sizing.transform(shape.vertices)).max(initial=0) + gc.get_linewidth()
+    def _stamp(self, gc: GraphicsContextBase, marker: Marker, points: Points, face: Any) -> None:
+        radius = marker.radius + gc.get_linewidth()
         clip, window = self.clip_of(gc)
         shown = (points + radius >= window[:2]) & (points - radius <= window[2:])
         points = points[shown.all(axis=1)]
         if not self.cover(points, radius, window):
             return
         style = paint(colour_of(gc, face), stroke_of(gc))
-        copies = self.copies(path_data(shape, sizing, digits=2), points)
+        copies = self.copies(marker.data, points)
         self.marks.append((clip, f"<g{style}{pen(gc, self.scale)}>{copies}</g>"))
 
     def _hatch_tile(self, gc: GraphicsContextBase, fill: Colour | None) -> str:
@@ -210,5 +217,6 @@ class ShapeRenderer(RendererBase):
         data = path_data(gc.get_hatch_path(), Affine2D().scale(side, -side).translate(0, side))
         on_colour = fill is not None and fill[3] >= OPAQUE and is_steady(fill)
         width = gc.get_hatch_linewidth() * self.scale
-        style = paint(colour, colour, kept=on_colour)
+        has_shapes = set(gc.get_hatch() or "") & set("oO.*")  # LibreOffice would fill between lines
+        style = paint(colour if has_shapes else None, colour, kept=on_colour)
         return f'<path d="{data}"{style} stroke-width="{width:.3g}"/>'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from generator.worker.svg.dark import Colour
 
 Box = tuple[float, ...]  # left, top, right, bottom
 COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}  # by Matplotlib's code for a vertex
-MOVE, CLOSE = int(Path.MOVETO), int(Path.CLOSEPOLY)
+STOP, MOVE, CLOSE = map(int, (Path.STOP, Path.MOVETO, Path.CLOSEPOLY))
 
 
 def path_data(
@@ -28,15 +29,21 @@ def path_data(
     clean: Any = path.cleaned(
         transform, True, limits, simplify=simplify, curves=True, sketch=sketch
     )
-    points = clean.vertices.round(digits) + 0.0  # adding zero turns -0 into 0
-    data, previous = [], None
-    for code, (x, y) in zip(clean.codes.tolist(), points.tolist()):
-        if code == CLOSE:
-            data.append("z")
-        elif code in COMMANDS:  # a command holds for the points that follow, unless it is a move
-            data.append(f"{' ' if code == previous != MOVE else COMMANDS[code]}{x:.12g} {y:.12g}")
-        previous = code
-    return "".join(data)
+    is_point = (clean.codes != STOP) & (clean.codes != CLOSE)
+    numbers = clean.vertices[is_point].round(digits) + 0.0  # adding zero turns -0 into 0
+    return _template(clean.codes.tobytes()) % tuple(numbers.ravel().tolist())
+
+
+@functools.lru_cache(256)  # most paths are a tick, a bar or a marker
+def _template(codes: bytes) -> str:
+    """The commands, with a gap for each number. One holds for the next points, unless a move."""
+    pieces = []
+    for previous, code in zip(b"\0" + codes, codes):
+        if code in COMMANDS:
+            pieces.append((" " if code == previous != MOVE else COMMANDS[code]) + "%.12g %.12g")
+        elif code == CLOSE:
+            pieces.append("z")
+    return "".join(pieces)
 
 
 def colour_of(gc: GraphicsContextBase, colour: Any) -> Colour | None:
