@@ -1,5 +1,7 @@
+import atexit
 import os
 import shutil
+import tempfile
 
 import pytest
 from filelock import FileLock
@@ -11,6 +13,12 @@ from generator.pipeline.formats.browser import find_browser
 # As the command does. Idle BLAS threads spin, which slows the other workers' tests.
 for library in ("OPENBLAS", "MKL", "OMP"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+# Scripts run in this Python, unless FITBOOK_PYTHON names another, and leave the user's cache alone.
+for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+    os.environ.pop(name, None)
+os.environ["FITBOOK_CACHE"] = tempfile.mkdtemp(prefix="fitbook-tests-")
+atexit.register(shutil.rmtree, os.environ["FITBOOK_CACHE"], ignore_errors=True)
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

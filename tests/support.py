@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from generator.errors import ReportError
-from generator.pipeline.build import build
-from generator.pipeline.session import Session
+from generator.execution.session import Session
+from generator.pipeline.build import Outcome, build
 from generator.project.inputs import Inputs
 
 ROOT = Path(__file__).parent.parent
@@ -93,7 +93,7 @@ def words(markup):
 
 
 class RunLog:
-    """Counts runs through a path that no string of the code names."""
+    """Counts runs, in a dot-file outside the report, as a library might keep its own notes."""
 
     def __init__(self, file):
         self.file = file
@@ -156,7 +156,21 @@ class Draft:
         return json.loads((self.site / "results.json").read_bytes())["chapters"][slug]
 
     def build(self, **options):
-        return build(Inputs(self.root), **{"session": SESSION} | options)
+        """Whether there was any work to do."""
+        return build(Inputs(self.root), **{"session": SESSION} | options) is Outcome.BUILT
+
+    def notices(self, **options):
+        """What a build says in the terminal."""
+        said = []
+        SESSION.notice = said.append
+        try:
+            self.build(**options)
+        finally:
+            SESSION.notice = lambda text: None
+        return [text for text in said if not text.startswith("Running the code with")]
+
+    def read(self, name):
+        return (self.root / "content" / name).read_text(encoding="utf-8")
 
     def text(self, language="en"):
         """The HTML of the chapter's own prose, after a build."""

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from generator.commands.fit.command import table_options
-from generator.commands.options import report_option
+from generator.commands.options import python_option, report_option, set_option
 from generator.commands.terminal import print_text
 from generator.errors import nearby
 
@@ -15,7 +15,15 @@ FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path
 
 @click.command()
 @click.argument("slug")
-@click.option("--script", type=FILE, help="A Python script or notebook to make the chapter from.")
+@click.option(
+    "--script",
+    "scripts",
+    metavar="FILE",
+    multiple=True,
+    help="A script or notebook to make the chapter from. Repeatable, and may have wildcards.",
+)
+@set_option
+@python_option
 @click.option("--saved", is_flag=True, help="Show the notebook's saved outputs, and never run it.")
 @click.option(
     "--data",
@@ -25,22 +33,23 @@ FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path
 )
 @table_options
 @report_option
-def add(slug: str, root: Path, script: Path | None, saved: bool, **options: Any) -> None:
+def add(slug: str, root: Path, scripts: tuple[str, ...], saved: bool, **options: Any) -> None:
     """Add a chapter: from your own code, from a table, or as an example to edit."""
+    running = {name: options.pop(name) for name in ("python", "set_values")}
     data = {key: value for key, value in options.items() if value not in (None, ())}
-    if saved and not script:
-        raise click.UsageError("--saved goes with a notebook. Name it with --script FILE.")
-    if script and data:
+    if (saved or any(running.values())) and not scripts:
+        raise click.UsageError("These options go with your code. Name it with --script FILE.")
+    if scripts and data:
         raise click.UsageError("Give either --script or --data with its options, not both.")
     if data and "file" not in data:
         raise click.UsageError("These options describe a file. Name it with --data FILE.")
     from generator.commands.scaffold.starters import add_example
     from generator.project.report import load_report
 
-    if script:
-        from generator.commands.scaffold.script_chapter import add_script
+    if scripts:
+        from generator.commands.scaffold.script_chapter import add_scripts
 
-        add_script(root, slug, script, saved)
+        add_scripts(root, slug, scripts, saved, **running)
         return
     if data:
         from generator.commands.scaffold.table_chapter import add_table

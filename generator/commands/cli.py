@@ -11,6 +11,7 @@ import click
 
 from generator.commands.add import add
 from generator.commands.build import build
+from generator.commands.clean import clean
 from generator.commands.fit.command import fit
 from generator.commands.init import init
 from generator.commands.pdf import pdf
@@ -37,7 +38,7 @@ class Fitbook(click.Group):
 
 @click.group(
     cls=Fitbook,
-    commands=[add, build, fit, init, pdf, run, serve],
+    commands=[add, build, clean, fit, init, pdf, run, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fitbook")

@@ -1,8 +1,12 @@
 """Arguments that several commands take."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
@@ -19,9 +23,42 @@ seed_option = click.option(
     metavar="N",
     help="Use this seed instead of the report's.",
 )
+python_option = click.option(
+    "--python", metavar="PATH", help="Run scripts and notebooks in this Python or environment."
+)
+
+
+def _pairs(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[object, ...]:
+    for text in (text for text in texts if "=" not in text[1:]):
+        raise click.BadParameter(f"'{text}' has no name and value. Write it as K=5.")
+    return tuple((name.strip(), value) for name, value in (text.split("=", 1) for text in texts))
+
+
+set_option = click.option(
+    "--set",
+    "set_values",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="Replace a constant, a config entry or an argparse option of the code. Repeatable.",
+)
+script_option = click.option(
+    "--script",
+    "scripts",
+    metavar="FILE",
+    multiple=True,
+    help="The code that a Markdown file is about. Repeatable, and may have wildcards.",
+)
 saved_option = click.option(
     "--saved",
     is_flag=True,
     default=None,
     help="Show one notebook's saved outputs, and run nothing.",
 )
+
+
+def run_options(command: Command) -> Command:
+    """The options that say what runs, and how."""
+    for option in (saved_option, python_option, script_option, set_option, seed_option):
+        command = option(command)
+    return command

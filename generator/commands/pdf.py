@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from generator.commands.build import terminal_session
-from generator.commands.options import OUTPUT, report_argument, saved_option, seed_option
+from generator.commands.options import OUTPUT, report_argument, run_options
 from generator.commands.terminal import print_text
 from generator.errors import nearby
 
@@ -20,8 +20,7 @@ from generator.errors import nearby
 )
 @click.option("--chapter", metavar="SLUG", help="Print only this chapter.")
 @click.option("--out", metavar="FILE", type=OUTPUT, help="Write this file.")
-@seed_option
-@saved_option
+@run_options
 def pdf(
     path: Path, language: str | None, chapter: str | None, out: Path | None, **overrides: object
 ) -> None:

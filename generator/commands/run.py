@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.commands.options import FOLDER, report_option, seed_option
-from generator.commands.terminal import print_table, print_text, status
+from generator.commands.build import terminal_session
+from generator.commands.options import FOLDER, python_option, report_option, seed_option, set_option
+from generator.commands.terminal import print_table, print_text
 from generator.errors import ReportError, nearby, suggest
 
 if TYPE_CHECKING:
@@ -18,22 +19,20 @@ if TYPE_CHECKING:
 @click.option("--out", metavar="DIR", type=FOLDER, help="Where the files go.  [default: out/SLUG]")
 @click.option("--json", "as_json", is_flag=True, help="Print every number as JSON, and no more.")
 @seed_option
+@set_option
+@python_option
 @report_option
-def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path) -> None:
+def run(slug: str, out: Path | None, as_json: bool, root: Path, **overrides: object) -> None:
     """Print a chapter's tables, and save its datasets and figures."""
     import pickle
-    from dataclasses import replace
 
-    from generator.execution.job import Job
-    from generator.execution.store import Store
     from generator.outputs.files import file_name
+    from generator.pipeline.build import run_chapter
     from generator.pipeline.publish import save_files
-    from generator.pipeline.runs import run_once
-    from generator.project.inputs import Inputs
     from generator.project.report import load_report
     from generator.project.results import plain, to_json
 
-    report = load_report(root, seed=seed)
+    report = load_report(root, **overrides)
     chapters = {chapter.slug: chapter for chapter in report.chapters if chapter.has_code}
     if slug not in chapters:
         raise ReportError(f"No chapter '{slug}' has code to run. {suggest(slug, chapters)}")
@@ -42,11 +41,8 @@ def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path
         raise ReportError("Files here would mix with the report's own. Choose another --out.", out)
 
     saves_files = bool(out) or not as_json
-    job = Job.of(chapter, Inputs(root), report.settings.seed)
-    outputs = run_once(
-        replace(job, wants_pngs=saves_files), Store(report.workspace), status
-    ).outputs
-    status("")
+    with terminal_session() as session:
+        outputs, _ = run_chapter(report, chapter, session, wants_pngs=saves_files)
     if as_json:
         variables = {name: plain(pickle.loads(data)) for name, data in outputs.variables.items()}
         click.echo(to_json(outputs.values | variables), nl=False)
@@ -62,13 +58,14 @@ def run(slug: str, out: Path | None, as_json: bool, seed: int | None, root: Path
 
 def _print_outputs(outputs: "Outputs") -> None:
     from generator.exhibits import Table
-    from generator.outputs import Text
+    from generator.outputs import Bundle, Text
+    from generator.outputs.bundles import without_colours
 
     for output in (output for cell in outputs.cells for output in cell):
         if isinstance(output, Table):
             print_table(output)
-        elif isinstance(output, Text) and output.kind != "html":
-            print_text(output.text.expandtabs())
+        elif isinstance(output, Text | Bundle):
+            print_text(without_colours(output.text).expandtabs())
     if outputs.cells:  # its other tables are just its variables
         return
     for name, table in outputs.tables.items():

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
-from generator.commands.options import report_argument, saved_option, seed_option
+from generator.commands.options import report_argument, run_options
 
 
 @click.command()
 @report_argument
-@seed_option
-@saved_option
+@run_options
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

@@ -1,130 +1,166 @@
-"""The files that a run may have used unseen.
+"""The worst case, for a run whose reads and writes could not all be heard.
 
-Python reports its own reads and writes, but not those of a library written in C or Rust, nor a
-subprocess's. So every file that a string names counts as read. Where the code uses such a library,
-so does all the data in the report's folder.
+Such a run counts as having read all the data in the project, and wherever its strings lead. A file
+that changed while it ran may be its output, or an input that the author saved meanwhile.
 """
 
-# Any string may come here, and os.path never raises at one.
-# ruff: noqa: PTH110, PTH112, PTH113, PTH114
-
+import glob
 import os
 import re
-import sys
+import time
 from collections import deque
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from generator.execution import source
-from generator.execution.job import Job
-from generator.execution.ledger import Ledger
-from generator.project.inputs import Fingerprint, Read, fingerprint, is_hidden
-from generator.project.report import WORDING_FILES
+from generator.execution.accounting import CLUTTER, add_writes
+from generator.execution.job import OwnCode
+from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek
+from generator.execution.record import Record
+from generator.project.inputs import Read, picked
+from generator.worker.tracking import paths
 
-MAX_SURVEYED = 5000  # files and folders, nearest first: a lone notebook may sit in a home folder
-NOT_SURVEYED = ("site", "out", "templates", "vendor")  # in a report's folder
-# These open files through Python.
-TRANSPARENT = sys.stdlib_module_names - {
-    "concurrent",
-    "ctypes",
-    "multiprocessing",
-    "subprocess",
-} | {
-    *("IPython", "PIL", "generator", "matplotlib", "mpl_toolkits", "msgspec", "numpy", "pandas"),
-    *("pylab", "scipy", "seaborn", "sklearn", "statsmodels", "sympy", "tqdm"),
-}
-RUNS_COMMANDS = re.compile(
-    r"^\s*(\w+ *= *)?!|%%(ba)?sh|%%script|\b(system|popen|Parallel)\(", re.MULTILINE
-)
-# With `n_jobs`, a class that reads files may do so in another process.
-CLASS_THAT_READS = re.compile(r"^class (.*\n+[ \t])+.*\b(open|\w*read\w*|load\w*)\(", re.MULTILINE)
+MAX_SURVEYED = 100_000  # files and folders
+MAX_SURVEYED_AHEAD = 2000  # before every run, so it must be quick
+NOT_DATA = (".*", "*.md", "*.ipynb", "*.html", "*.pdf", "*.docx", "*.bib", "*.toml", *CLUTTER)
+REPORT_FOLDERS = ("site", "out", "templates", "vendor", "environment")
+FOREIGN_MARKS = ("chapter.toml", "pyvenv.cfg", "conda-meta")
 
-Survey = dict[Read, Fingerprint]
+Listings = dict[str, list[str]]  # the names in each folder
 
 
-def survey(job: Job) -> Survey:
-    """How the files that the run might use stand now."""
-    named = _named(job, [cell.source for cell in job.cells])
-    reads = [Read("bytes", path) for path in named if not os.path.isdir(path)]
-    if job.is_own:
-        reads += _data_under([job.file.parent, *filter(Path.is_dir, map(Path, named)), job.root])
-    return {read: fingerprint(read) for read in reads}
+class Outset:
+    """The time at which a run began, and the nearest folders as they then were."""
+
+    def __init__(self, job: OwnCode) -> None:
+        self._listings = _survey([str(job.file.parent), str(job.root)], MAX_SURVEYED_AHEAD)[0]
+        self._time = time.time_ns()
+
+    def has_changed(self, path: str) -> bool:
+        try:
+            status = os.stat(path)
+        except OSError:
+            return False
+        return self.is_new(path) or self._time <= status.st_mtime_ns <= time.time_ns()
+
+    def is_new(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        if folder in self._listings:
+            return not {name, f"{name}/"} & {*self._listings[folder]}
+        return bool(name) and self.is_new(folder)
 
 
-def own_code(job: Job, ledger: Ledger) -> tuple[list[str], set[str]]:
-    """The source of the cells and of the helpers that they imported, and the helpers' names."""
-    files = (Path(r.path) for r in ledger.reads if r.how == "bytes" and r.path.endswith(".py"))
-    helpers = [file for file in files if file.is_file()]
-    sources = [cell.source for cell in job.cells]
-    sources += [file.read_text("utf-8", "replace") for file in helpers]
-    folders = {name for f in helpers for name in f.parent.parts if name not in job.file.parts}
-    return sources, folders | {file.stem for file in helpers}
-
-
-def assume(ledger: Ledger, job: Job, before: Survey, earlier_outputs: Collection[str]) -> None:
-    """Add to a finished run's ledger, given the survey from before it started."""
-    sources, own_modules = own_code(job, ledger)
-    libraries, seen = source.packages(sources) - own_modules, set(ledger.reads)
-    ledger.unseen = sorted(libraries - TRANSPARENT)
-    code = "\n".join(sources)
-    if RUNS_COMMANDS.search(code) or ("n_jobs" in code and CLASS_THAT_READS.search(code)):
-        ledger.unseen.append("the processes that it starts")
-
-    for name in libraries:  # a new file of that name would be imported instead
-        shadow = Read("exists", str(job.file.with_name(f"{name}.py")))
-        ledger.note_read(shadow, fingerprint(shadow))
-    after = survey(job)
-    for path in _named(job, sources):  # those that only a helper names
-        if (read := Read("bytes", path)) not in after and os.path.isfile(path):
-            before[read] = after[read] = fingerprint(read)
-    for read in before | after:
-        then, now = before.get(read), after.get(read)
-        if read.path in ledger.written or not (ledger.unseen or read.how == "bytes"):
+def assume(
+    ledger: Ledger,
+    record: Record,
+    job: OwnCode,
+    outset: Outset,
+    earlier_outputs: Collection[str],
+    version: str,
+    peek: Peek,
+) -> None:
+    """Add what the run may have used unheard. `earlier_outputs` are the last run's."""
+    reads, ledger.is_complete = possible_reads(record, job)
+    outputs, doubtful = [], []
+    ledger.assumed = {read.path for read in reads} - {path for _, path in record.looks}
+    for read in reads:
+        if read.path in record.written:
             continue
-        if then == now or read.how == "data":
-            ledger.note_read(read, before.get(read, now))
+        ledger.reads.setdefault(read, peek(read))
+        if read.how == "names" or not os.path.isfile(read.path):
             continue
-        # Either the run wrote it, or the author did meanwhile. If in doubt, it is an input too.
-        if not ledger.unseen or (then is not None and read.path not in earlier_outputs):
-            ledger.note_read(read, then)
-        if ledger.unseen:
-            ledger.note_write(read.path)
-    ledger.assumed = ledger.reads.keys() - seen
-    products = [job.file.with_suffix(suffix) for suffix in (".html", ".pdf")]
-    ledger.unlisted = set(
-        map(str, [*products, *(job.chapter.folder / name for name in WORDING_FILES)])
-    )
+        if not outset.has_changed(read.path):
+            ledger.used.add(read.path)
+        elif not record.unseen:
+            doubtful.append(read)
+        else:
+            outputs.append(read.path)
+            if not (outset.is_new(read.path) or read.path in earlier_outputs):
+                doubtful.append(read)  # the next run will tell: an output changes again
+            if not outset.is_new(read.path):
+                ledger.used.add(read.path)
+    add_writes(ledger, outputs, job, version, peek)
+    ledger.reads |= dict.fromkeys(doubtful, EDITED_MEANWHILE)
 
 
-def _named(job: Job, sources: list[str]) -> list[str]:
-    """The paths that the code's strings or the chapter's settings might name."""
-    names = [job.directory / text for text in source.strings(sources) if re.search(r"\w", text)]
-    names += [] if job.is_script else job.chapter.named_files
-    paths = {os.path.normpath(name) for name in names} - {str(job.file)}
-    has_suffix = re.compile(r"\w\.[A-Za-z]\w{0,7}$").search
-    return sorted(path for path in paths if has_suffix(path) or os.path.exists(path))
+def possible_reads(record: Record, job: OwnCode) -> tuple[list[Read], bool]:
+    """The reads that may have gone unheard, and whether that is all of them."""
+    if not (record.unseen or record.is_partly_heard):
+        return [], True
+    named = set(named_paths(record, job))
+    reads = [Read("bytes", path) for path in sorted(named) if not os.path.isdir(path)]
+    if not record.unseen:
+        return reads, True
+    folders = [str(job.file.parent), str(job.root), *sorted(filter(os.path.isdir, named))]
+    listings, is_complete = _survey(folders, MAX_SURVEYED)
+    for folder, names in listings.items():
+        listing = Read("names", folder, but=(*NOT_DATA, *_foreign_names(folder, names)))
+        files = (os.path.join(folder, name) for name in picked(listing, names) if name[-1] != "/")
+        reads += [listing, *(Read("stamp", file) for file in files if file not in named)]
+    return [read for read in reads if read.path != str(job.file)], is_complete
 
 
-def _data_under(folders: list[Path]) -> Iterator[Read]:
-    """Each data file and each folder's list of them, but for other chapters' and other tools'."""
-    queue, seen, count = deque(folders), set(), 0
-    while queue and count < MAX_SURVEYED:
-        if (folder := queue.popleft()) in seen:
-            continue
-        seen.add(folder)
-        yield (listing := Read("data", str(folder)))
-        files = sorted(fingerprint(listing) or ())[: MAX_SURVEYED - count]
-        yield from (Read("stamp", file) for file in files)
-        count += 1 + len(files)
-        _, inner, _ = next(os.walk(folder), ("", [], []))
-        queue += [folder / name for name in sorted(inner) if not _is_foreign(folder / name)]
+def named_paths(record: Record, job: OwnCode) -> Iterator[str]:
+    """Where the strings of the code, of its helpers and of its settings lead."""
+    helpers = [path for path in record.used if path.endswith(".py") and os.path.isfile(path)]
+    texts = source.strings([*job.sources, *map(_text, helpers)])
+    texts |= {*getattr(job, "arguments", ()), *map(str, job.chapter.named_files)}
+    for text in (text for text in texts if re.search(r"\w|^\.\.(/|$)", text)):
+        is_file_name = re.search(r"\w\.[A-Za-z]\w{0,7}$", text) and "://" not in text
+        here = os.path.normpath(os.path.join(job.directory, os.path.expanduser(text)))
+        above = os.path.normpath(os.path.join(job.directory.parent, text))  # as from __file__
+        found = [path for path in (here, above)[: 1 + (text[:2] != "..")] if os.path.exists(path)]
+        if "*" in text and "**" not in text:
+            found += islice(glob.iglob(here), MAX_SURVEYED)
+        elif is_file_name:
+            found.append(here)
+        yield from (path for path in found if _can_be_data(path, job))
 
 
-def _is_foreign(folder: Path) -> bool:
-    if folder.name in NOT_SURVEYED and os.path.exists(folder.with_name("content") / "report.toml"):
+def _can_be_data(path: str, job: OwnCode) -> bool:
+    if path == str(job.file) or paths.is_machines_own(path, str(job.root)):
+        return False
+    return not (os.path.isdir(path) and _is_foreign(*os.path.split(path), is_named=True))
+
+
+def _survey(folders: Iterable[str], limit: int) -> tuple[Listings, bool]:
+    """The folders and all below them, nearest first, and whether the limit left room for all."""
+    queue, listings = deque(folders), Listings()
+    while queue and limit > 0:
+        if (folder := queue.popleft()) not in listings:
+            listings[folder] = names = paths.entries(folder) or []
+            limit -= 1 + len(names)
+            inner = (name[:-1] for name in sorted(names) if name[-1] == "/")
+            queue += [os.path.join(folder, name) for name in inner if not _is_foreign(folder, name)]
+    return listings, listings.keys() >= {*queue}
+
+
+def _foreign_names(folder: str, names: list[str]) -> list[str]:
+    """Patterns for the folders in it that hold no data, such as a site or a chapter yet to come."""
+    if "report.toml" in names:
+        return ["*/"]
+    to_come = [f"{name}/" for name in REPORT_FOLDERS if _is_foreign(folder, name, is_named=True)]
+    present = (name for name in names if name[-1] == "/" and _is_foreign(folder, name[:-1]))
+    return sorted({*to_come, *map(glob.escape, present)})
+
+
+def _is_foreign(parent: str, name: str, is_named: bool = False) -> bool:
+    """Whether the folder is the report's own or, unless the code names it, someone else's."""
+    folder = os.path.join(parent, name)
+    if name in REPORT_FOLDERS and os.path.exists(os.path.join(parent, "content", "report.toml")):
         return True
-    marks = ["chapter.toml", "pyvenv.cfg", "conda-meta"]
-    if folder.parent.name == "content":
+    if is_named:
+        return False
+    marks = list(FOREIGN_MARKS)
+    if os.path.basename(parent) == "content":
         marks += ["en.md", "zh-Hant.md", "zh-Hans.md"]
-    is_marked = any(os.path.exists(folder / mark) for mark in marks)
-    return is_marked or is_hidden(folder.name) or os.path.islink(folder)
+    leads_back = os.path.islink(folder) and paths.is_inside(
+        *map(os.path.realpath, (parent, folder))
+    )
+    is_marked = any(os.path.exists(os.path.join(folder, mark)) for mark in marks)
+    return is_marked or leads_back or name.startswith((".", "__pycache__", "node_modules"))
+
+
+def _text(file: str) -> str:
+    with open(file, encoding="utf-8", errors="replace") as stream:
+        return stream.read()

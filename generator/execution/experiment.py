@@ -5,7 +5,7 @@ import importlib.util
 import pkgutil
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +14,7 @@ from typing import Any
 from msgspec.structs import astuple
 
 from generator.errors import ReportError, suggest
-from generator.execution.job import Job
+from generator.execution.job import BuiltIn, Experiment
 from generator.exhibits import Table
 from generator.outputs import Outputs
 from generator.outputs.files import file_name
@@ -33,10 +33,9 @@ EXHIBITS = {
 }
 
 
-def run(job: Job, temporary: Path) -> Outputs:
+def run(job: BuiltIn | Experiment, temporary: Path) -> Outputs:
     chapter = job.chapter
-    with as_main_program(job.task, chapter.folder) if job.is_own else nullcontext():
-        module = _own_module(job.file) if job.is_own else _built_in(job)
+    with _module_of(job) as module:
         kind = getattr(module, "Params", Settings)
         if not (hasattr(module, "run") and issubclass(kind, Settings)):
             raise TypeError("it needs run(params, seed), and its Params must subclass Settings")
@@ -59,7 +58,16 @@ def run(job: Job, temporary: Path) -> Outputs:
         )
 
 
-def _built_in(job: Job) -> ModuleType:
+@contextmanager
+def _module_of(job: BuiltIn | Experiment) -> Iterator[ModuleType]:
+    if isinstance(job, BuiltIn):
+        yield _built_in(job)
+    else:
+        with as_main_program(job.task, job.chapter.folder):
+            yield _own_module(job.file)
+
+
+def _built_in(job: BuiltIn) -> ModuleType:
     chapter, name = job.chapter, job.chapter.settings.experiment
     modules = pkgutil.iter_modules([str(PACKAGE / KINDS)])
     kinds = [module.name for module in modules if not module.name.startswith("_")]

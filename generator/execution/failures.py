@@ -2,71 +2,91 @@
 
 import linecache
 import re
-import sys
 from pathlib import Path
 
-from generator.errors import ReportError, last_place
-from generator.execution.job import Job
-from generator.worker.audit import UNWATCHED
+from generator.errors import ReportError
+from generator.execution.job import Job, OwnCode, Script
+from generator.worker.task import Failure
 
 # Libraries that are installed by another name than they are imported by.
 DISTRIBUTIONS = {
     "Bio": "biopython",
+    "IPython": "ipython",
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
     "cv2": "opencv-python",
     "dotenv": "python-dotenv",
     "imblearn": "imbalanced-learn",
     "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
     "umap": "umap-learn",
     "yaml": "pyyaml",
 }
 CELL = re.compile(r"<cell (\d+)>")
 
 
-def explain(error: BaseException, job: Job) -> ReportError:
+class WorkerTraceback(Exception):
+    """Where a failure arose in the worker, for `--traceback`."""
+
+
+def explain(failure: Failure, job: Job) -> ReportError:
     """The failure, at the last line of the author's own code that ran."""
-    chapter = job.chapter
-    if isinstance(error, ReportError):
-        return ReportError(error.message, error.file or chapter.file, error.line)
-    name, line = last_place(error, _is_authors) or (str(job.file), None)
-    cause = f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"
-    if advice := _advice(error, job, linecache.getline(name, line or 0)):
+    error = _explained(failure, job)
+    error.__cause__ = WorkerTraceback(failure.traceback)
+    return error
+
+
+def sudden_death(job: Job, code: int) -> ReportError:
+    cause = (
+        "Did it call os._exit?" if 0 <= code < 128 else "Did a library crash, or memory run out?"
+    )
+    message = f"The process that ran '{job.name}' died with exit code {code}. {cause}"
+    return ReportError(message, job.file if isinstance(job, OwnCode) else job.chapter.file)
+
+
+def _explained(failure: Failure, job: Job) -> ReportError:
+    chapter, line = job.chapter, failure.line
+    if "ReportError" in failure.kinds:
+        return ReportError(failure.message, Path(failure.file or chapter.file), line)
+    if not isinstance(job, OwnCode):
+        return ReportError(_message(failure, job, ""), chapter.file)
+    if found := CELL.fullmatch(failure.file or ""):
+        cell = next(cell for cell in job.cells if cell.number == int(found[1]))
+        code = "".join(cell.source.split("\n")[(line or 1) - 1 :][:1]).strip()
+        place = f"Code cell {cell.number}, line {line}"
+        return ReportError(f"{place}: {_message(failure, job, code)}\n    {code}", job.file)
+    file = failure.file or str(job.file)
+    linecache.checkcache(file)
+    return ReportError(_message(failure, job, linecache.getline(file, line or 0)), Path(file), line)
+
+
+def _message(failure: Failure, job: Job, code: str) -> str:
+    cause = f"{failure.kinds[0]}: {failure.message}"
+    if advice := _advice(failure, job, code):
         cause = f"{cause.rstrip('.: ')}. {advice}"
-    message = "\n".join([cause, *filter(None, getattr(error, "__notes__", []))])
-    if not job.is_script:
-        message = f"The experiment of '{chapter.slug}' failed. {message}"
-
-    if not job.is_own:
-        return ReportError(message, chapter.file)
-    if cell := CELL.fullmatch(name):
-        code = job.cells[int(cell[1]) - 1].source.split("\n")[(line or 1) - 1 :][:1]
-        place = f"Code cell {cell[1]}, line {line}"
-        return ReportError(f"{place}: {message}\n    {''.join(code).strip()}", job.file)
-    return ReportError(message, Path(name), line)
+    if not isinstance(job, Script):
+        cause = f"The experiment of '{job.chapter.slug}' failed. {cause}"
+    return "\n".join([cause, *failure.notes])
 
 
-def _is_authors(name: str) -> bool:
-    is_file = Path(name).is_absolute() and not name.startswith(UNWATCHED)
-    return is_file or CELL.fullmatch(name) is not None
-
-
-def _advice(error: BaseException, job: Job, code: str) -> str:
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        package = error.name.partition(".")[0]
-        if "google.colab".startswith(error.name):
+def _advice(failure: Failure, job: Job, code: str) -> str:
+    kinds = set(failure.kinds)
+    if name := failure.missing_package:
+        if "google.colab".startswith(name):
             return "Only Colab has it. To show its saved outputs, give --saved, or set run = false."
-        if package not in sys.modules:
-            command = f"{sys.executable} -m pip install {DISTRIBUTIONS.get(package, package)}"
-            return f"If it is a library, install it with: {command}"
-    if isinstance(error, FileNotFoundError):
-        if job.is_script:
-            return "The code runs in its own folder, so put the file there."
-        return "To find a file beside the chapter, name it in a Path setting."
-    if type(error).__name__ == "BdbQuit":
+        package = name.partition(".")[0]
+        command = job.python.install_command(DISTRIBUTIONS.get(package, package))
+        other = "Or name the Python that has it with --python.\n" * isinstance(job, Script)
+        return f"If it is a library, install it with:\n    {command}\n{other}".rstrip()
+    if "FileNotFoundError" in kinds:
+        advice = "To find a file beside the chapter, name it in a Path setting."
+        if isinstance(job, Script):
+            advice = "The code runs in its own folder, so put the file there."
+        if job.chapter.number:
+            advice += ' If another chapter writes it, add needs = ["that-chapter"] to chapter.toml.'
+        return advice
+    if "BdbQuit" in kinds:
         return "Nobody can use a debugger during a build."
-    if isinstance(error, IndexError | SystemExit | ValueError) and re.search(
-        "argv|parse_args", code
-    ):
-        return "The script gets no arguments, so give each one a default."
+    if kinds & {"IndexError", "SystemExit", "ValueError"} and re.search("argv|parse_args", code):
+        return 'The script gets no arguments unless it is given args = ["…"], or --set NAME=VALUE.'
     return ""

@@ -1,128 +1,149 @@
-"""One run of a chapter's code, described in full so that a worker can do it."""
+"""The kinds of run. A job says all that its result depends on, but for what the run will read."""
+
+from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
 
-from msgspec import Meta
-
-from generator.errors import ReportError, suggest
-from generator.execution.ledger import Ledger
+from generator.execution import source
+from generator.execution.pythons import Python
 from generator.outputs import Constant
-from generator.params import Settings
-from generator.project.inputs import Inputs, digest, program_digest
-from generator.project.notebook import Cell, is_notebook, read_cells, read_code
+from generator.project.inputs import digest, program_digest
+from generator.project.notebook import Cell
 from generator.project.report import Chapter
-from generator.project.settings import convert, line_of
 from generator.worker.task import RUN_TAGS, Code, Task
 
 
-class Redraws(Settings, frozen=True):
-    count: Annotated[int, Meta(ge=2)]
-    vary: str = ""
-
-
-class ScriptSettings(Settings, frozen=True):
-    """The other keys of a chapter.toml that names a script."""
-
-    run: bool = True
-    publish: bool = False
-    readouts: tuple[str, ...] = ()
-    sliders: dict[str, Annotated[list[Constant], Meta(min_length=1)]] = {}  # noqa: RUF012
-    redraws: Redraws | None = None
-
-
-@dataclass(frozen=True)
-class Variant:
-    """How a run for a slider or a redraw differs from the main one."""
-
-    name: str  # for messages: "with K = 3"
-    constants: dict[str, Constant]
-    figures: tuple[str, ...]  # the only ones to draw
-    main: Ledger = field(repr=False)
-    main_outputs: frozenset[str] = field(repr=False)  # the files to leave out of its folder
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Job:
     chapter: Chapter
     root: Path  # the report's folder
     seed: int
-    cells: tuple[Cell, ...] = ()  # the code, where it is the author's own
-    variant: Variant | None = None
+    python: Python
     wants_pngs: bool = False
 
-    @classmethod
-    def of(cls, chapter: Chapter, inputs: Inputs, seed: int) -> "Job":
-        job = cls(chapter, inputs.root, seed)
-        if not job.is_own:
-            return job
-        inputs.digest([job.file])
-        if not job.file.is_file():
-            key = "script" if job.is_script else "experiment"
-            names = [f.name for f in chapter.folder.iterdir() if f.suffix in (".py", ".ipynb")]
-            message = f"There is no {key} '{job.file.name}'. {suggest(job.file.name, names)}"
-            raise ReportError(message, chapter.file, line_of([key], chapter.file))
-        if not job.is_script:
-            return replace(job, cells=(Cell("code", read_code(job.file)),))
-        if not (job.settings.run or is_notebook(job.file)):
-            message = "Only a notebook has saved outputs. Leave out --saved, or run = false."
-            raise ReportError(message, chapter.file, line_of(["run"], chapter.file))
-        cells = [cell for cell in read_cells(job.file) if cell.kind == "code"]
-        if job.settings.run:
-            cells = [replace(cell, outputs=[]) for cell in cells]
-        return replace(job, cells=tuple(cells))
-
     @property
-    def is_script(self) -> bool:
-        return bool(self.chapter.settings.script)
-
-    @property
-    def is_own(self) -> bool:
-        """Whether the code is the author's, rather than a built-in kind."""
-        return self.is_script or self.chapter.has_own_experiment
-
-    @property
-    def file(self) -> Path:
-        """The author's code."""
-        name = self.chapter.settings.script or self.chapter.settings.experiment
-        return Path(os.path.normpath(self.chapter.folder / name))
+    def name(self) -> str:
+        """For a message."""
+        return self.chapter.slug
 
     @property
     def directory(self) -> Path:
         """Where the code runs."""
-        return self.file.parent if self.is_script else self.root
-
-    @property
-    def task(self) -> Task:
-        variant = self.variant
-        return Task(
-            str(self.file),
-            str(self.chapter.folder),
-            self.seed,
-            tuple(
-                Code(c.source, c.number, c.line, c.closes_figures, c.tags & RUN_TAGS)
-                for c in self.cells
-            ),
-            offers_whole_tables=self.is_script and self.settings.publish,
-            wants_pngs=self.wants_pngs,
-            is_variation=bool(variant),
-            figures=variant.figures if variant else (),
-            saves_figures=not variant or variant.main.rereads_outputs,
-        )
-
-    @cached_property
-    def settings(self) -> ScriptSettings:
-        return convert(self.chapter.params, ScriptSettings, file=self.chapter.file)
+        return self.root
 
     @cached_property
     def key(self) -> str:
-        """Covers all that the result depends on, but for the files that the run will read."""
-        code = [
-            (cell.source, cell.closes_figures, sorted(cell.tags & RUN_TAGS)) for cell in self.cells
-        ]
-        settings = self.settings.publish if self.is_script else self.chapter.params
-        run = self.file, self.directory, code, settings, self.seed, self.variant, self.wants_pngs
-        return digest("run", program_digest(), run)
+        place = type(self).__name__, self.chapter.folder, self.directory
+        return digest(
+            program_digest(), place, self.python, self.seed, self.wants_pngs, self.given()
+        )
+
+    def given(self) -> object:
+        """What else the result depends on."""
+        return self.chapter.settings.experiment, self.chapter.params
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BuiltIn(Job):
+    """One of fitbook's own kinds of experiment. It reads only the files that its settings name."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OwnCode(Job):
+    """The author's code, which gets a process to itself and is watched."""
+
+    file: Path
+    cells: tuple[Cell, ...]
+    set_values: dict[str, object] = field(default_factory=dict)  # already edited into the cells
+
+    @property
+    def sources(self) -> list[str]:
+        return [cell.source for cell in self.cells]
+
+    @cached_property
+    def code(self) -> dict[Code, str]:
+        """The cells that hold more than comments, each with its meaning."""
+        return {
+            Code(
+                cell.source, cell.number, cell.line, cell.closes_figures, cell.tags & RUN_TAGS
+            ): text
+            for cell in self.cells
+            if (text := source.meaning(cell.source))
+        }
+
+    @property
+    def task(self) -> Task:
+        folder, cells = str(self.chapter.folder), tuple(self.code)
+        return Task(str(self.file), folder, self.seed, cells, wants_pngs=self.wants_pngs)
+
+    @property
+    def steps(self) -> list[object]:
+        """All that matters of each cell."""
+        return [(text, c.closes_figures, sorted(c.tags)) for c, text in self.code.items()]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Experiment(OwnCode):
+    """A chapter's experiment.py, in fitbook's own Python."""
+
+    def given(self) -> object:
+        return self.file, self.steps, self.chapter.params
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Script(OwnCode):
+    """A script or a notebook, in its author's Python."""
+
+    arguments: tuple[str, ...] = ()
+    offers_whole_tables: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def directory(self) -> Path:
+        return self.file.parent
+
+    @property
+    def task(self) -> Task:
+        whole = self.offers_whole_tables
+        return replace(
+            super().task,
+            has_cells=len(self.cells) > 1,
+            arguments=self.arguments,
+            offers_whole_tables=whole,
+        )
+
+    def given(self) -> object:
+        return self.file, self.steps, len(self.cells) > 1, self.arguments, self.offers_whole_tables
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Variation(Job):
+    """A chapter's scripts with other parameters or another seed, in a copy of their folder."""
+
+    scripts: tuple[Script, ...]  # as edited
+    settings: dict[str, Constant]
+    label: str  # "with K = 3"
+    figures: tuple[str, ...] = ()  # the only ones to draw
+
+    def given(self) -> object:
+        return [script.key for script in self.scripts], self.figures
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trial(Variation):
+    """The scripts as they are, run without some of their files to learn which they can make."""
+
+    versions: tuple[str, ...]  # of the main runs' results
+
+    def given(self) -> object:
+        return super().given(), self.versions
+
+
+def normal(path: Path) -> Path:
+    return Path(os.path.normpath(path))

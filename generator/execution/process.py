@@ -1,25 +1,24 @@
-"""A worker process, as the build sees it."""
+"""Worker processes, as the build sees them."""
 
-import functools
 import os
 import pickle
 import re
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from generator.execution import source
-from generator.execution.job import Job
+from generator.execution.job import BuiltIn, Job, OwnCode, Script
+from generator.execution.pythons import Python
 from generator.execution.threads import ONE_THREAD, SHARED_CORES
 from generator.project.inputs import PACKAGE
-
-# A worker for the built-in kinds, for authors' code, or for code that sets up NumPy's threads or
-# Matplotlib before it imports them, for which nothing may be loaded ahead.
-Flavour = Literal["built-in", "own", "bare"]
+from generator.project.notebook import is_notebook
+from generator.worker.task import Request
 
 SETTLED = {
     "PYTHONHASHSEED": "0",
@@ -30,75 +29,98 @@ SETTLED = {
 # Importing these starts no thread that a fork would lose, and changes nothing for other code.
 # statsmodels is not among them, as it loads Polars, which does start threads.
 LOADED_AHEAD = re.compile(r"(matplotlib|numpy|pandas|scipy|seaborn|sklearn)\b(?!.*exper)")
-SETS_UP_LIBRARIES = re.compile(r"_NUM_THREADS|_MAXIMUM_THREADS|\bMPL[A-Z]|\bMKL_|\bOMP_")
-START = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import generator; del sys.path[0];"
-    "from generator.worker.main import main; main()"
-)
+# Code that may set up a library through a variable must come before that library is loaded.
+SETS_VARIABLES = re.compile(r"environ|putenv|dotenv|%(set_)?env|sys\.path")
+# The folder above our package is never put on the path, as it holds fitbook's own libraries.
+START = """
+import sys
+sys.path[:] = filter(None, sys.path)
+from importlib.util import module_from_spec, spec_from_file_location
+spec = spec_from_file_location("generator", sys.argv[1])
+sys.modules["generator"] = module_from_spec(spec)
+spec.loader.exec_module(sys.modules["generator"])
+from generator.worker.main import main
+main()
+"""
 
 
-def flavour_of(job: Job) -> Flavour:
-    if not job.is_own:
-        return "built-in"
-    return "bare" if any(SETS_UP_LIBRARIES.search(cell.source) for cell in job.cells) else "own"
+@dataclass(frozen=True)
+class Needs:
+    """What a job asks of a worker. One that is `bare` has loaded none of an author's libraries."""
+
+    python: Python
+    purpose: Literal["built-in", "own", "bare"]
+    runner: str
+    modules: list[str]  # to import before the job arrives
+
+    @classmethod
+    def of(cls, job: Job) -> "Needs":
+        runner = "generator.worker.script" if isinstance(job, Script) else EXPERIMENT
+        if isinstance(job, BuiltIn):
+            kind = f"generator.experiments.{job.chapter.settings.experiment}"
+            return cls(job.python, "built-in", runner, [runner, kind, PANELS])
+        assert isinstance(job, OwnCode)
+        sources = _with_helpers(job)
+        modules = [runner, *["generator.worker.shell"] * is_notebook(job.file)]
+        libraries = [*filter(LOADED_AHEAD.match, source.imports(sources))]
+        shadows = (job.file.with_name(name) for name in ("matplotlibrc", *_files(libraries)))
+        if any(map(SETS_VARIABLES.search, sources)) or any(file.exists() for file in shadows):
+            return cls(job.python, "bare", runner, modules)
+        if not isinstance(job, Script):
+            libraries.append(PANELS)
+        elif any(name.startswith(("matplotlib", "seaborn")) for name in libraries):
+            libraries.append("generator.worker.svg.rendering")
+        return cls(job.python, "own", runner, modules + libraries)
 
 
-def needs_sklearn(job: Job) -> bool:
-    """Whether it is a built-in kind that loads scikit-learn, which takes longer than most run."""
-    return not job.is_own and _mentions_sklearn(job.chapter.settings.experiment)
+EXPERIMENT, PANELS = "generator.execution.experiment", "generator.figures.explorer"
 
 
-@functools.cache
-def _mentions_sklearn(kind: str) -> bool:
-    files = (PACKAGE / "experiments" / kind).glob("*.py")
-    return any(b"from sklearn" in file.read_bytes() for file in files)
+def _files(modules: list[str]) -> set[str]:
+    return {f"{name.partition('.')[0]}.py" for name in modules}
 
 
-def libraries_of(job: Job) -> list[str]:
-    """The modules that a worker can import before the job arrives."""
-    modules = [f"{PACKAGE.name}.{'worker.script' if job.is_script else 'execution.experiment'}"]
-    if flavour_of(job) == "bare":
-        return modules
-    if not job.is_own:
-        modules += [f"{PACKAGE.name}.execution.lean"]
-        modules += [f"{PACKAGE.name}.experiments.{job.chapter.settings.experiment}"]
-        modules += ["sklearn"] * needs_sklearn(job)
-    modules += filter(LOADED_AHEAD.match, source.imports(cell.source for cell in job.cells))
-    if not job.is_script:
-        modules += [f"{PACKAGE.name}.figures.explorer"]
-    elif any(name.startswith(("matplotlib", "seaborn")) for name in modules):
-        modules += [f"{PACKAGE.name}.worker.svg.drawing"]
-    return modules
+def _with_helpers(job: OwnCode) -> list[str]:
+    """The job's code, and that of the modules beside it that it imports."""
+    sources, seen = job.sources, {job.file}
+    for text in sources:  # which grows
+        for name in source.imports([text]):
+            base = job.file.parent.joinpath(*name.split("."))
+            for file in {base.with_name(f"{base.name}.py"), base / "__init__.py"} - seen:
+                seen.add(file)
+                with suppress(OSError):
+                    sources.append(file.read_text("utf-8", "replace"))
+    return sources
+
+
+def environment_for(python: Python) -> dict[str, str]:
+    path = os.pathsep.join([*python.program_folders, *os.get_exec_path()])
+    return SHARED_CORES | os.environ | SETTLED | {"PATH": path}
 
 
 class Worker:
-    def __init__(self, flavour: Flavour) -> None:
-        self.flavour, self.loaded = flavour, set[str]()
-        environment = SHARED_CORES | os.environ | SETTLED
-        # So that `!pip` and `!python` mean this Python.
-        environment["PATH"] = os.pathsep.join(
-            [str(Path(sys.executable).parent), *os.get_exec_path()]
-        )
+    def __init__(self, needs: Needs) -> None:
+        self.kind, self.loaded = (needs.python, needs.purpose), set[str]()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", START, str(PACKAGE.parent)],
+            [needs.python.executable, "-c", START, str(PACKAGE / "__init__.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | (ONE_THREAD if flavour == "built-in" else {}),
+            cwd=PACKAGE / "worker" / "startup",  # a folder with no settings for a library to find
+            env=environment_for(needs.python) | (ONE_THREAD if needs.purpose == "built-in" else {}),
             # In a group of its own: Ctrl-C reaches only us, and we can stop all that it starts.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def send(self, modules: list[str], job: Job | None = None, folder: Path | None = None) -> None:
-        """Have it import the modules, and then run the job with that temporary folder."""
+    def send(self, request: Request) -> None:
         assert self._process.stdin
-        missing = [name for name in modules if name not in self.loaded]
+        missing = [name for name in request.modules if name not in self.loaded]
         self.loaded.update(missing)
-        with suppress(OSError):  # if it has died, `messages` ends
-            pickle.dump((missing, job, folder), self._process.stdin)
+        with suppress(OSError, ValueError):  # if it has died, `messages` ends
+            pickle.dump(replace(request, modules=missing), self._process.stdin, protocol=5)
             self._process.stdin.flush()
 
-    def messages(self) -> Iterator[tuple[Any, ...]]:
+    def messages(self) -> Iterator[object]:
         """What it reports, until it ends."""
         assert self._process.stdout
         with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
@@ -106,8 +128,8 @@ class Worker:
                 yield pickle.load(self._process.stdout)
 
     @property
-    def exit_code(self) -> int | None:
-        return self._process.poll()
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
     def kill(self) -> None:
         """Stop it at once, with every process that it started."""
@@ -123,3 +145,31 @@ class Worker:
         with suppress(OSError), self._process:
             pass
         return self._process.wait()
+
+
+class Workers:
+    """Idle workers are kept between jobs, so that their libraries are loaded once."""
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+        self._lock = threading.Lock()
+
+    def take(self, needs: Needs) -> Worker:
+        """The idle worker that has most of the modules, or else a new one. It loads the rest."""
+        with self._lock:
+            kind = needs.python, needs.purpose
+            fitting = [worker for worker in self._idle if worker.kind == kind and worker.is_alive]
+            worker = max(fitting, key=lambda w: len(w.loaded & {*needs.modules}), default=None)
+            if worker:
+                self._idle.remove(worker)
+        worker = worker or Worker(needs)
+        worker.send(Request(needs.modules))
+        return worker
+
+    def put_back(self, worker: Worker) -> None:
+        with self._lock:
+            self._idle.append(worker)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()

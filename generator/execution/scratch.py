@@ -1,70 +1,77 @@
-"""A copy of a chapter's folder, so that a variation's files are its own."""
+"""A copy of the files that a variation needs, so that whatever it writes is its own."""
 
 import os
 import shutil
+import stat
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Mapping
+from enum import IntEnum
 from pathlib import Path
 
-from generator.project.inputs import LARGE, is_hidden
+from generator.worker.tracking.paths import is_inside, stamp
 
 
-@contextmanager
-def scratch_copy(
-    folder: Path, left_out: Collection[str], written: Collection[str]
-) -> Iterator[Path]:
-    """It stands beside the folder, so that `../data` still works.
+class Need(IntEnum):
+    """How much of a path the copy must have."""
 
-    A large file is linked rather than copied, unless the main run has `written` it.
-    """
-    with tempfile.TemporaryDirectory(
-        prefix=".fitbook-", dir=folder.parent, ignore_cleanup_errors=True
-    ) as scratch:
-        for path in _contents(folder, {folder.parent.resolve()}):
-            copy = Path(scratch, path.relative_to(folder))
-            if path.is_dir():
-                copy.mkdir()
-            elif str(path) not in left_out:
-                is_shared = path.stat().st_size > LARGE and str(path) not in written
-                if not (is_shared and _link(path, copy)):
-                    shutil.copy2(path, copy)
-        yield Path(scratch)
+    FOLDER = 1
+    NAME = 2  # an empty file will do, as the code only asks whether it is there
+    CONTENTS = 3
 
 
-def guard_write(path: str, root: Path, allowed: list[Path]) -> None:
-    """Refuse a variation's write to the author's files. Libraries may keep their hidden caches."""
-    file = Path(path)
-    if any(file.resolve().is_relative_to(folder.resolve()) for folder in allowed):
-        if file.is_file() and file.stat().st_nlink > 1:  # still shared with the author's
-            Path(shutil.copy2(file, f"{file}.copy")).replace(file)
-    elif file.is_relative_to(root) or not any(map(_is_cache, file.parts)):
-        advice = "Sliders and redraws run many times, so write only inside the chapter's folder."
-        raise PermissionError(f"The code writes {path}. {advice}")
+class Scratch:
+    """Each path has its whole name again below the copy's root, so that `..` stays inside."""
+
+    def __init__(self) -> None:
+        self.root = Path(tempfile.mkdtemp(prefix="fitbook-")).resolve()
+        weakref.finalize(self, shutil.rmtree, self.root, ignore_errors=True)
+        self.sources: dict[str, str | None] = {}  # each original's stamp when it was copied
+        self._copies: dict[str, tuple[Need, str | None]] = {}  # and each copy's
+
+    def place(self, original: str | Path) -> Path:
+        path = Path(original)
+        return self.root.joinpath(path.anchor.encode().hex(), *path.parts[1:])
+
+    def original(self, path: str) -> str | None:
+        """The path that this one stands for, or None if it is not in the copy."""
+        parts = Path(path).relative_to(self.root).parts if is_inside(path, str(self.root)) else ()
+        try:
+            return str(Path(bytes.fromhex(parts[0]).decode(), *parts[1:]))
+        except (IndexError, ValueError):
+            return None
+
+    def reset(self, needs: Mapping[str, Need]) -> None:
+        """Make it hold just these. A file that the last run left alone is not copied again."""
+        wanted = {str(self.place(path)): path for path in needs}
+        folders = {str(folder) for each in {*map(os.path.dirname, wanted)} for folder in _up(each)}
+        for parent, inner, names in os.walk(self.root, topdown=False):
+            for path in (os.path.join(parent, name) for name in names + inner):
+                need = needs.get(wanted.get(path, ""))
+                is_folder = need == Need.FOLDER or path in folders
+                if not is_folder and self._copies.get(path) != (need, stamp(path)):
+                    _remove(path)
+        for path, original in wanted.items():
+            if not os.path.lexists(path):
+                self._add(path, original, needs[original])
+
+    def _add(self, path: str, original: str, need: Need) -> None:
+        os.makedirs(path if need == Need.FOLDER else os.path.dirname(path), exist_ok=True)
+        self.sources[original] = stamp(original)
+        if need == Need.NAME:
+            Path(path).touch()
+        elif need == Need.CONTENTS and os.path.isfile(original):
+            shutil.copy2(original, path)
+            os.chmod(path, os.stat(path).st_mode | stat.S_IWRITE)  # or Windows can't delete it
+        self._copies[path] = need, stamp(path)
 
 
-def _is_cache(name: str) -> bool:
-    return is_hidden(name) or name in ("Caches", "AppData", "scikit_learn_data")
+def _up(folder: str) -> list[Path]:
+    return [Path(folder), *Path(folder).parents]
 
 
-def _contents(folder: Path, above: set[Path]) -> Iterator[Path]:
-    """Its files and folders, without hidden folders or links that lead back up."""
-    above = {*above, folder.resolve()}
-
-    def leads_back(path: Path) -> bool:
-        return any(outer.is_relative_to(path.resolve()) for outer in above)
-
-    for path in folder.iterdir():
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not (is_hidden(path.name) or leads_back(path)):
-            yield path
-            yield from _contents(path, above)
-
-
-def _link(file: Path, link: Path) -> bool:
-    try:
-        os.link(file, link)
-    except OSError:  # some disks have no links
-        return False
-    return True
+def _remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        os.rmdir(path)  # the walk has emptied it
+    else:
+        os.remove(path)

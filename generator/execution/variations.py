@@ -1,142 +1,167 @@
-"""Sliders and redraws: the script again, with a top-level constant or the seed replaced."""
+"""Sliders and redraws: a chapter's scripts again, with a parameter or the seed replaced."""
 
-import ast
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
-from pathlib import Path
+from typing import Any
 
+from generator import outputs
 from generator.errors import ReportError, suggest
-from generator.execution import source
-from generator.execution.job import Job, Variant
-from generator.execution.ledger import Ledger, Result
-from generator.outputs import Constant, Drawing, Outputs, Sliders, Variation
-from generator.project.inputs import Fingerprint, digest
-from generator.project.settings import line_of
+from generator.execution.job import Script, Trial, Variation
+from generator.execution.ledger import Result
+from generator.execution.parameters import Parameters, overruled, owner_of
+from generator.outputs import Constant, Drawing, Outputs, Sliders
+from generator.project.inputs import digest
+from generator.project.report import ScriptSettings
 
 MAX_RUNS = 2000  # for one chapter
-ARITHMETIC = ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
-
-Written = Mapping[str, Collection[Fingerprint]]  # each file that any run wrote, in each state
+ALL_FIGURES = "*"
 
 
-class Plan:
+class Variations:
     """A chapter's variations, checked before any is run. `figures` are those that pages explore."""
 
-    def __init__(self, job: Job, figures: Collection[str]) -> None:
-        self._job, self._settings, self._figures = job, job.settings, tuple(sorted(figures))
-        self._assigned = source.constants(job.cells)
-        sliders, redraws = job.settings.sliders, job.settings.redraws
+    def __init__(
+        self, scripts: Sequence[Script], settings: ScriptSettings, figures: Collection[str]
+    ) -> None:
+        self._scripts, self._settings, self._figures = scripts, settings, tuple(sorted(figures))
+        self._chapter, self._seed = scripts[0].chapter, scripts[0].seed
+        self._parameters = {script: Parameters(script.cells) for script in scripts}
+        sliders, redraws = settings.sliders, settings.redraws
         place = "sliders" if sliders else "redraws"
-        if not job.settings.run:
-            raise self._error("These need the code to run. Remove them, or run = false.", place)
-        if not job.file.is_relative_to(job.chapter.folder):
-            raise self._error("For these, the script must be in the chapter's folder.", place)
-        for name in sliders:
-            self._check_assigned(name, "sliders", name)
-        if redraws and redraws.vary:
-            self._check_assigned(redraws.vary, "redraws", "vary")
+        if not settings.run:
+            raise self._chapter.error("These need the code to run. Remove them.", place)
+        self._vary = [redraws.vary] if redraws and redraws.vary else []
+        for name in self._vary:
+            self._owner(name, "redraws", "vary")
 
-        self._start = {name: _own_value(self._assigned[name][1]) for name in sliders}
-        self._options = {name: _with_own(sliders[name], own) for name, own in self._start.items()}
+        self._start: dict[str, Constant] = {}
+        self._options: dict[str, list[Constant]] = {}
+        for name, listed in sliders.items():
+            owner = self._owner(name, "sliders", name)
+            if self._chapter.source:  # in front matter, every value is written as a text
+                listed = [_constant(owner.understood(name, value), value) for value in listed]
+            self._start[name] = owner.own_value(name)
+            self._options[name] = _with_own(listed, self._start[name])
+        self.notices = [*overruled(self._parameters, [*sliders, *self._vary])]
+
         count = math.prod(map(len, self._options.values())) if sliders else 0
-        count += redraws.count if redraws else 0
-        if count > MAX_RUNS:
+        if (count := count + (redraws.count if redraws else 0)) > MAX_RUNS:
+            problem = f"That is {count:,} runs, and the limit is {MAX_RUNS:,}."
             advice = "Give the sliders fewer values, or lower the count."
-            raise self._error(
-                f"That is {count:,} runs, and the limit is {MAX_RUNS:,}. {advice}", place
-            )
+            raise self._chapter.error(f"{problem} {advice}", place)
 
-    def jobs(self, main: Result, outputs: Written) -> list[Job]:
-        """The sliders' runs, then the redraws'."""
-        job, redraws, scalars = self._job, self._settings.redraws, main.outputs.scalars()
+    def check(self, main: Outputs) -> None:
+        """Before the variations start, see what the main run left for them to show."""
+        scalars = main.scalars()
         for name in (name for name in self._settings.readouts if name not in scalars):
             problem = f"The script leaves no number or word named '{name}'."
-            raise self._error(f"{problem} {suggest(name, scalars)}", "readouts")
+            raise self._chapter.error(f"{problem} {suggest(name, scalars)}", "readouts")
         # A page that names no figure of the script's will say so, and needs no runs.
-        self._figures = tuple(name for name in self._figures if name in main.outputs.figures)
-        left_out = _left_out(job, main.ledger, outputs)
+        self._figures = tuple(
+            name for name in self._figures if name in {*main.figures, ALL_FIGURES}
+        )
 
-        def varied(name: str, seed: int, constants: dict[str, Constant], *figures: str) -> Job:
-            variant = Variant(name, constants, figures, main.ledger, left_out)
-            return replace(job, seed=seed, variant=variant)
-
+    @cached_property
+    def jobs(self) -> list[Variation]:
+        """The sliders' runs, then the redraws'."""
         jobs = []
         for edits in filter(None, self._edits()):
-            name = ", ".join(f"{name} = {value!r}" for name, value in edits.items())
-            jobs.append(varied(f"with {name}", job.seed, edits, *self._figures))
-        for index in range(redraws.count if redraws else 0):
-            # Small enough for any library's `random_state`, even with something added.
-            seed = int(digest("redraw", job.seed, index), 16) % 10**9
-            edits = {redraws.vary: seed} if redraws and redraws.vary else {}
-            jobs.append(varied(f"with the seed {seed}", seed, edits))
+            label = ", ".join(f"{name} = {value!r}" for name, value in edits.items())
+            jobs.append(Variation(**self._fields(label, self._seed, edits), figures=self._drawn))
+        for seed in self._seeds():
+            edits = dict.fromkeys(self._vary, seed)
+            jobs.append(Variation(**self._fields(f"the seed {seed}", seed, edits)))
         return jobs
 
+    def trial(self, mains: Sequence[Result]) -> Trial:
+        fields = self._fields("its own settings, in a clean folder,", self._seed, {})
+        return Trial(**fields, figures=self._drawn, versions=tuple(main.version for main in mains))
+
+    def farthest(self) -> Variation:
+        """A run in which all that varies is other than the script's own."""
+        seed = next(self._seeds(), self._seed)
+        edits: dict[str, Constant] = dict.fromkeys(self._vary, seed)
+        for name, values in self._options.items():
+            others = [value for value in values if value is not self._start[name]]
+            edits |= {name: others[-1]} if others else {}
+        return Variation(**self._fields("other settings", seed, edits))
+
     def completed(
-        self, main: Outputs, jobs: Sequence[Job], results: Sequence[Result | None]
+        self, main: Outputs, trial: Result | None, results: Sequence[Result | None]
     ) -> Outputs:
         """The main run's outputs, with its variations. One that has no result yet is None."""
         variations = (
-            _variation(job, result.outputs, result.outputs.values) if result else None
-            for job, result in zip(jobs, results, strict=True)
+            _shown(job.settings, job.seed, result.outputs, result.outputs.values)
+            if result
+            else None
+            for job, result in zip(self.jobs, results, strict=True)
         )
-        own = _variation(self._job, main, main.scalars())
+        own = _shown({}, self._seed, main, main.scalars())
+        if trial and trial.derived:  # the main run may have loaded a model of any age
+            own = _shown({}, self._seed, trial.outputs, trial.outputs.values)
         states = [next(variations) if edits else own for edits in self._edits()]
         self._check_effect(own, [state for state in states if state and len(state.settings) == 1])
         sliders = Sliders(self._options, self._start, [*self._settings.readouts], states)
         return replace(main, sliders=sliders if states else None, redraws=[*variations] or None)
 
+    @property
+    def _drawn(self) -> tuple[str, ...]:
+        """A figure's number depends on how many the earlier scripts drew."""
+        if not self._options:
+            return ()
+        return (ALL_FIGURES,) if self._figures and len(self._scripts) > 1 else self._figures
+
+    def _fields(self, label: str, seed: int, edits: Mapping[str, Constant]) -> dict[str, Any]:
+        first = self._scripts[0]
+        scripts = tuple(
+            replace(script, seed=seed, cells=parameters.edited(edits))
+            for script, parameters in self._parameters.items()
+        )
+        place = {"chapter": first.chapter, "root": first.root, "python": first.python}
+        return place | {
+            "seed": seed,
+            "scripts": scripts,
+            "settings": edits,
+            "label": f"with {label}",
+        }
+
+    def _seeds(self) -> Iterator[int]:
+        """Small enough for any library's `random_state`, even with something added."""
+        for index in range(self._settings.redraws.count if self._settings.redraws else 0):
+            yield int(digest("redraw", self._seed, index), 16) % 10**9
+
     def _edits(self) -> Iterator[dict[str, Constant]]:
-        """For each setting of the sliders, the constants that are not the script's own."""
+        """For each setting of the sliders, the parameters that are not the script's own."""
         for values in product(*self._options.values()) if self._options and self._figures else ():
             setting = zip(self._options, values, strict=True)
             yield {name: value for name, value in setting if value is not self._start[name]}
 
-    def _check_effect(self, own: Variation, neighbours: list[Variation]) -> None:
-        """Refuse a slider that changes nothing because a later line sets its constant again."""
+    def _check_effect(self, own: outputs.Variation, neighbours: list[outputs.Variation]) -> None:
+        """Refuse a slider that changes nothing because a later line sets its parameter again."""
         for name in self._options:
             moved = [each for each in neighbours if name in each.settings]
-            is_overruled = all(each.values.get(name) != each.settings[name] for each in moved)
+            is_overruled = all(
+                e.values.get(name, e.settings[name]) != e.settings[name] for e in moved
+            )
             is_alike = all(each.drawings.items() <= own.drawings.items() for each in moved)
             if moved and is_overruled and is_alike:
                 problem = f"The slider changes no figure, as the script sets '{name}' again later."
-                raise self._error(f"{problem} Assign it only once.", "sliders", name)
+                raise self._chapter.error(f"{problem} Assign it only once.", "sliders", name)
 
-    def _check_assigned(self, name: str, *keys: str) -> None:
-        if name not in self._assigned:
-            problem = f"{self._job.file.name} never assigns '{name}' at its top level."
+    def _owner(self, name: str, *keys: str) -> Parameters:
+        try:
+            return owner_of(name, self._parameters)
+        except ReportError as error:
             is_misplaced = name in self._settings.__struct_fields__
-            advice = "Move it above [sliders]." if is_misplaced else suggest(name, self._assigned)
-            raise self._error(f"{problem} {advice}", *keys)
-
-    def _error(self, message: str, *keys: str) -> ReportError:
-        file = self._job.chapter.file
-        return ReportError(message, file, line_of(list(keys), file))
+            message = f"Move '{name}' above [sliders]." if is_misplaced else error.message
+            raise self._chapter.error(message, *keys) from None
 
 
-def _left_out(job: Job, main: Ledger, outputs: Written) -> frozenset[str]:
-    """The script's own files, such as a saved model, which would make every variation alike."""
-    read = {path: found for (how, path), found in main.reads.items() if how == "bytes"}
-    # What the main run read and then rewrote is an input, so the copy needs it.
-    loaded = read.keys() - main.written.keys()
-    left_out = outputs.keys() - read.keys()
-    left_out |= {path for path in loaded if read[path] in outputs.get(path, ())}
-    # `if exists(model): load, else: train and save`, where the model came from outside any build.
-    saved = source.saved_names(job.cells)
-    sought = {path for how, path in main.reads if how == "exists"}
-    return frozenset(left_out | {path for path in loaded & sought if Path(path).name in saved})
-
-
-def _own_value(expression: ast.expr) -> Constant:
-    """The value of `5` or `10**-3`. For anything else, such as `None`, its text will do."""
-    text = ast.unparse(expression)
-    if all(isinstance(node, ARITHMETIC) for node in ast.walk(expression)):
-        with suppress(ArithmeticError, TypeError):
-            if isinstance(value := eval(text), bool | int | float | str):
-                return value
-    return text
+def _constant(value: object, written: Constant) -> Constant:
+    return value if isinstance(value, bool | int | float | str) else written
 
 
 def _with_own(listed: list[Constant], own: Constant) -> list[Constant]:
@@ -148,6 +173,8 @@ def _with_own(listed: list[Constant], own: Constant) -> list[Constant]:
     return sorted([*values, own], key=float) if are_numbers else [own, *values]
 
 
-def _variation(job: Job, outputs: Outputs, values: dict[str, Constant]) -> Variation:
-    drawings = {name: f for name, f in outputs.figures.items() if isinstance(f, Drawing)}
-    return Variation(job.variant.constants if job.variant else {}, job.seed, values, drawings)
+def _shown(
+    settings: Mapping[str, Constant], seed: int, made: Outputs, values: dict[str, Constant]
+) -> outputs.Variation:
+    drawings = {name: f for name, f in made.figures.items() if isinstance(f, Drawing)}
+    return outputs.Variation(dict(settings), seed, values, drawings)

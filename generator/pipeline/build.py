@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from generator.execution.session import Session
 from generator.pipeline.products import Page, Site
-from generator.pipeline.session import Session
+from generator.project import workspace
 from generator.project.cache import Cache
-from generator.project.inputs import Inputs, Read, digest, program_digest
-from generator.project.report import Report, load_report
+from generator.project.inputs import Inputs, digest, program_digest, visible
+from generator.project.report import Chapter, Report, load_report
 
 if TYPE_CHECKING:
+    from generator.execution.job import Job
+    from generator.execution.ledger import Result
+    from generator.execution.scheduler import Scheduler
+    from generator.outputs import Outputs
     from generator.pages.layout.book import Book
     from generator.pages.templates import Templates
+
+
+class Outcome(Enum):
+    UP_TO_DATE = auto()
+    BUILT = auto()
+    PARTLY_BUILT = auto()  # its sliders and redraws are still running
 
 
 def build(
@@ -25,12 +38,13 @@ def build(
     session: Session | None = None,
     is_fresh: bool = False,
     out: Path | None = None,
+    waits_for_variations: bool = True,
     **overrides: object,
-) -> bool:
-    """Bring a report's site, or one file's page, up to date, and say whether that took any work."""
+) -> Outcome:
+    """Bring a report's site, or one file's page, up to date."""
     if session is None:
         with Session() as session:
-            return build(inputs, session, is_fresh, out, **overrides)
+            return build(inputs, session, is_fresh, out, waits_for_variations, **overrides)
 
     report = read_report(inputs, **overrides)
     product = Page(report, out) if report.source else Site(report)
@@ -39,37 +53,14 @@ def build(
         stamps, seen = cache.get(key) or (None, {})
         # A preview goes through the motions, so that it is ready for the first edit.
         if not session.is_preview and product.is_current(stamps) and inputs.agree_with(seen):
-            return False
-        files, is_repeatable = render(report, inputs, cache, session, product.lay_out, is_fresh)
+            return Outcome.UP_TO_DATE
+        files, runs = render(
+            report, inputs, cache, session, product.lay_out, is_fresh, waits_for_variations
+        )
         session.progress("Publishing")
         stamps = product.publish(files)
-        cache.put(key, (stamps, inputs.seen) if is_repeatable else None)
-        cache.prune()
-    return True
-
-
-def read_report(inputs: Inputs, **overrides: object) -> Report:
-    """Its files are noted first, so that a preview still watches them if they have a fault."""
-    if inputs.source:
-        inputs.digest([inputs.source])
-    else:
-        content = inputs.root / "content"
-        inputs.look(Read("names", str(content)))
-        settings = [folder / "chapter.toml" for folder in sorted(content.glob("[!.]*/"))]
-        inputs.digest([content / "report.toml", content / "preview.png", *settings])
-    return load_report(inputs.source or inputs.root, **overrides)
-
-
-@contextmanager
-def cache_of(report: Report, inputs: Inputs, is_fresh: bool = False) -> Iterator[Cache]:
-    cache = Cache(report.workspace / "entries", is_fresh)
-    with FileLock(report.workspace / "lock"):  # a second build waits here for the first
-        try:
-            yield cache
-        finally:
-            # After an edit in mid-build, a key may describe other bytes than its value came from.
-            if not inputs.changed():
-                cache.save()
+        cache.put(key, (stamps, inputs.seen) if runs.is_repeatable else None)
+    return Outcome.PARTLY_BUILT if runs.has_gaps else Outcome.BUILT
 
 
 def render(
@@ -79,29 +70,95 @@ def render(
     session: Session,
     lay_out: Callable[[Book, Templates], dict[str, bytes]],
     is_fresh: bool = False,
-) -> tuple[dict[str, bytes], bool]:
-    """The laid-out files, and whether a second build would give the same.
-
-    The imports wait until here, where there is work for them.
-    """
+    waits_for_variations: bool = True,
+) -> tuple[dict[str, bytes], Scheduler]:
+    """Run, write, lay out and check. The imports wait until here, where there is work for them."""
+    from generator.execution.plan import plan_report
+    from generator.execution.scheduler import Scheduler
+    from generator.execution.store import Store
     from generator.pages.article.sources import explored_figures, read_texts
-    from generator.pipeline.runs import Runs
 
     texts = read_texts(report, inputs)
-    runs = Runs(report, inputs, session, explored_figures(texts), is_fresh)
+    plans = plan_report(report, inputs, explored_figures(texts))
+    store, fresh = Store(report.workspace, inputs.peek), plans if is_fresh else {}
+    with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as runs:
+        # These load while the code runs.
+        from generator.pages.article.links import check_links
+        from generator.pipeline.writing import Writer
 
-    # These load while the code runs.
-    from generator.pages.article.links import check_links
-    from generator.pipeline.writing import Writer
-
-    writer = Writer(report, inputs, runs, cache)
-    with writer.templates.blamed():
-        book = writer.book(texts, session.progress)
-        files = lay_out(book, writer.templates)
-    check_links(book, files, texts)
+        writer = Writer(report, inputs, texts, runs, cache)
+        with writer.templates.blamed():
+            if session.runs:
+                writer.warm_up()
+            for slug in _in_turn(runs, texts):
+                session.progress(f"Writing {slug}")
+                writer.write(slug)
+            book = writer.book()
+            files = lay_out(book, writer.templates)
+        check_links(book, files, texts)
+        runs.verify(writer.files_read)
     for code, articles in book.articles.items():
         for slug, article in articles.items():
             for line, message in article.notices:
                 session.notice(str(texts[slug][code].fault(message, line)))
-    runs.prune()
-    return files, runs.is_repeatable
+    cache.prune()
+    return files, runs
+
+
+def _in_turn(runs: Scheduler, slugs: Collection[str]) -> Iterator[str]:
+    """The chapters as their runs end, and then the pages that have no code, which may cite any."""
+    done = []
+    for slug in runs.finished():
+        done.append(slug)
+        yield slug
+    yield from (slug for slug in slugs if slug not in done)
+
+
+def run_chapter(
+    report: Report, chapter: Chapter, session: Session, wants_pngs: bool = False
+) -> tuple[Outputs, dict[Job, Result]]:
+    """Run one chapter's code now, after any that it needs, and write no page."""
+    from generator.execution.plan import plan_report
+    from generator.execution.scheduler import Scheduler
+    from generator.execution.store import Store
+
+    chapters = [chapter]
+    for each in chapters:  # which grows
+        chapters += [
+            c for c in report.chapters if c.slug in each.settings.needs and c not in chapters
+        ]
+    inputs, pngs = Inputs(report.root), [chapter.slug] * wants_pngs
+    plans = plan_report(replace(report, chapters=chapters), inputs, wants_pngs=pngs)
+    workspace.prepare(report.workspace)
+    store = Store(report.workspace, inputs.peek)
+    with Scheduler(plans, store, inputs, session, fresh=[chapter.slug]) as runs:
+        outputs = runs.outputs(chapter.slug)
+        return outputs, {job: runs.result(job) for job in plans[chapter.slug].jobs}
+
+
+def read_report(inputs: Inputs, **overrides: object) -> Report:
+    """Its files are noted first, so that a preview still watches them if they have a fault."""
+    if inputs.source:
+        inputs.digest([inputs.source])
+    else:
+        content = inputs.root / "content"
+        inputs.look(visible(content, "*/"))
+        settings = [folder / "chapter.toml" for folder in sorted(content.glob("[!.]*/"))]
+        inputs.digest([content / "report.toml", content / "preview.png", *settings])
+    return load_report(inputs.source or inputs.root, **overrides)
+
+
+@contextmanager
+def cache_of(report: Report, inputs: Inputs, is_fresh: bool = False) -> Iterator[Cache]:
+    cache = Cache(report.workspace / "entries", is_fresh)
+    workspace.remove_cache_beside(report.root)
+    workspace.prepare(report.workspace)
+    with FileLock(report.workspace / "lock"):  # a second build waits here for the first
+        try:
+            yield cache
+        finally:
+            # After an edit in mid-build, a key may describe other bytes than its value came from.
+            if cache.has_news and not inputs.changed():
+                cache.save()
+            if cache.has_news and report.source:
+                workspace.trim_user_cache(report.workspace)

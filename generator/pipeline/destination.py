@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 from pathlib import Path
 
 from generator.errors import ReportError
@@ -10,19 +11,26 @@ from generator.pipeline.transaction import commit
 from generator.project.one_file import SUFFIXES
 
 MAKER = "fitbook"
-PAGE_MARK = f'<meta name="generator" content="{MAKER}">'
+PAGE_MARK = re.compile(rf'<meta name="generator" content="({MAKER}[^"]*)">')
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its remarks are of no use to an author
 
 
 class Destination:
-    """The file that the user named, or else the default. It is checked before any long work."""
+    """The file that the user named, or else the default. It is checked before any long work.
 
-    def __init__(self, default: Path, named: Path | None) -> None:
-        self.path, self._is_named = named or default, named is not None
+    Its mark gives the kind of file that it was made from, as hw.md and hw.py would share a name.
+    """
+
+    def __init__(self, default: Path, named: Path | None, source: Path | None) -> None:
+        self.path, self._is_named, self._source = named or default, named is not None, source
+        self.mark = f"{MAKER}, from a {source.suffix.lower()} file" if source else MAKER
         if self.path.suffix.lower() in SUFFIXES:
             raise ReportError(f"--out names a source file. End it in {default.suffix}.", named)
         self._check()
+
+    def marked(self, page: str) -> str:
+        return page.replace("<head>", f'<head>\n<meta name="generator" content="{self.mark}">', 1)
 
     def write(self, data: bytes) -> None:
         self._check()  # again, since the code may have written a file of this name
@@ -30,26 +38,34 @@ class Destination:
         commit(self.path.parent, [(self.path.name, data)], staging)
 
     def _check(self) -> None:
-        if not self._is_named and self.path.exists() and not _is_ours(self.path):
-            advice = "Move or delete it, or name the file to write with --out."
+        if self._is_named or not self.path.exists():
+            return
+        advice = "Move or delete it, or name the file to write with --out."
+        if not (mark := _mark_of(self.path)):
             message = f"fitbook did not write this file, and won't replace it. {advice}"
             raise ReportError(message, self.path)
+        if mark != self.mark and self._source:
+            others = [self._source.with_suffix(suffix) for suffix in SUFFIXES]
+            others = [file for file in others if file.suffix != self._source.suffix.lower()]
+            # A mark that names no kind may be any of them.
+            if made_from := [
+                f.name for f in others if f"{f.suffix} " in mark or (mark == MAKER and f.exists())
+            ]:
+                verb = "may have been" if mark == MAKER else "was"
+                raise ReportError(f"This {verb} made from {made_from[0]}. {advice}", self.path)
 
 
-def marked(page: str) -> str:
-    return page.replace("<head>", f"<head>\n{PAGE_MARK}", 1)
-
-
-def _is_ours(file: Path) -> bool:
+def _mark_of(file: Path) -> str | None:
     data = file.read_bytes() if file.is_file() else b""
     if not data.startswith(b"%PDF"):
-        return PAGE_MARK.encode() in data[:1000]
+        found = PAGE_MARK.search(data[:1000].decode("latin-1"))
+        return found[1] if found else None
 
     from pypdf import PdfReader
 
     try:
         # An editor usually names itself the producer, which keeps a copy with notes in it safe.
         metadata = PdfReader(io.BytesIO(data)).metadata
-        return metadata is not None and metadata.producer == MAKER
+        return metadata.creator if metadata and metadata.producer == MAKER else None
     except Exception:  # another's PDF may have any fault
-        return False
+        return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.pipeline import destination as marks
+from generator.pipeline.destination import Destination
 from generator.pipeline.publish import Stamps, is_current, publish
 from generator.project.inputs import Read, fingerprint
 from generator.project.report import Report
@@ -34,7 +34,7 @@ class Site:
 class Page:
     def __init__(self, report: Report, out: Path | None) -> None:
         self._report = report
-        self._file = marks.Destination(report.file.with_suffix(".html"), out)
+        self._file = Destination(report.file.with_suffix(".html"), out, report.source)
 
     def is_current(self, stamp: object) -> bool:
         return stamp is not None and stamp == self._stamp()
@@ -47,7 +47,7 @@ class Page:
     def publish(self, files: dict[str, bytes]) -> object:
         from generator.pages.layout.standalone import document
 
-        self._file.write(marks.marked(document(self._report, files)).encode())
+        self._file.write(self._file.marked(document(self._report, files)).encode())
         return self._stamp()
 
     def _stamp(self) -> object:

@@ -3,7 +3,6 @@
 import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
+from generator.execution.scheduler import Scheduler
 from generator.pages.article.model import Article
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.listings import highlighted
@@ -24,12 +24,12 @@ from generator.pages.languages.language import (
 from generator.pages.layout.book import Book
 from generator.pages.templates import Templates
 from generator.pipeline.memo import Lookup, Memo
-from generator.pipeline.runs import Runs
 from generator.project.cache import Cache
 from generator.project.inputs import Inputs, Read, digest, program_digest
 from generator.project.report import Chapter, Report
 
-LAYOUTS = ["base.html", "macros.html", "page.html", "chapter.html", "print.html"]
+TEMPLATES_OF_ONE_FILE = ["macros.html", "exhibits.html", "cells.html", "document.html"]
+TEMPLATES_OF_A_SITE = ["macros.html", "exhibits.html", "base.html", "page.html", "chapter.html"]
 
 Texts = Mapping[str, Mapping[str, Prose]]  # by slug, then by language
 Cited = dict[str, dict[str, Any]]  # scripts' variables, by slug and then by name
@@ -52,9 +52,11 @@ class CompiledTemplates(BytecodeCache):
 class Writer:
     """Decides what can be reused. The pages do the rest."""
 
-    def __init__(self, report: Report, inputs: Inputs, runs: Runs, cache: Cache) -> None:
+    def __init__(
+        self, report: Report, inputs: Inputs, texts: Texts, runs: Scheduler, cache: Cache
+    ) -> None:
         self._report, self._inputs, self._cache, self._memo = report, inputs, cache, Memo(cache)
-        self._runs = runs
+        self._texts = texts
         self.templates = Templates(inputs.templates, CompiledTemplates(cache))
         glossary = report.content / "glossary.toml"
         look = inputs.digest([*inputs.templates.values(), glossary])
@@ -65,56 +67,41 @@ class Writer:
         self._languages = load_languages(report, inputs, self._glossary)
 
         self._outputs_of = self._memo.watch("outputs", runs.outputs, runs.version)
-        self._bytes_of = self._memo.watch("file", _bytes, lambda f: inputs.look(Read("bytes", f)))
+        self._bytes_of = self._memo.watch("file", _bytes, self._version_of)
+        self.files_read: set[str] = set()  # by the pages, which show or link to them
+        self._written: dict[str, dict[str, Article]] = {each.code: {} for each in self._languages}
+        self._versions: dict[str, dict[str, str]] = {code: {} for code in self._written}
+        self._cited: Cited = {}
 
-    def book(self, texts: Texts, progress: Callable[[str], None]) -> Book:
-        report = self._report
-        articles: dict[str, dict[str, Article]] = {each.code: {} for each in self._languages}
-        versions: dict[str, dict[str, str]] = {code: {} for code in articles}
-        cited: Cited = {}
-        for page in self._as_they_are_ready(self._chores(texts)):
-            progress(f"Writing {page.slug}")
-            for code, article, its_cited, version in self._articles(page, texts[page.slug]):
-                articles[code][page.slug], versions[code][page.slug] = article, version
-                cited = _merged(cited, its_cited)
-
-        articles = {code: {slug: each[slug] for slug in texts} for code, each in articles.items()}
-        written = {
-            code: Lookup(each, self._memo.watch(code, each.__getitem__, versions[code].get))
-            for code, each in articles.items()
-        }
-        outputs = Lookup([chapter.slug for chapter in report.chapters], self._outputs_of)
-        return Book(report, self._languages, self._glossary, outputs, written, cited, self._reuse)
-
-    def _as_they_are_ready(self, chores: Iterator[Callable[[], object]]) -> Iterator[Chapter]:
-        """The chapters, as their runs end, and then the home page, which may cite any of them."""
-        waiting = list(self._report.chapters)
-        while waiting:
-            ready = next((page for page in waiting if not self._runs.is_running(page.slug)), None)
-            if ready:
-                waiting.remove(ready)
-                yield ready
-            elif chore := next(chores, None):
-                with suppress(Exception):  # it will fail again in its turn, and be reported then
-                    chore()
-            else:
-                self._runs.wait_for_any()
-        yield from (page for page in self._report.pages if page not in self._report.chapters)
-
-    def _chores(self, texts: Texts) -> Iterator[Callable[[], object]]:
-        """Work that needs no results, to do while waiting for them."""
+    def warm_up(self) -> None:
+        """Load and compile what every page needs, while there is nothing to do but wait."""
         from generator.pages.markup import render_markdown
-        from generator.pages.values.substitution import compiled
 
-        yield partial(importlib.import_module, "generator.pages.article.prose")
-        yield partial(render_markdown, "*Every* pattern is compiled at its $1$st use.")
-        yield partial(self.templates.macros, "exhibits.html")
-        for slug in [slug for slug in texts if self._runs.is_running(slug)]:
-            original, *translations = texts[slug].values()
-            yield from (partial(compiled, prose.text) for prose in texts[slug].values())
-            yield from (partial(self._check, original, prose) for prose in translations)
-        yield partial(self._highlighted, "")
-        yield partial(self.templates.load, LAYOUTS)
+        importlib.import_module("generator.pages.article.prose")
+        render_markdown("*Every* pattern is compiled at its $1$st use.")
+        self._highlighted("")
+        self.templates.load(TEMPLATES_OF_ONE_FILE if self._report.source else TEMPLATES_OF_A_SITE)
+
+    def write(self, slug: str) -> None:
+        """One page, in every language."""
+        page = next(page for page in self._report.pages if page.slug == slug)
+        for code, article, cited, version in self._articles(page, self._texts[slug]):
+            self._written[code][slug], self._versions[code][slug] = article, version
+            self._cited = _merged(self._cited, cited)
+
+    def book(self) -> Book:
+        """Once every page has been written."""
+        report, articles = self._report, {}
+        for code, written in self._written.items():
+            watched = self._memo.watch(code, written.__getitem__, self._versions[code].get)
+            articles[code] = Lookup(self._texts, watched)
+        outputs = Lookup([chapter.slug for chapter in report.chapters], self._outputs_of)
+        languages, glossary = self._languages, self._glossary
+        return Book(report, languages, glossary, outputs, articles, self._cited, self._reuse)
+
+    def _version_of(self, file: str) -> object:
+        self.files_read.add(file)
+        return self._inputs.look(Read("bytes", file))
 
     def _check(self, original: Prose, translation: Prose) -> None:
         if translation != original:
@@ -127,8 +114,9 @@ class Writer:
         original, anchors = texts[self._languages[0].code], list[str]()
         for language in self._languages:
             prose = texts[language.code]
-            words = self._inputs.digest([page.folder / f"{language.source}.toml"])
-            place = page.slug, page.number, page.script, page.bibliography, anchors
+            lists = [page.folder / f"{code}.toml" for code in (language.source, language.code)]
+            words = self._inputs.digest(lists)
+            place = page.slug, page.number, page.scripts, page.bibliography, anchors
             key = digest("article", self._shared, place, language, words, prose)
             write = partial(self._write, page, language, prose, anchors)
             try:
@@ -151,7 +139,6 @@ class Writer:
         def read(file: Path) -> bytes | None:
             return self._bytes_of(os.path.normpath(file))
 
-        self._outputs_of(page.slug)  # the page may show a file that its code is yet to write
         outputs = Lookup([page.slug for page in self._report.pages], self._outputs_of)
         scope = Scope(page.slug, self._report.settings.seed, outputs)
         language = language.with_words_of(page)

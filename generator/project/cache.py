@@ -50,6 +50,10 @@ class Cache:
             draft.write_bytes(_checksum(key, data) + data)
             draft.replace(self.folder / key)
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self._new)
+
     def save(self) -> None:
         for key, value in self._new.items():
             self.write(key, value)
@@ -64,7 +68,7 @@ class Cache:
                     Path(entry).unlink(missing_ok=True)
 
     def touch(self, key: str) -> None:
-        """Count an entry as a late one."""
+        """Mark an entry as just used, so that it is among the last to be pruned."""
         with suppress(OSError):
             os.utime(self.folder / key)
 

@@ -1,53 +1,71 @@
 """What work depends on: fingerprints of files and folders, and a record of those looked at."""
 
 # Paths are strings here, as there may be a great many of them.
-# ruff: noqa: PTH116, PTH120, PTH123
+# ruff: noqa: PTH116, PTH123
 
+import fnmatch
 import functools
 import hashlib
 import os
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from stat import S_ISDIR, S_ISREG
 from typing import Literal, NamedTuple
 
 from generator.project.one_file import is_one_file
+from generator.worker.tracking import paths
 
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the templates inside the package; a checkout keeps them beside it.
 TEMPLATES = next(path for folder in (PACKAGE, PACKAGE.parent) for path in folder.glob("templates"))
 
 LARGE = 2**24  # a file with more bytes is known by its size and time, since hashing is slow
-NOT_DATA = (".md", ".ipynb", ".html", ".pdf", ".bib", ".toml", "requirements.txt")
 
-Fingerprint = str | frozenset[str] | None  # a folder's is its entries; None means "not there"
+Fingerprint = str | frozenset[str] | None  # a folder's is its names; None means "not there"
 
 
 class Read(NamedTuple):
-    """One way of looking at a path.
+    """One way of looking at a path, or at an environment variable.
 
-    `bytes` is a file's contents, `stamp` its size and time, and `exists` whether it is there.
-    `names` lists a folder, and `data` lists only its files that could be data.
+    `bytes` is a file's contents, `stamp` its size and time, `exists` its kind, and `link` where it
+    leads. `names` lists a folder: those that match `only`, but not `but`.
     """
 
-    how: Literal["bytes", "stamp", "exists", "names", "data"]
+    how: Literal["bytes", "stamp", "exists", "link", "names", "variable"]
     path: str
+    only: tuple[str, ...] = ("*",)  # a folder's name ends in a slash
+    but: tuple[str, ...] = ()
 
 
 def fingerprint(read: Read) -> Fingerprint:
+    if read.how == "variable":
+        return digest(os.environ.get(read.path))  # it may be a secret
+    if read.how == "link":
+        return os.path.realpath(read.path)
+    if read.how == "names":
+        names = paths.entries(read.path)
+        return None if names is None else picked(read, names)
+    stamp = paths.stamp(read.path)
+    if read.how == "stamp":
+        return stamp
+    if read.how == "exists" or paths.kind(stamp) != "file":
+        return paths.kind(stamp)
     try:
-        if read.how in ("names", "data"):
-            return _listing(read)
-        stat = os.stat(read.path)
-        if read.how == "exists" or not S_ISREG(stat.st_mode):
-            return "folder" if S_ISDIR(stat.st_mode) else "file"
-        if read.how == "stamp" or stat.st_size > LARGE:
-            return f"{stat.st_size} bytes at {stat.st_mtime_ns}"
         with open(read.path, "rb") as file:
-            return hashlib.sha256(file.read()).hexdigest()
-    except (OSError, ValueError):  # any string in a script might be a file's name
+            is_large = os.fstat(file.fileno()).st_size > LARGE
+            return stamp if is_large else hashlib.sha256(file.read()).hexdigest()
+    except OSError:
         return None
+
+
+def picked(read: Read, names: Iterable[str]) -> frozenset[str]:
+    only, but = _matcher(read.only), _matcher(read.but)
+    return frozenset(name for name in names if only(name) and not but(name))
+
+
+def visible(folder: Path, *only: str) -> Read:
+    return Read("names", str(folder), only or ("*",), (".*", "__pycache__/"))
 
 
 def is_hidden(name: str) -> bool:
@@ -102,6 +120,8 @@ class Inputs:
 
     def peek(self, read: Read) -> Fingerprint:
         """The fingerprint, without making it an input."""
+        if read.how not in ("bytes", "names"):
+            return fingerprint(read)  # which is as quick as asking for the times
         times = _times(read.path)
         if read not in self._known or self._known[read][0] != times:
             self._known[read] = times, fingerprint(read)
@@ -113,6 +133,13 @@ class Inputs:
             self.edited.add(read.path)
         self.seen[read] = now
         return now
+
+    def expect(self, reads: Mapping[Read, Fingerprint]) -> None:
+        """Add what a run looked at, as the run found it."""
+        self.edited |= {
+            read.path for read, then in reads.items() if self.seen.get(read, then) != then
+        }
+        self.seen.update(reads)
 
     def agree_with(self, seen: Mapping[Read, Fingerprint]) -> bool:
         """Whether all is as an earlier build saw it. If so, its inputs become this one's."""
@@ -131,13 +158,6 @@ class Inputs:
             self.look(read)
         return self.edited
 
-    def excuse(self, written: Iterable[str]) -> None:
-        """Take these files as they now are: the build itself wrote them."""
-        paths = {path for file in written for path in (file, os.path.dirname(file))}
-        for read in [read for read in self.seen if read.path in paths]:
-            self.look(read)
-        self.edited -= paths
-
     @functools.cached_property
     def templates(self) -> dict[str, Path]:
         """The packaged templates by name, overridden file by file by the report's own."""
@@ -146,22 +166,19 @@ class Inputs:
         for folder in dict.fromkeys([TEMPLATES, *own]):
             files = files_under(folder)
             for parent in {folder, *(file.parent for file in files)}:
-                self.look(Read("names", str(parent)))
+                self.look(visible(parent))
             found |= {file.relative_to(folder).as_posix(): file for file in files}
         return found
 
 
-def _listing(read: Read) -> frozenset[str]:
-    with os.scandir(read.path) as entries:
-        shown = [entry for entry in entries if not is_hidden(entry.name)]
-    if read.how == "data":
-        shown = [e for e in shown if e.is_file() and not e.name.lower().endswith(NOT_DATA)]
-    return frozenset(entry.path for entry in shown)
+@functools.lru_cache(256)
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], object]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE).match
 
 
-def _times(path: str) -> tuple[int, int, int] | None:
+def _times(path: str) -> tuple[int, ...] | None:
     try:
         stat = os.stat(path)
     except (OSError, ValueError):
         return None
-    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino

@@ -1,15 +1,19 @@
 """What a Markdown file, a notebook or a script says of itself, when it is the whole report."""
 
 import datetime
+import glob
+import os
 import re
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from generator.errors import ReportError, suggest
-from generator.project.front_matter import line_of_entry, read_front_matter
+from generator.project.front_matter import read_front_matter
 from generator.project.notebook import read_cells
-from generator.project.settings import read_text
+from generator.project.settings import line_of, read_text
 
 MARKDOWN = (".md", ".markdown")
 CODE = (".ipynb", ".py")
@@ -30,8 +34,8 @@ class OneFile:
     language: str
     settings: dict[str, Any]  # the others that report.toml would hold
     document: Path | None
-    script: str
-    run: bool
+    scripts: tuple[Path, ...]
+    params: dict[str, Any]  # the others that chapter.toml would hold
     bibliography: Path | None
 
 
@@ -43,6 +47,13 @@ class FrontMatter:
 
     def text(self, *names: str) -> str:
         return next((_words(self._values[name]) for name in names if name in self._values), "")
+
+    def value(self, name: str) -> Any:
+        return self._values.get(name)
+
+    def texts(self, name: str) -> list[str]:
+        value = self._values.get(name) or []
+        return [*map(_words, value if isinstance(value, list) else [value])]
 
     def file(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
         if not (written := self.text(name)):
@@ -56,7 +67,7 @@ class FrontMatter:
         return file
 
     def error(self, name: str, message: str) -> ReportError:
-        return ReportError(message, self._file, line_of_entry(name, self._file))
+        return ReportError(message, self._file, line_of([name], self._file))
 
 
 def is_one_file(path: Path) -> bool:
@@ -72,12 +83,36 @@ def check_source(file: Path) -> None:
         raise ReportError("Give a .md, .ipynb or .py file, or a report's folder.", file)
 
 
-def describe(file: Path) -> OneFile:
+def expanded(names: str | Sequence[str], folder: Path) -> tuple[Path, ...]:
+    """The scripts that these names or wildcards mean. main_p10.py comes after main_p2.py."""
+
+    def natural(file: Path) -> list[str]:
+        return [
+            part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(file))
+        ]
+
+    found: list[Path] = []
+    for name in filter(None, [names] if isinstance(names, str) else names):
+        file = folder / name.replace("\\", "/")
+        matches = [] if file.exists() else _matches(name, folder)
+        found += sorted((match for match in matches if match.suffix in CODE), key=natural) or [file]
+    return tuple(dict.fromkeys(Path(os.path.normpath(file)) for file in found))
+
+
+def _matches(pattern: str, folder: Path) -> list[Path]:
+    """Unlike Path.glob, this takes an absolute pattern too."""
+    return [folder / name for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
+
+
+def describe(file: Path, scripts: Sequence[str] = ()) -> OneFile:
+    """`scripts` are from the command line, and take the place of the front matter's."""
     check_source(file)
     is_code = file.suffix.lower() in CODE
     opening, prose = _texts_of_code(file) if is_code else (read_text(file),) * 2
     front = FrontMatter(opening, file)
-    script = file if is_code else front.file("script", CODE)
+    if is_code and scripts:
+        raise ReportError("--script goes with a Markdown file, whose code it names.", file)
+    listed = expanded(scripts, Path.cwd()) or expanded(front.texts("script"), file.parent)
     bibliographies = _beside(file, (".bib",))
     only_bibliography = bibliographies[0] if len(bibliographies) == 1 else None
     return OneFile(
@@ -85,8 +120,8 @@ def describe(file: Path) -> OneFile:
         language=_declared_language(front) or language_of(prose),
         settings=_settings(front),
         document=None if is_code else file,
-        script=file.name if is_code else front.text("script").replace("\\", "/") if script else "",
-        run=front.text("run").lower() not in ("false", "no"),
+        scripts=(file,) if is_code else listed,
+        params=_params(front) if is_code or listed else {},
         bibliography=front.file("bibliography", (".bib",)) or only_bibliography,
     )
 
@@ -126,6 +161,22 @@ def _settings(front: FrontMatter) -> dict[str, Any]:
             raise front.error("seed", f"The seed is '{seed}'. Give a whole number, such as 0.")
         settings["seed"] = int(seed)
     return {name: value for name, value in settings.items() if value}
+
+
+def _params(front: FrontMatter) -> dict[str, Any]:
+    """Parameters' values stay as they were typed, until the script shows which are texts."""
+    params = {name: front.value(name) for name in ("set", "sliders", "redraws", "args")}
+    params["readouts"] = front.texts("readouts")
+    if isinstance(params["args"], str):
+        params["args"] = shlex.split(params["args"].replace("\\", "\\\\"))
+    if isinstance(params["redraws"], str) and params["redraws"]:
+        params["redraws"] = {"count": params["redraws"]}
+    if isinstance(redraws := params["redraws"], dict) and str(redraws.get("count")).isdecimal():
+        params["redraws"] = redraws | {"count": int(redraws["count"])}
+    is_run = front.text("run").lower() not in ("false", "no")
+    return {name: value for name, value in params.items() if value} | (
+        {} if is_run else {"run": False}
+    )
 
 
 def _declared_language(front: FrontMatter) -> str | None:

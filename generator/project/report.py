@@ -3,17 +3,19 @@
 import datetime
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
 from generator.errors import ReportError, suggest
+from generator.outputs import Constant
 from generator.params import Settings
-from generator.project.front_matter import line_of_entry
-from generator.project.one_file import describe, is_one_file
+from generator.project.one_file import describe, expanded, is_one_file
 from generator.project.settings import convert, line_of, read_toml
+from generator.project.workspace import file_workspace, report_workspace
 
 HOME = "index"
 ONLY = "report"  # the chapter that one file makes
@@ -39,7 +41,7 @@ class ReportSettings(Settings, frozen=True):
     paper: str = "A4"
     base_url: str = ""
     bibliography: str = ""  # a .bib file, from content/
-    parts: dict[str, Translated] = {}  # noqa: RUF012 (msgspec copies it)
+    parts: dict[str, Translated] = {}  # noqa: RUF012
 
     def faults(self) -> Iterator[tuple[str, str]]:
         """What the annotations can't check: the key of each bad setting, and its fix."""
@@ -62,15 +64,36 @@ class ReportSettings(Settings, frozen=True):
             yield "paper", f"There is no paper '{self.paper}'. Choose from: {', '.join(PAPERS)}."
         if self.base_url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", self.base_url):
             yield "base_url", "Write base_url in full, such as https://example.org/course/."
+        elif self.base_url.lower().endswith((".html", ".htm")):
+            folder = self.base_url.rpartition("/")[0]
+            yield "base_url", f"Give the site's folder, and not a page in it: {folder}/"
 
 
 class ChapterSettings(Settings, frozen=True):
     """The keys of chapter.toml that are not the experiment's."""
 
     experiment: str = ""
-    script: str = ""
+    script: str | tuple[str, ...] = ""  # names or wildcards
+    needs: tuple[str, ...] = ()  # the chapters whose files its code reads
     bibliography: str = ""  # a .bib file, from the chapter's folder
     png_names: dict[str, str] = {}  # noqa: RUF012
+
+
+class Redraws(Settings, frozen=True):
+    count: Annotated[int, Meta(ge=2)]
+    vary: str = ""
+
+
+class ScriptSettings(Settings, frozen=True):
+    """The other keys of a chapter.toml that names a script."""
+
+    run: bool = True
+    publish: bool = False
+    args: tuple[str | int | float, ...] = ()
+    set: dict[str, Any] = {}  # noqa: RUF012
+    readouts: tuple[str, ...] = ()
+    sliders: dict[str, Annotated[list[Constant], Meta(min_length=1)]] = {}  # noqa: RUF012
+    redraws: Redraws | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +106,8 @@ class Chapter:
     bibliography: Path | None = None  # its own, or else the report's
     document: Path | None = None  # its prose in every language, in place of en.md and the like
     title: str = ""  # from front matter, in place of the text's own
+    source: Path | None = None  # the one file whose front matter stands for chapter.toml
+    scripts: tuple[Path, ...] = ()  # in the order in which they run
 
     @property
     def has_code(self) -> bool:
@@ -90,11 +115,11 @@ class Chapter:
 
     @property
     def file(self) -> Path:
-        return self.folder / "chapter.toml"
+        return self.source or self.folder / "chapter.toml"
 
     @property
     def script(self) -> Path | None:
-        return self.folder / self.settings.script if self.settings.script else None
+        return self.scripts[0] if self.scripts else None
 
     @property
     def has_own_experiment(self) -> bool:
@@ -105,6 +130,10 @@ class Chapter:
         """Every file that a setting might name, found without importing the experiment."""
         return [self.folder / text for text in _strings([self.settings.experiment, self.params])]
 
+    def error(self, message: str, *keys: str) -> ReportError:
+        """An error at the line of one of its settings."""
+        return ReportError(message, self.file, line_of(list(keys), self.file))
+
 
 @dataclass(frozen=True)
 class Report:
@@ -112,6 +141,8 @@ class Report:
     settings: ReportSettings
     chapters: list[Chapter]
     source: Path | None = None  # the one file that is the whole report, in a folder of others
+    python: str | None = None  # from --python
+    set_values: dict[str, str] = field(default_factory=dict)  # from --set
 
     @property
     def content(self) -> Path:
@@ -123,7 +154,7 @@ class Report:
 
     @property
     def workspace(self) -> Path:
-        return workspace_of(self.source or self.root)
+        return file_workspace(self.source) if self.source else report_workspace(self.root)
 
     @property
     def pages(self) -> list[Chapter]:
@@ -135,35 +166,31 @@ class Report:
         return [home, *self.chapters]
 
 
-def load_report(path: Path, **overrides: object) -> Report:
+def load_report(path: Path, **overrides: Any) -> Report:
     """Read the settings of a report's folder, or of one file. None overrides nothing."""
-    given = {key: value for key, value in overrides.items() if value is not None}
-    shows_saved = bool(given.pop("saved", False))
+    given = {key: value for key, value in overrides.items() if value not in (None, ())}
+    python, set_values = given.pop("python", None), dict(given.pop("set_values", ()))
+    shows_saved, scripts = given.pop("saved", False), given.pop("scripts", ())
     if is_one_file(path):
-        return _load_file(path, given, shows_saved)
-    if shows_saved:
-        raise ReportError(
-            "--saved is for one notebook. In a report, set run = false in its chapter."
-        )
-    return _load_folder(path, given)
+        report = _load_file(path, given, shows_saved, scripts)
+    elif shows_saved or scripts:
+        option, setting = ("--saved", "run = false") if shows_saved else ("--script", "script")
+        raise ReportError(f"{option} is for one file. In a report, set {setting} in a chapter.")
+    else:
+        report = _load_folder(path, given)
+    return replace(report, python=python, set_values=set_values)
 
 
-def workspace_of(path: Path) -> Path:
-    """Where the builds of a report's folder, or of one file, keep their work."""
-    if is_one_file(path):
-        return path.parent / ".cache" / "fitbook" / "files" / path.name
-    return path / ".cache" / "fitbook"
-
-
-def _load_file(file: Path, given: dict[str, object], shows_saved: bool) -> Report:
-    found = describe(file)
+def _load_file(
+    file: Path, given: dict[str, object], shows_saved: bool, scripts: tuple[str, ...]
+) -> Report:
+    found = describe(file, scripts)
     values = {"title": found.title or file.stem, "chapters": [ONLY], "languages": [found.language]}
     settings = _checked(values | found.settings, given, file)
-    own = ChapterSettings(script=found.script)
-    params = {} if found.run and not shows_saved else {"run": False}
-    chapter = Chapter(
-        ONLY, 0, file.parent, own, params, found.bibliography, found.document, found.title
-    )
+    params = _dotted(found.params, found.scripts) | ({"run": False} if shows_saved else {})
+    own = ChapterSettings(script=tuple(script.name for script in found.scripts))
+    prose = found.bibliography, found.document, found.title
+    chapter = Chapter(ONLY, 0, file.parent, own, params, *prose, file, found.scripts)
     return Report(file.parent, settings, [chapter], file)
 
 
@@ -172,8 +199,7 @@ def _checked(values: dict[str, Any], given: dict[str, object], file: Path) -> Re
     for key, fault in settings.faults():
         if key in given:
             raise ReportError(f"Bad value for --{key.replace('_', '-')}: {fault}")
-        line = line_of([key], file) if file.suffix == ".toml" else line_of_entry(key, file)
-        raise ReportError(fault, file, line)
+        raise ReportError(fault, file, line_of([key], file))
     return settings
 
 
@@ -185,7 +211,21 @@ def _load_folder(root: Path, given: dict[str, object]) -> Report:
         _load_chapter(slug, number, file, shared)
         for number, slug in enumerate(settings.chapters, start=1)
     ]
+    _check_needs(chapters)
     return Report(root, settings, chapters)
+
+
+def _check_needs(chapters: list[Chapter]) -> None:
+    by_slug = {chapter.slug: chapter for chapter in chapters if chapter.has_code}
+    for chapter in chapters:
+        for slug in (slug for slug in chapter.settings.needs if slug not in by_slug):
+            raise chapter.error(f"No chapter '{slug}' has code. {suggest(slug, by_slug)}", "needs")
+    try:
+        TopologicalSorter({slug: each.settings.needs for slug, each in by_slug.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        message = f"No chapter can go first, as {' needs '.join(circle)}. Remove one of these."
+        raise by_slug[circle[0]].error(message, "needs") from None
 
 
 def report_file(root: Path) -> Path:
@@ -226,7 +266,24 @@ def _load_chapter(slug: str, number: int, report_file: Path, bibliography: Path 
     if params and not (settings.experiment or settings.script):
         raise ReportError('These settings need a line such as experiment = "polynomial".', file)
     bibliography = folder / settings.bibliography if settings.bibliography else bibliography
-    return Chapter(slug, number, folder, settings, params, bibliography)
+    scripts = expanded(settings.script, folder)
+    return Chapter(
+        slug, number, folder, settings, _dotted(params, scripts), bibliography, scripts=scripts
+    )
+
+
+def _dotted(params: dict[str, Any], scripts: tuple[Path, ...]) -> dict[str, Any]:
+    """TOML reads `config.lr = 0.1` as a table in a table, where a parameter's name is meant."""
+
+    def flat(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        for name, value in table.items():
+            if isinstance(value, dict):
+                yield from ((f"{name}.{entry}", inner) for entry, inner in flat(value))
+            else:
+                yield name, value
+
+    keys = [key for key in ("set", "sliders") if scripts and isinstance(params.get(key), dict)]
+    return params | {key: dict(flat(params[key])) for key in keys}
 
 
 def _strings(value: Any) -> Iterator[str]:

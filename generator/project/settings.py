@@ -49,9 +49,12 @@ def convert(
 
 def line_of(keys: list[str], file: Path) -> int | None:
     """The line that sets the last key, looking after each earlier key in turn."""
-    text, position = read_text(file) if file.exists() else "", None
+    is_readable = file.exists() and file.suffix.lower() != ".ipynb"
+    text, position = read_text(file) if is_readable else "", None
     for key in keys:
-        setting = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]", re.MULTILINE)
+        in_toml = rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]"
+        in_front_matter = rf"(?i)^#? *{re.escape(key)}\s*:"
+        setting = re.compile(in_toml if file.suffix == ".toml" else in_front_matter, re.MULTILINE)
         if found := setting.search(text, position or 0):
             position = found.start()
     return None if position is None else text.count("\n", 0, position) + 1

@@ -127,7 +127,7 @@ class Program:
 
     def _shows_value(self, cell: Code) -> bool:
         """A script of one cell shows only what it prints, and a docstring is not a result."""
-        if self.task.is_notebook or len(self.task.cells) == 1:
+        if self.task.is_notebook or not self.task.has_cells:
             return self.task.is_notebook
         if cell.number > 1:
             return True

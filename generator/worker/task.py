@@ -1,8 +1,8 @@
-"""What a worker is asked to run. Paths are text, which every Python unpickles alike."""
+"""What the build and a worker say to each other. Paths are text, which any Python can read."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 RUN_TAGS = frozenset({"raises-exception", "skip-execution"})  # other tags change only the page
 
@@ -24,6 +24,7 @@ class Task:
     folder: str  # the chapter's, from which the figures that the code saves are named
     seed: int
     cells: tuple[Code, ...] = ()
+    has_cells: bool = False  # a script may have more, which hold only comments
     arguments: tuple[str, ...] = ()  # the command line, after the file's name
     offers_whole_tables: bool = False
     wants_pngs: bool = False
@@ -36,3 +37,29 @@ class Task:
     @property
     def is_notebook(self) -> bool:
         return self.file.lower().endswith(".ipynb")
+
+
+@dataclass(frozen=True)
+class Request:
+    """Import the modules, and then call `run(task, temporary)` of the runner, if there is one."""
+
+    modules: list[str]
+    runner: str = ""
+    task: object = None
+    directory: str = ""  # where the code runs
+    temporary: str = ""
+    # An author's code has these variables, and a process to itself. A built-in kind has None.
+    environment: dict[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception, as plain data."""
+
+    kinds: list[str]  # the name of its class, then those of the classes above it
+    message: str
+    traceback: str = ""
+    notes: list[str] = field(default_factory=list)
+    file: str | None = None  # the last of the author's that it passed through, or `<cell 3>`
+    line: int | None = None
+    missing_package: str | None = None

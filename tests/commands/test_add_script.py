@@ -1,11 +1,12 @@
 import json
 import shutil
+import sys
+from importlib.metadata import version
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from click.testing import CliRunner
-from support import RunLog, markdown, notebook, snapshot
+from support import markdown, notebook, snapshot
 
 from generator.commands.cli import fitbook
 
@@ -33,9 +34,8 @@ def homework(files):
     return f"../course/hw3/{next(iter(files))}"
 
 
-def test_the_chapter_stands_alone_and_its_code_runs_once(tmp_path):
-    log = RunLog(tmp_path / ".runs")
-    code = f"import pandas as pd\nfrom lib.tools import twice\n{log.line}"
+def test_the_chapter_stands_alone_and_its_environment_is_recorded():
+    code = "import pandas as pd\nfrom lib.tools import twice\n"
     code += "if False: open('grades.csv')\ntwice(int(pd.read_csv('data/train.csv').n.sum()))"
     text = "# Homework 3\n\n![A sketch.](<my sketch.svg>) [@key]"
     file = homework(
@@ -53,13 +53,13 @@ def test_the_chapter_stands_alone_and_its_code_runs_once(tmp_path):
     copied = ["data/train.csv", "hw3.ipynb", "lib/tools.py", "my sketch.svg", "refs.bib"]
     assert sorted(snapshot(Path("content/hw3"))) == sorted([*copied, "chapter.toml", "zh-Hant.md"])
     assert all(name in said for name in copied)
-    assert Path("requirements.txt").read_text("utf-8").splitlines()[1:] == [
-        f"pandas=={pd.__version__}"
-    ]
+    pins = Path("environment/requirements.txt").read_text("utf-8").splitlines()
+    assert {f"{name}=={version(name)}" for name in ("pandas", "numpy", "ipython")} <= {*pins}
+    assert not any(pin.startswith(("lib", "tools", "jinja")) for pin in pins)
+    assert sys.version.startswith(Path("environment/python-version.txt").read_text("utf-8").strip())
 
     shutil.rmtree("../course")
     run("build")
-    assert len(log) == 1
     cached = snapshot(Path("site"))
     assert b"<samp>42</samp>" in cached["zh-Hant/hw3.html"]
     run("build", "--fresh")

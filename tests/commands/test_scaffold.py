@@ -54,6 +54,7 @@ def test_nothing_is_overwritten_and_a_refusal_leaves_nothing(tmp_path):
     for slug in ("../out", "/tmp/out", "a/b", "..", "index", ""):
         run("add", slug, exit_code=1)
     assert "content" in run("run", "example", "--out", "content/example", exit_code=1)
+    shutil.rmtree(tmp_path / ".cache")
     assert snapshot(tmp_path) == before
     assert [path.name for path in Path("content").glob("*/")] == ["example"]
 

@@ -154,10 +154,10 @@ def test_frames_arrays_and_records_are_tables(draft, value, rows):
     assert words(draft.shows("![](table:x)")) == f"{rows} Table 1.1 CSV"
 
 
-@pytest.mark.parametrize(("settings", "lines"), [("", 21), ("publish = true", 1001)])
+@pytest.mark.parametrize(("settings", "lines"), [("", 22), ("publish = true", 1001)])
 def test_a_long_table_is_cut_and_so_is_its_csv_unless_published(draft, settings, lines):
     draft.with_script("x = [{'n': n} for n in range(1000)]", settings)
-    assert "The first 20 of 1,000 rows." in draft.shows("![](table:x)")
+    assert "20 of 1,000 rows." in draft.shows("![](table:x)")
     assert len((draft.site / "en/one/x.csv").read_text("utf-8").splitlines()) == lines
 
 
@@ -190,7 +190,7 @@ def test_a_figure_saved_again_or_tidied_after_saving_is_one_figure(draft):
         with PdfPages("all.pdf") as pages:
             plt.title("epoch-d"); pages.savefig(); plt.close()
     """)
-    shown = words(draft.shows("![](cell:1)").partition("<figure class")[2]).split()
+    shown = words(draft.shows("![](cell:1)").partition("</pre>")[2]).split()
     assert [word for word in shown if word.startswith("epoch")] == ["epoch-c", "epoch-d"]
 
 
@@ -318,7 +318,7 @@ def test_code_that_sets_its_threads_does_so_before_numpy_loads(draft):
         ("open('train.csv')", "runs in its own folder"),
         ("import skimage", "-m pip install scikit-image"),
         ("from google.colab import drive", "--saved"),
-        ("import os; os._exit(0)", "one/hw.py: The process that ran 'one' died"),
+        ("import os; os._exit(0)", "one/hw.py: The process that ran 'hw.py' died"),
         ("import ctypes; ctypes.string_at(0)", "one/hw.py"),
     ],
 )

@@ -1,13 +1,18 @@
 """A variation is a fresh run of the script with one line edited."""
 
 import json
+import multiprocessing
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from support import SESSION, RunLog, words
 
-from generator.pipeline.runs import Runs
+from generator.execution.plan import plan_report
+from generator.execution.scheduler import Scheduler
+from generator.execution.store import Store
 from generator.project.inputs import Inputs
 from generator.project.report import load_report
 
@@ -29,8 +34,13 @@ REDRAWS = '[redraws]\ncount = 3\nvary = "SEED"'
 
 
 def outputs_of(draft, *figures):
-    report = load_report(draft.root)
-    return Runs(report, Inputs(draft.root), SESSION, {"one": figures}).outputs("one")
+    report, inputs = load_report(draft.root), Inputs(draft.root)
+    plans, store = (
+        plan_report(report, inputs, {"one": figures}),
+        Store(report.workspace, inputs.peek),
+    )
+    with Scheduler(plans, store, inputs, SESSION) as runs:
+        return runs.outputs("one")
 
 
 @pytest.fixture
@@ -82,14 +92,118 @@ def test_only_new_variations_run_and_only_shown_figures_are_drawn(draft, tmp_pat
     assert len(log) == 5 + 1 + 2
 
 
-@pytest.mark.parametrize("came_with_the_script", [False, True])
-def test_a_saved_model_does_not_reach_the_redraws(draft, came_with_the_script):
-    if came_with_the_script:
-        draft.write("one/w", "0")
-    code = "import os\nSEED = 0\nif not os.path.exists('w'): open('w', 'w').write(str(SEED))\n"
-    for last_line in ("x = int(open('w').read())", "x = int(open('w').read()) + 0"):
-        redraws = outputs_of(draft.with_script(code + last_line, REDRAWS)).redraws
-        assert [draw.values["x"] for draw in redraws] == [draw.seed for draw in redraws]
+TRAIN = "open(NAME, 'w').write(str(SEED + int(open('data.txt').read())))"
+LOADERS = {
+    "exists": f"NAME = 'w'\nif not os.path.exists(NAME): {TRAIN}",
+    "try": f"NAME = 'w'\ntry: open(NAME).close()\nexcept FileNotFoundError: {TRAIN}",
+    "f-string": f"NAME = f'w{{len(\"ab\")}}.txt'\nif not os.path.isfile(NAME): {TRAIN}",
+    "listing": f"NAME = 'w'\nif NAME not in os.listdir(): {TRAIN}",
+    "helper": "import helper\nNAME = helper.model(SEED)",
+    "above": f"NAME = '../../../w'\nif not os.path.exists(NAME): {TRAIN}",
+    "newest": f"NAME = max(glob.glob('w*'), default=0) or f'w{{SEED}}'\n"
+    f"if not glob.glob('w*'): {TRAIN}",
+    "chain": "if not os.path.exists('w'):\n    NAME = 'features'\n"
+    f"    if not os.path.exists(NAME): {TRAIN}\n"
+    "    shutil.copy(NAME, 'w')\nNAME = 'w'",
+}
+
+
+@pytest.mark.parametrize("was_run_by_hand", [False, True])
+@pytest.mark.parametrize("way", LOADERS)
+def test_a_saved_model_does_not_reach_the_redraws(draft, way, was_run_by_hand):
+    code = f"import glob, os, shutil\nSEED = 0\n{LOADERS[way]}\nx = int(open(NAME).read())"
+    helper = "import os\ndef model(SEED, NAME='w'):\n"
+    helper += f"    os.path.exists(NAME) or {TRAIN}\n    return NAME"
+    draft.with_script(code, REDRAWS).write("one/data.txt", "1")
+    folder = draft.write("one/helper.py", helper).parent
+    if was_run_by_hand:
+        subprocess.run([sys.executable, "-B", "hw.py"], cwd=folder, check=True)
+    redraws = outputs_of(draft).redraws
+    assert [draw.values["x"] for draw in redraws] == [draw.seed + 1 for draw in redraws]
+    assert ("ran without" in "".join(draft.notices())) == was_run_by_hand
+
+
+def test_every_state_of_a_slider_trains_even_the_opening_one(draft):
+    load = (
+        "import os\nname = f'k{K}.txt'\nif not os.path.exists(name): open(name, 'w').write(str(K))"
+    )
+    draft.with_script(f"K = 1\n{load}\nx = open(name).read()\n{FIGURE}", "[sliders]\nK = [1, 2]")
+    for name in ("k1.txt", "k2.txt"):
+        draft.write(f"one/{name}", "old")
+    states = outputs_of(draft, "fit").sliders.variations
+    assert [state.values["x"] for state in states] == ["1", "2"]
+    assert draft.read("one/k1.txt") == draft.read("one/k2.txt") == "old"
+
+
+@pytest.mark.parametrize("asks", ["os.path.exists(NAME)", "glob.glob(NAME + '*')"])
+def test_a_model_at_an_absolute_path_stops_the_build(draft, asks):
+    model = draft.write("one/w", "7")
+    code = f"import glob, os\nSEED = 0\nNAME = {str(model)!r}\n"
+    code += f"if not {asks}: open(NAME, 'w')\nopen(NAME)"
+    assert "give it a relative path" in draft.with_script(code, REDRAWS).error()
+    assert model.read_text() == "7"
+
+
+def test_a_download_is_an_input_and_a_model_made_online_is_not(draft, tmp_path):
+    log = RunLog(tmp_path / ".downloads")
+    code = f"""
+        import os, socket
+        SEED = 0
+        if not os.path.exists("data"):
+            {log.line}
+            socket.getaddrinfo("127.0.0.1", 80)
+            open("data", "w").write("1")
+        if not os.path.exists("w"):
+            socket.getaddrinfo("127.0.0.1", 80)
+            open("w", "w").write(str(SEED + int(open("data").read())))
+        x = int(open("w").read())
+    """
+    draft.with_script(code.replace(log.line, log.line.strip()), REDRAWS.replace("3", "8"))
+    redraws = outputs_of(draft).redraws
+    assert [draw.values["x"] for draw in redraws] == [draw.seed + 1 for draw in redraws]
+    assert len(log) < 8
+
+
+def test_a_folder_of_many_files_takes_few_runs_to_sort(draft, tmp_path):
+    log = RunLog(tmp_path / ".runs")
+    for number in range(60):
+        draft.write(f"one/images/class{number % 20}/{number}.txt", "1")
+    code = (
+        "import glob\nSEED = 0\nx = sum(int(open(n).read()) for n in glob.glob('images/*/*.txt'))"
+    )
+    redraws = outputs_of(draft.with_script(log.line + code, REDRAWS)).redraws
+    assert ([draw.values["x"] for draw in redraws], len(log)) == ([60] * 3, 1 + 1 + 3)
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_a_child_process_sees_the_sliders_value(draft, method):
+    code = f"""
+        import multiprocessing
+        K = 2
+        def times(n): return n * K
+        if __name__ == "__main__":
+            with multiprocessing.get_context("{method}").Pool(1) as pool:
+                x = sum(pool.map(times, [1, 2, 3]))
+            {FIGURE.replace(chr(10), "; ")}
+    """
+    states = outputs_of(
+        draft.with_script(code, "[sliders]\nK = [1, 2, 10]"), "fit"
+    ).sliders.variations
+    assert [state.values["x"] for state in states] == [6, 12, 60]
+
+
+def test_a_seed_that_is_assigned_twice_follows_the_redraw_twice(draft):
+    draft.with_script("SEED = 0\na = SEED\n# %%\nSEED = 0\nb = SEED\nSEED = 1", REDRAWS)
+    assert all(
+        draw.values["a"] == draw.values["b"] == draw.seed for draw in outputs_of(draft).redraws
+    )
+    assert "hw.py:6: 'SEED' gets another value here" in "".join(draft.notices())
+
+
+def test_a_sliders_values_are_as_written(draft):
+    draft.with_script(f"K = 1\nx = str(K)\n{FIGURE}", '[sliders]\nK = [1, "max (inf)", -inf]')
+    states = outputs_of(draft, "fit").sliders.variations
+    assert [state.values["x"] for state in states] == ["1", "max (inf)", "-inf"]
 
 
 def test_a_slider_whose_constant_is_set_again_is_refused(draft):
@@ -107,17 +221,40 @@ def test_a_variation_follows_a_file_that_only_it_reads(draft):
         assert outputs_of(draft, "fit").sliders.variations[1].values["x"] == text
 
 
-def test_a_write_to_the_authors_files_stops_the_build_even_if_it_is_caught(draft):
-    code = "SEED = 0\ntry: open('../notes.txt', 'w').write(str(SEED))\nexcept OSError: pass"
-    error = draft.with_script(code, REDRAWS).error()
-    assert "write only inside the chapter's folder" in error
-    assert (draft.root / "content/notes.txt").read_text("utf-8") == "0"
+@pytest.mark.parametrize(
+    "write",
+    [
+        "try: open({!r}, 'w').write(str(SEED))\nexcept OSError: pass",
+        "import polars; polars.DataFrame([SEED]).write_csv({!r}, include_header=False)",
+        "import os; os.system(f'echo {{SEED}} > ' + {!r})",
+    ],
+)
+def test_a_write_by_an_absolute_path_stops_the_build_even_if_it_is_caught(draft, write):
+    notes = draft.write("notes.txt", "")
+    error = draft.with_script(f"SEED = 0\n{write.format(str(notes))}", REDRAWS).error()
+    assert "give it a relative path" in error
+    assert notes.read_text("utf-8").strip() == "0"
 
 
-def test_a_large_file_is_shared_until_a_variation_writes_it(draft):
-    data = draft.write("one/big.bin", "0" * (2**24 + 1))
-    draft.with_script("SEED = 0\nif SEED: open('big.bin', 'a').write('1')", REDRAWS).build()
-    assert data.stat().st_size == 2**24 + 1
+def test_only_the_main_run_changes_the_authors_files(draft):
+    code = """
+        import os, polars, sqlite3
+        SEED = 0
+        polars.DataFrame({"seed": [SEED]}).write_csv("../../submission.csv")
+        with sqlite3.connect("d.db") as database:
+            database.execute("insert into t values (?)", [SEED])
+            rows, = database.execute("select count(*) from t").fetchone()
+        open("big.bin", "a").write("1")
+    """
+    file = draft.with_script(code, REDRAWS).root / "content/one/d.db"
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript("create table t (n); create table big as select zeroblob(2e7)")
+        for text in ("One.", "Two."):
+            draft.shows(text)
+        assert database.execute("select * from t").fetchall() == [(0,)]
+    assert draft.read("../submission.csv").split() == ["seed", "0"]
+    assert draft.read("one/big.bin") == "1"
+    assert len({draw.values["rows"] for draw in outputs_of(draft).redraws}) == 1
 
 
 def test_a_redraw_that_fails_is_reported_with_its_seed(draft):

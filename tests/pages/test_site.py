@@ -9,7 +9,7 @@ from pathlib import Path
 from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 
-print(build(Inputs(Path(sys.argv[1]))), "opencc" in sys.modules)
+print(build(Inputs(Path(sys.argv[1]))).name, "opencc" in sys.modules)
 """
 
 
@@ -17,7 +17,7 @@ def test_an_english_edit_is_searchable_without_loading_opencc(draft):
     draft.in_chinese_too().build()
     draft.edit("one/en.md", "Text.", "Rewritten.")
     command = [sys.executable, "-c", LOADED, draft.root]
-    assert subprocess.check_output(command, encoding="utf-8").split() == ["True", "False"]
+    assert subprocess.check_output(command, encoding="utf-8").split() == ["BUILT", "False"]
     assert "Rewritten." in (draft.site / "en/search-index.js").read_text(encoding="utf-8")
 
 

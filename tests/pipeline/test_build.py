@@ -137,7 +137,7 @@ def test_an_edit_to_fitbook_itself_reruns_the_experiments(draft, tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     draft.with_experiment().write("one/en.md", "# One\n\n![A line.](figure:line)")
     fitbook("build", draft.root, cwd=tmp_path, check=True)
-    style = tmp_path / "generator/figures/style.py"
+    style = tmp_path / "generator/worker/svg/palette.py"
     style.write_text(style.read_text("utf-8").replace("#8436b8", "#123456"), "utf-8")
     fitbook("build", draft.root, cwd=tmp_path, check=True)
     assert "#123456" in (draft.site / "en/one.html").read_text("utf-8")

@@ -94,7 +94,7 @@ total = {"x" * 300} + last_word
     assert [round(side * 25.4 / 72) for side in pdf.pages[0].mediabox[2:]] == [210, 297]
     assert (pdf.metadata.title, pdf.metadata.author) == ("大小不一的長方形", "王小明")
     left = {file.name for file in tmp_path.iterdir()}
-    assert left == {".cache", "data.csv", "tall.png", "作業 #1.md", "作業 #1.pdf"}
+    assert left == {"data.csv", "tall.png", "作業 #1.md", "作業 #1.pdf"}
 
 
 @pytest.fixture

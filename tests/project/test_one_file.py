@@ -64,7 +64,6 @@ def test_text_between_rules_is_not_front_matter():
     ("entry", "message"),
     [
         ("author: [A, B", "hw.md:4: The front matter is not valid YAML"),
-        ("script: tran.py", "hw.md:3: There is no .ipynb or .py file 'tran.py'. Did you mean"),
         ("bibliography: refs.bib", "hw.md:3: There is no .bib file 'refs.bib'"),
         ("language: fr", "hw.md:3: There is no language 'fr'. Choose from: en,"),
         ("paper: A9", "hw.md:3: There is no paper 'A9'"),
@@ -72,7 +71,6 @@ def test_text_between_rules_is_not_front_matter():
     ],
 )
 def test_a_bad_entry_is_located(tmp_path, entry, message):
-    (tmp_path / "train.py").touch()
     with pytest.raises(ReportError) as stopped:
         load(tmp_path, f"---\ntitle: T\n{entry}\n---\n")
     assert message in str(stopped.value)

@@ -33,7 +33,9 @@ def run(folder, name, *sources, before="", **settings):
         cells.append(Code(source, number, 1 if is_notebook else text.count("\n") + 1, is_notebook))
         text += f"{source}\n"
     (folder / name).write_text(text, encoding="utf-8")
-    task = Task(str(folder / name), str(folder), 0, tuple(cells), **settings)
+    task = Task(
+        str(folder / name), str(folder), 0, tuple(cells), has_cells=len(cells) > 1, **settings
+    )
     temporary = folder / f"run-{len(list(folder.iterdir()))}"
     temporary.mkdir()
     done = subprocess.run(

@@ -14,11 +14,12 @@ from typing import Any
 from generator.commands.preview.server import ADDRESS, PreviewServer
 from generator.commands.terminal import harmless, print_notice, print_text, status
 from generator.errors import ReportError
-from generator.pipeline.build import build
-from generator.pipeline.session import Outdated, Session
+from generator.execution.session import Outdated, Session
+from generator.pipeline.build import Outcome, build
 from generator.project.inputs import Inputs, source_files
 from generator.project.one_file import check_source, is_one_file
-from generator.project.report import report_file, workspace_of
+from generator.project.report import report_file
+from generator.project.workspace import file_workspace
 
 # Polling works on shared and container mounts too, and sees exactly what the build looked at,
 # wherever that is. It takes one `stat` for each, and at most a tenth of a core.
@@ -28,7 +29,7 @@ POLL_SECONDS = 0.03
 def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
     if is_one_file(path):
         check_source(path)
-        site = page = workspace_of(path) / "preview.html"  # a draft, so not the one to hand in
+        site = page = file_workspace(path) / "preview.html"  # a draft, so not the one to hand in
     else:
         report_file(path)
         site, page = path / "site", path / "site" / "index.html"
@@ -46,9 +47,17 @@ def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
     with server, Session(progress, print_notice, is_preview=True) as session:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print_text(f"Serving http://{ADDRESS}:{server.server_port}/ (Ctrl-C stops it)")
+        outcome = None
         while not program.changed():
             inputs = Inputs(path)
-            if _rebuild(inputs, overrides, session, server):
+            # A page appears without its variations first, and the next build waits for them.
+            waits = outcome is Outcome.PARTLY_BUILT
+            try:
+                outcome = _rebuild(inputs, session, server, waits_for_variations=waits, **overrides)
+            except Outdated:
+                outcome = None
+                continue
+            if outcome is not Outcome.PARTLY_BUILT:
                 _warm_up(session)
                 _wait_for_change(inputs, program, page)
         server.shutdown()
@@ -59,25 +68,23 @@ def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
 
 
 def _rebuild(
-    inputs: Inputs, overrides: dict[str, Any], session: Session, server: PreviewServer
-) -> bool:
-    """Build, tell the browser and the terminal how it went, and say whether that is all."""
-    start = time.perf_counter()
+    inputs: Inputs, session: Session, server: PreviewServer, **options: Any
+) -> Outcome | None:
+    """Build, and tell the browser and the terminal how it went."""
+    start, outcome = time.perf_counter(), None
     try:
-        build(inputs, session, out=server.site if inputs.source else None, **overrides)
-    except Outdated:
-        return False
+        outcome = build(inputs, session, out=server.site if inputs.source else None, **options)
     except Exception as error:  # even a fault of ours must not end the preview
         message = str(error) if isinstance(error, ReportError | OSError) else repr(error)
         server.announce(harmless(message))
-        session.has_gaps, outcome = False, f"Error: {message}"
+        news = f"Error: {message}"
     else:
         server.announce()
-        to_come = " Sliders and redraws are still to come." * session.has_gaps
-        outcome = f"Built in {time.perf_counter() - start:.2f} s.{to_come}"
+        to_come = " Sliders and redraws are still to come." * (outcome is Outcome.PARTLY_BUILT)
+        news = f"Built in {time.perf_counter() - start:.2f} s.{to_come}"
     status("")
-    print_text(outcome)
-    return not session.has_gaps
+    print_text(news)
+    return outcome
 
 
 def _warm_up(session: Session) -> None:

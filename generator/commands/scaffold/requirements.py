@@ -1,50 +1,81 @@
-"""The report's requirements.txt, from which its Pages workflow installs what chapters import."""
+"""The report's environment/ folder, from which its Pages workflow sets up the scripts' Python."""
 
-import re
-from importlib import metadata
+import json
+import subprocess
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from generator.execution import source
-from generator.execution.assumptions import own_code
-from generator.execution.job import Job
+from generator.execution.job import Script
 from generator.execution.ledger import Ledger
 from generator.project.inputs import PACKAGE
+from generator.project.notebook import is_notebook
+from generator.project.report import Report
 from generator.project.settings import read_text
+from generator.worker import installed
 
+REQUIREMENTS, VERSION = "environment/requirements.txt", "environment/python-version.txt"
+WORKFLOW = ".github/workflows/pages.yml"
+HEADING = "# The libraries that scripts and notebooks run with, as `fitbook add` found them.\n"
 # pandas imports these only when it meets such a file.
 READERS = {".xlsx": "openpyxl", ".xls": "xlrd", ".parquet": "pyarrow", ".feather": "pyarrow"}
-WORKFLOW = ".github/workflows/pages.yml"
 
 
-def add_requirements(root: Path, job: Job, ledger: Ledger) -> list[str]:
-    """List the libraries that the run imported, and give the lines that say so."""
-    sources, own_modules = own_code(job, ledger)
-    imported = source.packages(sources) - own_modules - {PACKAGE.name}
-    if "pandas" in imported:
-        suffixes = {Path(read.path).suffix for read, found in ledger.reads.items() if found}
-        imported |= {library for suffix, library in READERS.items() if suffix in suffixes}
-    providers = metadata.packages_distributions()
-    wanted = sorted({_name(name) for module in imported for name in providers.get(module, [])[:1]})
+def record_environment(report: Report, runs: Mapping[Script, Ledger]) -> Iterator[str]:
+    """Add the Python and the libraries that the scripts ran with, and give the lines that say so.
 
-    file = root / "requirements.txt"
+    `report` is as it was without them. What is recorded already stays.
+    """
+    root, python = report.root, next(iter(runs)).python
+    (root / "environment").mkdir(exist_ok=True)
+    version = python.number.rpartition(".")[0]
+    if not (root / VERSION).exists():
+        (root / VERSION).write_text(f"{version}\n", "utf-8")
+    elif (recorded := read_text(root / VERSION).strip()) != version:
+        yield f"This ran in Python {version}, but {VERSION} has {recorded}."
+
+    file, added = root / REQUIREMENTS, ""
+    if not file.exists():
+        # The scripts that are here already have their libraries in the report's own list.
+        has_scripts = any(chapter.scripts for chapter in report.chapters)
+        added = HEADING + "-r ../requirements.txt\n" * (
+            has_scripts and (root / "requirements.txt").exists()
+        )
     text = read_text(file) if file.exists() else ""
-    listed = {_name(line) for line in text.splitlines()}
-    pinned = {_name(line) for line in metadata.requires("fitbook") or [] if ";" not in line}
-    # vendor/ pins fitbook's own libraries. A local version, as in 2.9+cpu, is on no index.
-    new = [
-        name if name in pinned else f"{name}=={metadata.version(name).partition('+')[0]}"
-        for name in wanted
-        if name not in listed
-    ]
-    if not new:
-        return []
+    listed = {installed.canonical(line): line.strip() for line in text.splitlines()}
+    pins = {name: f"{name}=={version}" for name, version in _versions(runs).items()}
+    new = [pin for name, pin in pins.items() if name not in listed]
     with file.open("a", encoding="utf-8") as stream:
-        stream.write("\n" * (text[-1:] not in ("", "\n")) + "".join(f"{line}\n" for line in new))
-    lines = [f"Added to requirements.txt: {', '.join(new)}."]
-    if (root / WORKFLOW).exists() and "-r requirements.txt" not in read_text(root / WORKFLOW):
-        lines.append(f"In {WORKFLOW}, add `-r requirements.txt` to the `pip install` line.")
-    return lines
+        stream.write(
+            "\n" * (text[-1:] not in ("", "\n")) + added + "".join(f"{pin}\n" for pin in new)
+        )
+    if new:
+        yield f"Recorded Python {version} and the versions of {len(new)} libraries in environment/."
+    if others := [pin for name, pin in pins.items() if listed.get(name, pin) != pin]:
+        yield f"This ran with {', '.join(others)}, but {REQUIREMENTS} keeps its other versions."
+    if (root / WORKFLOW).exists() and REQUIREMENTS not in read_text(root / WORKFLOW):
+        yield f"{WORKFLOW} does not install these. Take the one that `fitbook init` writes."
 
 
-def _name(requirement: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+def _versions(runs: Mapping[Script, Ledger]) -> dict[str, str]:
+    modules = {name for script, ledger in runs.items() for name in _imported(script, ledger)}
+    command = [next(iter(runs)).python.executable, installed.__file__, *modules - {PACKAGE.name}]
+    answer = subprocess.run(command, capture_output=True, check=True)
+    versions: dict[str, str] = json.loads(answer.stdout.splitlines()[-1])
+    return versions
+
+
+def _imported(script: Script, ledger: Ledger) -> set[str]:
+    helpers = [Path(path) for path in ledger.used - ledger.assumed if path.endswith(".py")]
+    sources = [*script.sources, *(file.read_text("utf-8", "replace") for file in helpers)]
+    own = {part for file in helpers for part in (file.stem, file.parent.name)}
+    modules = source.packages(sources) - (own - {*script.file.parent.parts})
+    if "pandas" in modules:
+        modules |= {
+            READERS[suffix] for path in ledger.used if (suffix := Path(path).suffix) in READERS
+        }
+    if is_notebook(script.file) or any(map(source.has_magics, script.sources)):
+        modules.add("IPython")
+    if "generator" in modules:  # its estimators are at hand in any Python that has these
+        modules |= {"matplotlib", "msgspec", "sklearn"}
+    return modules

@@ -1,78 +1,102 @@
 """`fitbook add --script`: a chapter from a script or a notebook that exists already."""
 
 import json
+import os
 import re
 import shutil
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 
-from generator.commands.scaffold.needed_files import Belongings, few, linked_files
-from generator.commands.scaffold.requirements import add_requirements
+from generator.commands.build import terminal_session
+from generator.commands.scaffold.needed_files import NeededFiles, few
+from generator.commands.scaffold.requirements import record_environment
 from generator.commands.scaffold.starters import new_chapter
-from generator.commands.terminal import print_text, status
+from generator.commands.terminal import print_text
 from generator.errors import ReportError, nearby
-from generator.execution.job import Job
-from generator.execution.ledger import Result
-from generator.execution.store import Store
+from generator.execution.job import Script
+from generator.execution.ledger import Ledger
+from generator.execution.pythons import find_python, quoted
 from generator.outputs import Drawing, Outputs
-from generator.pages.article.sources import Prose, script_prose, source_languages
-from generator.pipeline.runs import run_once
-from generator.project.inputs import Inputs, fingerprint
+from generator.pages.article.sources import Prose, linked_files, script_prose, source_languages
+from generator.pipeline.build import run_chapter
+from generator.project.inputs import Inputs
 from generator.project.notebook import is_notebook
-from generator.project.one_file import CODE
-from generator.project.report import Chapter, ChapterSettings, load_report
+from generator.project.one_file import CODE, check_source, expanded
+from generator.project.report import Chapter, ChapterSettings, Report, load_report
 from generator.project.settings import read_text
 from generator.text import names_in
 
 
-def add_script(root: Path, slug: str, file: Path, saved: bool) -> None:
-    if file.suffix.lower() not in CODE:
-        raise ReportError("Give a Python script (.py) or a notebook (.ipynb).", file)
-    if saved and not is_notebook(file):
-        raise ReportError("Only a notebook has saved outputs. Leave out --saved.", file)
-    report, file = load_report(root), file.resolve()
-    folder, params = report.content / slug, {"run": False} if saved else {}
-    original = Chapter(slug, 0, file.parent, ChapterSettings(script=file.name), params)
+def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **options: Any) -> None:
+    """`options` are those of a build that say how the code is run."""
+    report, files = load_report(root), _checked(expanded(names, Path.cwd()), saved)
+    origin = Path(os.path.commonpath([file.parent for file in files]))
+    listed = [file.relative_to(origin).as_posix() for file in files]
+    settings: dict[str, Any] = {"script": listed if len(files) > 1 else listed[0]}
+    params: dict[str, Any] = {"run": False} if saved else {}
+    if values := dict(options["set_values"]):
+        params["set"] = values
+    own = ChapterSettings(script=tuple(listed))
+    original = Chapter(slug, 0, origin, own, params, source=files[0], scripts=files)
+    alone = Report(origin, report.settings, [original], files[0], options["python"])
 
-    with new_chapter(root, slug) as draft:
-        job = Job.of(original, Inputs(file.parent), report.settings.seed)
-        result = run_once(job, Store(report.workspace), status)
-        prose = _readme(file, result.outputs) or script_prose(file)
-        belongings = Belongings(job, result.ledger, prose, folder, root)
-        for name in belongings.to_copy + belongings.outputs:
+    with new_chapter(root, slug) as draft, terminal_session() as session:
+        outputs, results = run_chapter(alone, original, session)
+        runs = {job: result.ledger for job, result in results.items() if isinstance(job, Script)}
+        prose = _readme(origin, files, outputs) or script_prose(files[0])
+        needed = NeededFiles(original, runs, prose, report.content / slug, root)
+        for name in needed.to_copy + needed.outputs:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(file.parent / name, draft / name)
+            shutil.copy2(origin / name, draft / name)
             (draft / name).chmod(0o644)
 
-        settings = {"script": file.name, **params}
-        if belongings.bibliography:
-            settings["bibliography"] = belongings.bibliography
+        if needed.bibliography:
+            settings["bibliography"] = needed.bibliography
         languages = list(dict.fromkeys(source_languages(report).values()))
-        texts = _outlines(prose, result.outputs, languages, is_script=prose.file == file)
-        for name, text in (texts | {"chapter.toml": tomlkit.dumps(settings)}).items():
+        texts = _outlines(prose, outputs, languages, is_script=prose.file in files)
+        for name, text in (texts | {"chapter.toml": tomlkit.dumps(settings | params)}).items():
             (draft / name).write_text(text, encoding="utf-8")
 
-    if not saved and belongings.is_complete:
-        _keep(result, job, slug, root)
-    status("")
-    print_text("\n  ".join([f"Added {nearby(folder)}. Copied:", *few(belongings.to_copy)]))
+    folder = report.content / slug
+    print_text("\n  ".join([f"Added {nearby(folder)}. Copied:", *few(needed.to_copy)]))
     if texts:
         print_text("\n  ".join(["Wrote, for you to edit or translate:", *texts]))
-    if belongings.left:
-        print_text("\n  ".join(["Left behind:", *belongings.left]))
-    for line in belongings.notes + ([] if saved else add_requirements(root, job, result.ledger)):
+    if needed.left:
+        print_text("\n  ".join(["Left behind:", *needed.left]))
+    for line in (*needed.notes, *(record_environment(report, runs) if runs else ())):
         print_text(line)
-    print_text("See it with `fitbook serve`.")
+    print_text(f"See it with `fitbook serve{_python_option(runs, folder / listed[0], root)}`.")
 
 
-def _readme(script: Path, outputs: Outputs) -> Prose | None:
-    """A README that shows a figure which the script saves is the script's write-up."""
-    for file in script.parent.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md"):
-        text = read_text(file)
-        if script.suffix == ".py" and outputs.saved_figures.keys() & linked_files(text):
-            return Prose(file, text)
+def _checked(files: tuple[Path, ...], saved: bool) -> tuple[Path, ...]:
+    for file in files:
+        check_source(file)
+        if file.suffix.lower() not in CODE:
+            raise ReportError("Give a Python script (.py) or a notebook (.ipynb).", file)
+        if saved and not is_notebook(file):
+            raise ReportError("Only a notebook has saved outputs. Leave out --saved.", file)
+    return tuple(file.resolve() for file in files)
+
+
+def _python_option(runs: Mapping[Script, Ledger], copy: Path, root: Path) -> str:
+    """The copy may be out of reach of the .venv beside the original."""
+    for script in runs:
+        if find_python(copy, None, Inputs(root)).prefix != script.python.prefix:
+            return f" --python {quoted(script.python.executable)}"
+    return ""
+
+
+def _readme(folder: Path, scripts: Sequence[Path], outputs: Outputs) -> Prose | None:
+    """A README that shows a figure which the scripts save is their write-up."""
+    for file in folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md"):
+        prose = Prose(file, read_text(file))
+        if not any(map(is_notebook, scripts)) and outputs.saved_figures.keys() & linked_files(
+            prose
+        ):
+            return prose
     return None
 
 
@@ -94,14 +118,3 @@ def _outlines(
             texts[f"{code}.toml"] = "# To translate a label, fill it in and remove its #.\n"
             texts[f"{code}.toml"] += "".join(lines)
     return texts
-
-
-def _keep(result: Result, trial: Job, slug: str, root: Path) -> None:
-    """The copy reads the same bytes, so the first build need not run it again."""
-    report = load_report(root)
-    chapter = next(chapter for chapter in report.chapters if chapter.slug == slug)
-    ledger = result.ledger.moved(trial.chapter.folder, chapter.folder)
-    ledger.reads |= {read: fingerprint(read) for read in ledger.assumed}
-    ledger.written = {path: found for path, found in ledger.written.items() if Path(path).exists()}
-    job = Job.of(chapter, Inputs(root), report.settings.seed)
-    Store(report.workspace).keep(job, replace(result, ledger=ledger))

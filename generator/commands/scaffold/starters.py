@@ -12,6 +12,7 @@ from generator.commands.scaffold.vendor import installation_files
 from generator.errors import ReportError
 from generator.pages.languages.language import SIMPLIFIED, TRADITIONAL, read_glossary
 from generator.pages.languages.simplified import simplify
+from generator.project import workspace
 from generator.project.inputs import TEMPLATES
 from generator.project.report import load_report, slug_fault
 from generator.project.settings import read_text
@@ -19,8 +20,8 @@ from generator.project.settings import read_text
 STARTER = TEMPLATES / "starter"
 FIRST_CHAPTER = "example"
 UNLESS_PRESENT = {
-    ".gitignore": ".cache/\n.fitbook-*/\n.venv/\n__pycache__/\n/out/\n/site/\n",
-    "requirements.txt": "# The libraries that the chapters import.\n",
+    ".gitignore": ".cache/\n.venv/\n__pycache__/\n/out/\n/site/\n",
+    "requirements.txt": "# The libraries that an experiment.py imports.\n",
 }
 
 
@@ -60,7 +61,8 @@ def new_chapter(root: Path, slug: str) -> Iterator[Path]:
     if folder.exists():
         raise ReportError("This chapter exists, so nothing was written.", folder)
 
-    with tempfile.TemporaryDirectory(prefix=".", dir=report.content) as staging:
+    workspace.prepare(report.workspace)  # on the same disk, and out of the way if we are killed
+    with tempfile.TemporaryDirectory(dir=report.workspace) as staging:
         draft, new_listing = Path(staging, slug), Path(staging, report.file.name)
         draft.mkdir()
         yield draft

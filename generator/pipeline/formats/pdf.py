@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.errors import ReportError, nearby, suggest
+from generator.execution.session import Session
 from generator.pipeline.build import cache_of, read_report, render
 from generator.pipeline.destination import Destination
 from generator.pipeline.formats.browser import SETTING, find_browser
 from generator.pipeline.formats.printer import Printer
-from generator.pipeline.session import Session
 from generator.project.inputs import Inputs
 from generator.project.report import Report
 
@@ -36,9 +36,9 @@ def build_pdf(
         raise _no_browser(report, code)
 
     with Printer(browser, report.root) as printer:
-        destination = Destination(default, out)
+        destination = Destination(default, out, report.source)
         page = _page(report, inputs, session, code, slug)
-        destination.write(_print(page, printer, session))
+        destination.write(_print(page, printer, session, destination.mark))
     return destination.path
 
 
@@ -50,14 +50,13 @@ def _page(report: Report, inputs: Inputs, session: Session, code: str, slug: str
 
     with cache_of(report, inputs) as cache:
         files, _ = render(report, inputs, cache, session, lay_out)
-        cache.prune()
 
     from generator.pages.layout.standalone import printout
 
     return printout(report, files)
 
 
-def _print(page: str, printer: Printer, session: Session) -> bytes:
+def _print(page: str, printer: Printer, session: Session, mark: str) -> bytes:
     from generator.pipeline.formats import pdf_editing
 
     session.progress("Printing")
@@ -70,7 +69,7 @@ def _print(page: str, printer: Printer, session: Session) -> bytes:
             printed = printer.print(numbered)
     for address in printer.missing_pictures:
         session.notice(f"The PDF lacks the picture {address}, which did not load.")
-    return pdf_editing.finished(printed, bookmarks, page)
+    return pdf_editing.finished(printed, bookmarks, page, mark)
 
 
 def _default_file(report: Report, code: str, slug: str | None) -> Path:

@@ -65,7 +65,7 @@ def with_page_numbers(page: str, draft: bytes) -> str:
     return PAGE_NUMBER.sub(number, page)
 
 
-def finished(printed: bytes, bookmarks: list[Bookmark], page: str) -> bytes:
+def finished(printed: bytes, bookmarks: list[Bookmark], page: str, mark: str) -> bytes:
     reader = PdfReader(io.BytesIO(printed))
     writer = PdfWriter(clone_from=reader)
     writer.pdf_header = reader.pdf_header
@@ -74,7 +74,7 @@ def finished(printed: bytes, bookmarks: list[Bookmark], page: str) -> bytes:
         if RADICAL_ENTRY.search(entries := table.get_data().decode("latin-1")):
             table.set_data(RADICAL_ENTRY.sub(_as_characters, entries).encode("latin-1"))
     author = html.unescape("".join(AUTHOR.findall(page)))
-    writer.add_metadata({"/Creator": MAKER, "/Producer": MAKER, "/Author": author})
+    writer.add_metadata({"/Creator": mark, "/Producer": MAKER, "/Author": author})
     writer.write(stream := io.BytesIO())
     return stream.getvalue()
 

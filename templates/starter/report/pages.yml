@@ -26,6 +26,18 @@ jobs:
         with:
           python-version: "PYTHON"
       - run: pip install -r vendor/requirements.txt -r requirements.txt
+      # Scripts and notebooks run with the Python and the libraries that `fitbook add` recorded.
+      - if: hashFiles('environment/requirements.txt') != ''
+        id: scripts
+        uses: actions/setup-python@v7
+        with:
+          python-version-file: environment/python-version.txt
+          update-environment: false
+      - if: steps.scripts.outputs.python-path
+        run: |
+          "${{ steps.scripts.outputs.python-path }}" -m venv "$RUNNER_TEMP/scripts"
+          "$RUNNER_TEMP/scripts/bin/python" -m pip install -r environment/requirements.txt
+          echo "FITBOOK_PYTHON=$RUNNER_TEMP/scripts" >> "$GITHUB_ENV"
       - id: pages
         uses: actions/configure-pages@v6
       - run: fitbook build

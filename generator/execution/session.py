@@ -24,11 +24,10 @@ class Outdated(BaseException):
 class Session:
     progress: Callable[[str], None] = lambda text: None
     notice: Callable[[str], None] = lambda text: None
-    # A preview starts again at each save, and shows a page before its variations are in.
-    is_preview: bool = False
-    has_gaps: bool = False  # whether the last build left variations to come
+    is_preview: bool = False  # a preview starts again at each save
     jobs: list[Job] = field(default_factory=list)  # the last build's, the latest to run first
     _pool: Pool | None = None
+    _said: set[str] = field(default_factory=set)
 
     @property
     def pool(self) -> Pool:
@@ -42,14 +41,32 @@ class Session:
     def runs(self) -> dict[str, Run]:
         return self._pool.runs if self._pool else {}
 
+    def notice_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self.notice(text)
+
+    def useful_run(self, job: Job) -> Run | None:
+        """An earlier build's run of the job, if it is under way and no save has outdated it."""
+        if run := self.runs.get(job.key):
+            if not (run.future.done() or ((record := run.record) and record.edited_since())):
+                return run
+            self.pool.abandon([job.key])
+        return None
+
+    def abandon(self, is_unwanted: Callable[[Job], bool]) -> None:
+        if keys := [key for key, run in self.runs.items() if is_unwanted(run.job)]:
+            self.pool.abandon(keys)
+
     def finish_runs(self, seconds: float) -> list[str]:
         """Start no more runs, wait a while for the authors' own, and name those still going."""
-        if self._pool:
-            runs = self._pool.runs.items()
-            self._pool.abandon([key for key, run in runs if not (run.started and run.job.is_own)])
-        for run in self.runs.values():
-            run.wait(seconds / len(self.runs))
-        return sorted({run.job.chapter.slug for run in self.runs.values() if not run.future.done()})
+        from concurrent.futures import wait
+
+        from generator.execution.job import BuiltIn
+
+        self.abandon(lambda job: isinstance(job, BuiltIn) or not self.runs[job.key].started)
+        wait([run.future for run in self.runs.values()], seconds)
+        return sorted({run.job.name for run in self.runs.values() if not run.future.done()})
 
     def warm_up(self) -> None:
         """Have workers load the libraries of the chapters that are likeliest to be edited next."""

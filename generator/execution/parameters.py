@@ -1,0 +1,288 @@
+"""The values in a script that `--set`, sliders and redraws replace, by editing its source.
+
+A parameter is a top-level constant (`K`), an entry of a top-level dict, class or call
+(`config.lr`), or an argparse option (`lr`). An edit leaves every line with its number.
+"""
+
+import ast
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from generator.errors import ReportError, nearby, suggest
+from generator.execution.job import Script
+from generator.execution.source import nodes, parse
+from generator.project.notebook import Cell, is_notebook
+
+ARITHMETIC = ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
+WORDS = {"true": True, "false": False, "none": None, "inf": math.inf, "-inf": -math.inf}
+FLAG_DEFAULTS = {"store_true": False, "store_false": True}
+
+Position = tuple[int, int]  # a line from 1, and a column in bytes
+Edit = tuple[Position, Position, str]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a parameter gets a value: an expression, or the call that declares an option."""
+
+    cell: int  # its index
+    node: ast.expr
+    is_option: bool = False
+
+    @property
+    def value(self) -> ast.expr:
+        if not (self.is_option and isinstance(self.node, ast.Call)):
+            return self.node
+        keywords = _keywords(self.node)
+        action = getattr(keywords.get("action"), "value", "")
+        return keywords.get("default", ast.Constant(FLAG_DEFAULTS.get(str(action))))
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it is worth offering. A value that is worked out can be replaced all the same."""
+        is_worked_out = any(isinstance(node, ast.Name) for node in ast.walk(self.value))
+        return self.is_option or not (is_worked_out or isinstance(self.value, ast.Dict))
+
+    @property
+    def is_text(self) -> bool:
+        if isinstance(self.node, ast.Call) and self.is_option:
+            keywords = _keywords(self.node)
+            if "type" in keywords:
+                return ast.unparse(keywords["type"]).endswith(("str", "Path"))
+            if not keywords.keys() & {"default", "action", "nargs"}:
+                return True
+        return isinstance(getattr(self.value, "value", None), str)
+
+    def edits(self, value: object) -> list[Edit]:
+        text = ast.unparse(_literal(value))
+        if not (self.is_option and isinstance(self.node, ast.Call)):
+            return [(*_span(self.node), text)]
+        keywords, flag = _keywords(self.node), self.node.args[0]
+        wanted = {"default": text}
+        if "required" in keywords:
+            wanted["required"] = "False"
+        if not str(getattr(flag, "value", "")).startswith("-") and "nargs" not in keywords:
+            wanted["nargs"] = '"?"'
+        end = _span(self.node.args[-1])[1]
+        added = "".join(f", {name}={new}" for name, new in wanted.items() if name not in keywords)
+        changed = [(*_span(keywords[n]), new) for n, new in wanted.items() if n in keywords]
+        return [(end, end, added), *changed]
+
+
+class Parameters(Mapping[str, Place]):
+    """A script's parameters by name, each with the place where it first gets a value."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._cells = cells
+        self._places: dict[str, list[Place]] = defaultdict(list)
+        for index, cell in enumerate(cells):
+            tree = parse(cell.source)
+            for name, value in _assignments(tree.body if tree else []):
+                self._add(name, Place(index, value))
+        constants = set(self._places)
+        for index, cell in enumerate(cells):
+            for name, call in _options(cell.source):
+                if name not in constants or self._only_passes_on(name):
+                    earlier = [each for each in self._places[name] if each.is_option]
+                    self._places[name] = [*earlier, Place(index, call, is_option=True)]
+
+    def __getitem__(self, name: str) -> Place:
+        if name not in self._places:
+            raise KeyError(name)
+        return self._places[name][0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def own_value(self, name: str) -> bool | int | float | str:
+        """The value of `5` or `10**-3`. For anything else, such as `None`, its text will do."""
+        expression = self[name].value
+        text = ast.unparse(expression)
+        if all(isinstance(node, ARITHMETIC) for node in ast.walk(expression)):
+            with suppress(ArithmeticError, TypeError):
+                if isinstance(value := eval(text), bool | int | float | str):
+                    return value
+        return text
+
+    def understood(self, name: str, written: object) -> object:
+        """A value as someone typed it: a Python literal, except that text stays text."""
+        if not isinstance(written, str):
+            return written
+        try:
+            value = ast.literal_eval(written.strip())
+        except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+            value = WORDS.get(written.strip().lower(), written)
+        if self[name].is_text:
+            return value if isinstance(value, str) else written
+        if value is written and not isinstance(own := self.own_value(name), str):
+            advice = f"Give a number, or put a text in quotes: {name}=\"'{written}'\"."
+            raise ReportError(
+                f"'{name}' is {own!r} in the script, and can't be {written}. {advice}"
+            )
+        return value
+
+    def overruled(self, name: str) -> list[tuple[Cell, int]]:
+        """The cell and line of each later assignment that gives it another value."""
+        others = [place for place in self._places[name] if place not in self._alike(name)]
+        return [(self._cells[place.cell], place.node.lineno) for place in others]
+
+    def edited(self, values: Mapping[str, object]) -> tuple[Cell, ...]:
+        """The cells, with those of the values that are this script's."""
+        edits: dict[int, list[Edit]] = defaultdict(list)
+        for name in values.keys() & self.keys():
+            if whole := next((other for other in values if name.startswith(f"{other}.")), None):
+                raise ReportError(f"Both '{whole}' and its entry '{name}' are set. Choose one.")
+            for place in self._alike(name):
+                edits[place.cell] += place.edits(values[name])
+        return tuple(
+            replace(cell, source=_apply(cell.source, edits[index])) if index in edits else cell
+            for index, cell in enumerate(self._cells)
+        )
+
+    def _alike(self, name: str) -> list[Place]:
+        """Its first assignment, and the later ones of the same value."""
+        first = ast.dump(self[name].value)
+        return [place for place in self._places[name] if ast.dump(place.value) == first]
+
+    def _only_passes_on(self, name: str) -> bool:
+        """As `lr = args.lr` does, where the option is the thing to set."""
+        return self[name].is_option or getattr(self[name].node, "attr", None) == name
+
+    def _add(self, name: str, place: Place) -> None:
+        match place.node:
+            case ast.Call(function, [ast.Constant(str()) as text], []) if _is_path(function):
+                place = replace(place, node=text)
+            case ast.Dict(keys, values):
+                for key, value in zip(keys, values, strict=True):
+                    if isinstance(key, ast.Constant) and isinstance(key.value, str):
+                        self._add(f"{name}.{key.value}", replace(place, node=value))
+            case ast.Call(function, arguments, keywords):
+                for keyword in (keyword for keyword in keywords if keyword.arg):
+                    self._add(f"{name}.{keyword.arg}", replace(place, node=keyword.value))
+                if not arguments:  # in `cfg = Config()`, the rest are the class's defaults
+                    self._inherit(name, f"{ast.unparse(function)}.")
+        self._places[name].append(place)
+
+    def _inherit(self, name: str, prefix: str) -> None:
+        for other in [other for other in self._places if other.startswith(prefix)]:
+            self._places.setdefault(f"{name}.{other.removeprefix(prefix)}", [*self._places[other]])
+
+
+def with_values(
+    scripts: Sequence[Script], own: Mapping[str, object], given: Mapping[str, object]
+) -> tuple[list[Script], list[str]]:
+    """The scripts with the chapter's `own` values set, and any of those `given` to the command.
+
+    Also the notices of the assignments that were left as they are.
+    """
+    by_script, edited = {script: Parameters(script.cells) for script in scripts}, []
+    for name in own:
+        try:
+            owner_of(name, by_script)
+        except ReportError as error:
+            raise scripts[0].chapter.error(error.message, "set", name) from None
+    for script, parameters in by_script.items():
+        written = {name: value for name, value in {**own, **given}.items() if name in parameters}
+        flags = {word.partition("=")[0].lstrip("-").replace("-", "_") for word in script.arguments}
+        for name in (name for name in written if parameters[name].is_option and name in flags):
+            raise script.chapter.error(f"'{name}' is set, and is in args too. Remove one.", "args")
+        values = {name: parameters.understood(name, value) for name, value in written.items()}
+        edited.append(replace(script, cells=parameters.edited(values), set_values=values))
+    return edited, [*overruled(by_script, {**own, **given})]
+
+
+def owner_of(name: str, by_script: Mapping[Script, Parameters]) -> Parameters:
+    """The parameters of the first script that has this one."""
+    for parameters in by_script.values():
+        if name in parameters:
+            return parameters
+    if not by_script:
+        raise ReportError(f"No script is run, so there is no '{name}' to set.")
+    files = " or ".join(dict.fromkeys(script.name for script in by_script))
+    literal = [n for each in by_script.values() for n in each if each[n].is_literal]
+    problem = f"{files} never assigns '{name}' at its top level, and has no such option."
+    raise ReportError(f"{problem} {suggest(name, dict.fromkeys(literal))}")
+
+
+def overruled(by_script: Mapping[Script, Parameters], names: Collection[str]) -> Iterator[str]:
+    for script, parameters in by_script.items():
+        for name in (name for name in names if name in parameters):
+            for cell, line in parameters.overruled(name)[:1]:
+                in_cell = f" Code cell {cell.number}, line {line}"
+                place = in_cell if is_notebook(script.file) else cell.line + line - 1
+                problem = f"'{name}' gets another value here, which is left as it is."
+                yield f"{nearby(script.file)}:{place}: {problem}"
+
+
+def _assignments(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+    for statement in statements:
+        match statement:
+            case ast.AnnAssign(target, value=ast.expr() as value) | ast.Assign([target], value):
+                yield from _bound(target, value)
+            case ast.If(ast.Compare(ast.Name("__name__")), body):
+                yield from _assignments(body)
+            case ast.ClassDef(name, body=body):
+                yield from ((f"{name}.{entry}", value) for entry, value in _assignments(body))
+
+
+def _bound(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    match target, value:
+        case ast.Name(name), _:
+            yield name, value
+        case ast.Attribute(ast.Name(name), entry), _:
+            yield f"{name}.{entry}", value
+        case ast.Subscript(ast.Name(name), ast.Constant(str(entry))), _:
+            yield f"{name}.{entry}", value
+        case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
+            for pair in zip(targets, values, strict=True):
+                yield from _bound(*pair)
+
+
+def _options(source: str) -> Iterator[tuple[str, ast.Call]]:
+    """Each `add_argument` call, with the name that argparse gives its value."""
+    for call in nodes([source]) if "add_argument" in source else ():
+        if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "add_argument":
+            flags = [str(flag.value) for flag in call.args if isinstance(flag, ast.Constant)]
+            flags.sort(key=lambda flag: not flag.startswith("--"))
+            if flags:
+                name = getattr(_keywords(call).get("dest"), "value", flags[0])
+                yield str(name).lstrip("-").replace("-", "_"), call
+
+
+def _keywords(call: ast.Call) -> dict[str, ast.expr]:
+    return {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+
+
+def _is_path(function: ast.expr) -> bool:
+    return ast.unparse(function) in ("Path", "pathlib.Path")
+
+
+def _literal(value: Any) -> ast.expr:
+    """`repr` would not do, as `inf` is no literal."""
+    if isinstance(value, dict):
+        return ast.Dict([*map(_literal, value)], [*map(_literal, value.values())])
+    if isinstance(value, set):
+        return ast.Set([*map(_literal, sorted(value, key=repr))])
+    if isinstance(value, list | tuple):
+        return (ast.List if isinstance(value, list) else ast.Tuple)([*map(_literal, value)])
+    return ast.Constant(value if isinstance(value, int | float | None) else str(value))
+
+
+def _span(node: ast.expr) -> tuple[Position, Position]:
+    return (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
+
+
+def _apply(source: str, edits: list[Edit]) -> str:
+    lines = source.encode().split(b"\n")
+    for (first, start), (last, end), text in sorted(set(edits), reverse=True):
+        new = f"({text}{chr(10) * (last - first)})" if last > first else text
+        edited = lines[first - 1][:start] + new.encode() + lines[last - 1][end:]
+        lines[first - 1 : last] = edited.split(b"\n")
+    return b"\n".join(lines).decode()

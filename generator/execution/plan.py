@@ -1,0 +1,147 @@
+"""Each chapter's jobs. They are all checked before any runs, so that a typo costs no time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from generator.errors import suggest
+from generator.execution.job import BuiltIn, Experiment, Job, Script, normal
+from generator.execution.merging import merged, with_every_cell
+from generator.execution.pythons import OWN, find_python, with_libraries
+from generator.outputs import Outputs
+from generator.project.inputs import Inputs
+from generator.project.notebook import Cell, is_notebook, read_cells, read_code
+from generator.project.one_file import CODE
+from generator.project.report import Chapter, Report, ScriptSettings
+from generator.project.settings import convert
+
+if TYPE_CHECKING:
+    from generator.execution.variations import Variations
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """An experiment's one job."""
+
+    chapter: Chapter
+    jobs: Sequence[Job]  # in order
+    variations: Variations | None = None
+    notices: list[str] = field(default_factory=list)
+    version: object = None  # of what the outputs take from the files, and not from a run
+
+    def outputs(self, of_jobs: Sequence[Outputs]) -> Outputs:
+        return replace(of_jobs[0], datasets={}) if of_jobs[0].is_private else of_jobs[0]
+
+
+@dataclass(frozen=True, eq=False)
+class ScriptsPlan(Plan):
+    """A job for each script, or none if the page shows a notebook's saved outputs."""
+
+    scripts: Sequence[Script] = ()
+
+    def outputs(self, of_jobs: Sequence[Outputs]) -> Outputs:
+        if self.jobs:
+            each = [*map(with_every_cell, self.scripts, of_jobs)]
+        else:
+            from generator.outputs.bundles import saved_outputs
+
+            each = [saved_outputs(script.cells) for script in self.scripts]
+        return replace(merged(self.scripts, each), params=self.chapter.params)
+
+
+def plan_report(
+    report: Report,
+    inputs: Inputs,
+    explored: Mapping[str, Collection[str]] | None = None,
+    wants_pngs: Collection[str] = (),
+) -> dict[str, Plan]:
+    """`explored` has the figures that sliders must draw. Without it, there are no variations."""
+    plans: dict[str, Plan] = {}
+    for chapter in (chapter for chapter in report.chapters if chapter.has_code):
+        shared = {
+            "chapter": chapter,
+            "root": report.root,
+            "seed": report.settings.seed,
+            "wants_pngs": chapter.slug in wants_pngs,
+        }
+        if chapter.scripts:
+            figures = None if explored is None else explored.get(chapter.slug, ())
+            plans[chapter.slug] = _scripts_plan(chapter, shared, report, inputs, figures)
+        else:
+            plans[chapter.slug] = Plan(chapter, [_experiment(chapter, shared, inputs)])
+    scripts = [job for plan in plans.values() for job in plan.jobs if isinstance(job, Script)]
+    known = {name for script in scripts for name in script.set_values}
+    if unknown := [name for name in report.set_values if name not in known]:
+        from generator.execution.parameters import Parameters, owner_of
+
+        owner_of(unknown[0], {script: Parameters(script.cells) for script in scripts})  # refuses
+    return plans
+
+
+def _experiment(chapter: Chapter, shared: dict[str, Any], inputs: Inputs) -> Job:
+    if not chapter.has_own_experiment:
+        return BuiltIn(**shared, python=OWN)
+    file = _existing(chapter.folder / chapter.settings.experiment, "experiment", chapter, inputs)
+    cells = (Cell("code", read_code(file), number=1),)
+    return Experiment(**shared, python=with_libraries(OWN, inputs), file=file, cells=cells)
+
+
+def _scripts_plan(
+    chapter: Chapter,
+    shared: dict[str, Any],
+    report: Report,
+    inputs: Inputs,
+    figures: Collection[str] | None,
+) -> ScriptsPlan:
+    settings = convert(chapter.params, ScriptSettings, file=chapter.file)
+    scripts = [*_scripts(chapter, shared, settings, report, inputs)]
+    notices: list[str] = []
+    if settings.run and (settings.set or report.set_values):
+        from generator.execution.parameters import with_values
+
+        scripts, notices = with_values(scripts, settings.set, report.set_values)
+    variations = None
+    # `--saved` runs nothing, so it passes over a file's sliders.
+    is_varied = (settings.sliders or settings.redraws) and (settings.run or not chapter.source)
+    if is_varied and figures is not None:
+        from generator.execution.variations import Variations
+
+        variations = Variations(scripts, settings, figures)
+        notices += variations.notices
+    version = inputs.digest(chapter.scripts), [script.set_values for script in scripts]
+    return ScriptsPlan(chapter, scripts * settings.run, variations, notices, version, scripts)
+
+
+def _scripts(
+    chapter: Chapter,
+    shared: dict[str, Any],
+    settings: ScriptSettings,
+    report: Report,
+    inputs: Inputs,
+) -> Iterator[Script]:
+    for file in chapter.scripts:
+        file = _existing(file, "script", chapter, inputs)
+        if file.suffix.lower() not in CODE:
+            raise chapter.error(f"'{file.name}' is not a .py or .ipynb file.", "script")
+        if not (settings.run or is_notebook(file)):
+            message = "Only a notebook has saved outputs. Leave out --saved, or run = false."
+            raise chapter.error(message, "run")
+        yield Script(
+            **shared,
+            python=find_python(file, report.python, inputs) if settings.run else OWN,
+            file=file,
+            cells=tuple(cell for cell in read_cells(file) if cell.kind == "code"),
+            arguments=tuple(map(str, settings.args)),
+            offers_whole_tables=settings.publish,
+        )
+
+
+def _existing(file: Path, key: str, chapter: Chapter, inputs: Inputs) -> Path:
+    inputs.digest([file := normal(file)])
+    if not file.is_file():
+        names = [each.name for each in chapter.folder.iterdir() if each.suffix in CODE]
+        raise chapter.error(f"There is no {key} '{file.name}'. {suggest(file.name, names)}", key)
+    return file

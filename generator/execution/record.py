@@ -1,0 +1,93 @@
+"""What a run did, gathered from the logs of its processes as they grow."""
+
+import json
+import threading
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from generator.worker.tracking import paths
+
+Look = tuple[str, str]  # a way of reading, and a path
+FILE_LOOKS = ("bytes", "stamp", "exists")
+
+
+class Record:
+    def __init__(self, folder: Path) -> None:
+        self.looks: dict[Look, Any] = {}  # with what each found, before the run wrote that path
+        self.written: set[str] = set()  # or deleted
+        self.made_folders: set[str] = set()
+        self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
+        self.read_back: set[str] = set()  # opened after being written
+        self.patterns: set[str] = set()  # of its globs
+        self.variables: set[str] = set()
+        self.unseen: set[str] = set()  # libraries and programs whose files can't be heard
+        self.is_partly_heard = False
+        self.is_online = False
+        self.refused: list[str] = []  # a variation's writes outside its copy
+        self._folder, self._offsets = folder, defaultdict[str, int](int)
+        self._lock = threading.Lock()
+
+    def update(self) -> None:
+        """Take in the lines that have been added."""
+        with self._lock:
+            events = [event for file in self._folder.glob("*.log") for event in self._new(file)]
+            for _, event, subject, by_author, state in sorted(events, key=lambda event: event[0]):
+                self._add(event, subject, state)
+                if by_author and subject not in self.written:
+                    self.asked_by_author.add(subject)
+
+    @property
+    def used(self) -> set[str]:
+        """The files that it found in place, and opened or asked about."""
+        files = ((how, path, found) for (how, path), found in self.looks.items())
+        return {p for how, p, found in files if how in FILE_LOOKS and paths.kind(found) == "file"}
+
+    @property
+    def sought(self) -> set[str]:
+        """The paths that it wrote, but would have used if they had held something else.
+
+        A library may ask whether a file is there just before saving it, which is no use of it.
+        """
+        looked = ((how, path) for how, path in self.looks if path in self.written)
+        telling = self.asked_by_author | self.read_back
+        return {path for how, path in looked if how == "bytes" or path in telling}
+
+    def edited_since(self) -> set[str]:
+        """The files that it has read so far, and that someone else has changed."""
+        with self._lock:
+            opened = [(path, found) for (how, path), found in self.looks.items() if how == "bytes"]
+        changed = {path for path, found in opened if paths.stamp(path) != found}
+        self.update()  # a write is logged before it is made, so all of those are in by now
+        # An unseen library may write any file but the code.
+        return {path for path in changed - self.written if path.endswith(".py") or not self.unseen}
+
+    def _new(self, file: Path) -> list[Any]:
+        with file.open("rb") as stream:
+            stream.seek(self._offsets[file.name])
+            lines = stream.read().rpartition(b"\n")[0]  # the last may be half written
+        self._offsets[file.name] += len(lines) + bool(lines)
+        return [*map(json.loads, lines.splitlines())]
+
+    def _add(self, event: str, subject: str, state: Any) -> None:
+        match event:
+            case "write" | "mkdir":
+                self.written.add(subject)
+                if event == "mkdir":
+                    self.made_folders.add(subject)
+            case "pattern":
+                self.patterns.add(subject)
+            case "variable":
+                self.variables.add(subject)
+            case "unseen":
+                self.unseen.add(subject)
+            case "partly heard":
+                self.is_partly_heard = True
+            case "network":
+                self.is_online = True
+            case "refused":
+                self.refused.append(subject)
+            case _ if subject not in self.written:
+                self.looks.setdefault((event, subject), state)
+            case "bytes":
+                self.read_back.add(subject)

@@ -1,0 +1,167 @@
+"""One job in one worker, from the request to the result. This runs on the pool's threads."""
+
+import json
+import os
+import tempfile
+import tokenize
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.errors import ReportError
+from generator.execution import writers
+from generator.execution.accounting import ledger_of
+from generator.execution.assumptions import Outset, assume
+from generator.execution.failures import explain, sudden_death
+from generator.execution.job import BuiltIn, Job, OwnCode, Script
+from generator.execution.ledger import Ledger, Result, new_version
+from generator.execution.pool import Run
+from generator.execution.process import Needs, Worker, environment_for
+from generator.execution.record import Record
+from generator.execution.store import Store
+from generator.outputs import Outputs
+from generator.project.inputs import PACKAGE, Read
+from generator.project.notebook import is_notebook, read_cells, read_code
+from generator.worker.task import Failure, Request
+from generator.worker.tracking.log import SETTINGS
+
+MAX_PRINTED_BYTES = 500 * 10**6
+STARTUP = PACKAGE / "worker" / "startup"
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """Where a variation may write, and the author's files that it must not find."""
+
+    copy: Path
+    hidden: Collection[str]
+
+
+def run_built_in(run: Run, store: Store) -> Result:
+    job = run.job
+    assert isinstance(job, BuiltIn)
+    reads = [Read("bytes", os.path.normpath(file)) for file in job.chapter.named_files]
+    run.ledger = Ledger({read: store.peek(read) for read in reads})
+    needs = Needs.of(job)
+    with temporary_folder() as temporary:
+        request = Request([], needs.runner, job, str(job.directory), str(temporary))
+        ending = converse(run, run.workers.take(needs), request, job)
+    return _kept(job, Result(new_version(), outputs_of(ending, job), run.ledger), store)
+
+
+def run_own_code(run: Run, store: Store) -> Result:
+    """In the author's folder, as they would run it."""
+    job, version, claimed = run.job, new_version(), set[str]()
+    assert isinstance(job, OwnCode)
+
+    def claim_new_files() -> None:
+        """At once, or a build that is killed would leave them to pass for edits by hand."""
+        record.update()
+        writers.claim(new := record.written - claimed, version, str(job.file))
+        claimed.update(new)
+
+    with temporary_folder() as temporary:
+        worker = run.workers.take(needs := Needs.of(job))
+        request = watched_request(job, needs.runner, temporary)
+        run.record = record = Record(temporary / "logs")
+        outset = Outset(job)
+        try:
+            ending = converse(run, worker, request, job, claim_new_files)
+        finally:
+            record.update()
+            run.ledger = ledger = ledger_of(record, job, version, store.peek)
+            assume(ledger, record, job, outset, store.earlier_outputs(job), version, store.peek)
+            writers.claim(ledger.written, version, str(job.file))
+            run.record = None
+    return _kept(job, Result(version, outputs_of(ending, job), ledger), store)
+
+
+def watched_request(
+    job: OwnCode, runner: str, temporary: Path, confinement: Confinement | None = None
+) -> Request:
+    """The request for an author's code, whose processes will log to `temporary`/logs."""
+    (logs := temporary / "logs").mkdir()
+    settings: dict[str, object] = {
+        "project": str(job.root),
+        "copy": confinement and str(confinement.copy),
+        "hidden": sorted(confinement.hidden) if confinement else [],
+        "edited_sources": {},
+    }
+    if job.set_values and not (confinement or is_notebook(job.file)):
+        (edited := temporary / job.file.name).write_bytes(edited_source(job, job.file))
+        settings["edited_sources"] = {str(job.file): str(edited)}
+    (logs / "settings").write_text(json.dumps(settings), "utf-8")
+
+    environment = environment_for(job.python) | {SETTINGS: str(logs)}
+    search_path = [str(STARTUP), environment.get("PYTHONPATH")]
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+    if confinement:  # its temporary files are its own too
+        environment["TMPDIR"] = str(temporary)
+    task = job.task if isinstance(job, Script) else job
+    return Request([], runner, task, str(job.directory), str(temporary), environment)
+
+
+def edited_source(job: OwnCode, original: Path) -> bytes:
+    """The script's file with the parameters that were set, for a child process to read."""
+    lines = read_code(original).split("\n")
+    before = [cell for cell in read_cells(original) if cell.kind == "code"]
+    for old, new in zip(before, job.cells, strict=False):
+        pairs = zip(old.source.split("\n"), new.source.split("\n"), strict=False)
+        for index, (old_line, new_line) in enumerate(pairs, start=old.line - 1):
+            lines[index] = lines[index] if old_line == new_line else new_line
+    with original.open("rb") as file:
+        encoding = tokenize.detect_encoding(file.readline)[0]
+    return "\n".join(lines).encode(encoding, "backslashreplace")
+
+
+def converse(
+    run: Run, worker: Worker, request: Request, job: Job, on_beat: Callable[[], None] = lambda: None
+) -> Outputs | Failure | ReportError:
+    """Send the request, and follow the worker until it has answered or died."""
+    ending: Outputs | Failure | ReportError | None = None
+    run.worker = worker
+    if run.is_abandoned:
+        worker.kill()
+    worker.send(request)
+    for message in worker.messages():
+        if isinstance(message, Outputs | Failure):
+            ending = message
+        elif message == "ready":
+            run.worker = None
+            run.workers.put_back(worker)
+            break
+        elif ending is None:
+            on_beat()
+            if ending := _excess(Path(request.temporary), job):
+                worker.kill()
+    else:
+        run.worker, code = None, worker.close()
+        ending = ending or sudden_death(job, code)
+    run.check()
+    return ending or sudden_death(job, 0)
+
+
+def outputs_of(ending: Outputs | Failure | ReportError, job: Job) -> Outputs:
+    if isinstance(ending, Outputs):
+        return ending
+    raise explain(ending, job) if isinstance(ending, Failure) else ending
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="fitbook-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+def _excess(temporary: Path, job: Job) -> ReportError | None:
+    if sum(file.stat().st_size for file in temporary.glob("stream-*")) <= MAX_PRINTED_BYTES:
+        return None
+    problem = f"The code printed more than {MAX_PRINTED_BYTES // 10**6} MB, and was stopped."
+    return ReportError(f"{problem} Is there an endless loop?", getattr(job, "file", None))
+
+
+def _kept(job: Job, result: Result, store: Store) -> Result:
+    """It is kept as soon as it exists, whether or not anyone still waits for it."""
+    store.keep(job, result)
+    return result

@@ -1,0 +1,278 @@
+"""Deciding which jobs run, and in what order. Each runs at most once in a build."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from generator.errors import nearby
+from generator.execution.job import BuiltIn, Job, OwnCode, Variation
+from generator.execution.ledger import Result
+from generator.execution.overlaps import check_overlaps, settle
+from generator.execution.plan import Plan, ScriptsPlan
+from generator.execution.session import Outdated, Session
+from generator.execution.store import Store
+from generator.outputs import Outputs
+from generator.project.inputs import Inputs, Read, digest
+
+if TYPE_CHECKING:
+    from generator.execution.clean_runs import CleanRuns
+    from generator.execution.pool import Run
+
+TICK_SECONDS = 0.05
+
+
+class Scheduler:
+    """Entering it starts the runs, which go on in the background.
+
+    A script follows the one before it, and a chapter follows those that it `needs`. Variations
+    wait until no author's code has yet to run, since they copy its files.
+    """
+
+    def __init__(
+        self,
+        plans: Mapping[str, Plan],
+        store: Store,
+        inputs: Inputs,
+        session: Session,
+        fresh: Collection[str] = (),  # the chapters to run even if they have a result
+        waits_for_variations: bool = True,
+    ) -> None:
+        self._plans, self._store, self._inputs, self._session = plans, store, inputs, session
+        self._fresh, self._waits_for_variations = fresh, waits_for_variations
+        self._before = _prerequisites(plans)
+        self._pending = list(self._before)
+        self._held: dict[Job, Result] = {}  # kept results, which a run under way may yet outdate
+        self._running: dict[Job, Run] = {}
+        self._results: dict[Job, Result] = {}
+        self._seconds: dict[Job, float] = {}  # of the jobs that ran
+        self._varied: dict[str, CleanRuns | None] = {}  # None once all have been asked for
+        self._trials: dict[str, Job] = {}
+        self._finished: dict[str, tuple[str, Outputs]] = {}
+        self.has_gaps = False  # whether some outputs were handed over without their variations
+
+    def __enter__(self) -> Self:
+        session, keys = self._session, {job.key for job in self._before}
+        for notice in (notice for plan in self._plans.values() for notice in plan.notices):
+            session.notice(notice)
+        session.abandon(lambda job: job.key not in keys and not isinstance(job, Variation))
+        try:
+            self._advance()
+        except BaseException:
+            self.__exit__()
+            raise
+        keys = {job.key for job in self._running}
+        session.abandon(lambda job: job.key not in keys)
+        session.jobs = sorted(self._before, key=lambda job: job not in self._running)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """What the results depend on is among the build's inputs, whether it failed or not."""
+        for result in self._results.values():
+            self._inputs.expect(result.ledger.reads)
+            for path in result.ledger.written:
+                self._inputs.look(Read("bytes", path))
+
+    def finished(self) -> Iterator[str]:
+        """The slug of each chapter that has code, as soon as its outputs are final."""
+        waiting = list(self._plans)
+        while waiting:
+            if slug := next(filter(self._is_finished, waiting), None):
+                waiting.remove(slug)
+                yield slug
+            else:
+                self._wait()
+
+    def outputs(self, slug: str) -> Outputs:
+        return self._finish(slug)[1]
+
+    def version(self, slug: str) -> str:
+        """Changes whenever the outputs may have."""
+        return self._finish(slug)[0]
+
+    def result(self, job: Job) -> Result:
+        self._finish(job.chapter.slug)
+        return self._results[job]
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a second build need run nothing, if no input changes."""
+        return not self.has_gaps and all(r.ledger.is_complete for r in self._results.values())
+
+    def verify(self, shown_files: Collection[str] = ()) -> None:
+        """Before publishing: no run may have changed what an accepted result read."""
+        mains = {job: self._results[job] for job in self._before}
+        for notice in check_overlaps(mains, self._before, self._seconds, self._store, shown_files):
+            self._session.notice(notice)
+        if self._seconds:
+            self._store.prune()
+
+    def _advance(self) -> None:
+        """Start or accept every job whose turn has come."""
+        while True:
+            ready = [job for job in self._pending if self._before[job] <= self._results.keys()]
+            for job in ready:
+                self._pending.remove(job)
+                self._request(job, partial(_run_main, store=self._store))
+            if not ready and not self._accept_held():
+                break
+        if self._is_settled():
+            for slug, plan in self._plans.items():
+                if isinstance(plan, ScriptsPlan) and self._varied.get(slug, True) is not None:
+                    self._vary(slug, plan)
+
+    def _request(self, job: Job, work: Callable[[Run], Result]) -> None:
+        if run := self._session.useful_run(job):
+            self._running[job] = run
+        elif job.chapter.slug in self._fresh or not (result := self._store.find(job)):
+            self._start(job, work)
+        elif isinstance(job, Variation) or any(job in each for each in self._before.values()):
+            self._results[job] = result
+        else:
+            self._held[job] = result
+
+    def _start(self, job: Job, work: Callable[[Run], Result]) -> None:
+        if not job.python.is_own:
+            python = f"{nearby(Path(job.python.executable))} (Python {job.python.number})"
+            self._session.notice_once(f"Running the code with {python}.")
+        self._running[job] = self._session.pool.start(job, work)
+
+    def _accept_held(self) -> bool:
+        """Once no author's code is running, accept a kept result, or else run its job."""
+        if not self._held or any(isinstance(job, OwnCode) for job in self._running):
+            return False
+        result = self._held.pop(job := next(iter(self._held)))
+        if any(isinstance(j, OwnCode) for j in self._seconds) and not self._store.holds(
+            result.ledger
+        ):
+            self._start(job, partial(_run_main, store=self._store))
+        else:
+            self._results[job] = result
+        return True
+
+    def _vary(self, slug: str, plan: ScriptsPlan) -> None:
+        """First the trial, if the main runs used any file, and then every variation."""
+        if not (variations := plan.variations):
+            return
+        if slug not in self._varied:
+            from generator.execution.clean_runs import CleanRuns
+
+            mains = [self._results[job] for job in plan.jobs]
+            variations.check(plan.outputs([main.outputs for main in mains]))
+            ledgers = [main.ledger for main in mains]
+            self._varied[slug] = runs = CleanRuns(ledgers, variations.farthest(), self._store)
+            if variations.jobs and runs.needs_trial:
+                self._trials[slug] = variations.trial(mains)
+                self._request(self._trials[slug], runs.run_trial)
+        clean_runs, trial = self._varied[slug], self._trials.get(slug)
+        if clean_runs and trial not in self._running:
+            if trial:
+                clean_runs.learn(self._results[trial])
+            for job in variations.jobs:
+                self._request(job, clean_runs.run_variation)
+            self._varied[slug] = None
+
+    def _is_settled(self) -> bool:
+        """Whether the author's files are as this build will leave them."""
+        return not any(
+            isinstance(j, OwnCode) for j in (*self._pending, *self._held, *self._running)
+        )
+
+    def _is_finished(self, slug: str) -> bool:
+        if not (self._is_settled() and all(job in self._results for job in self._plans[slug].jobs)):
+            return False
+        return not self._waits_for_variations or all(j.chapter.slug != slug for j in self._running)
+
+    def _wait(self) -> None:
+        """Wait a moment, or until a run ends, and go on from those that have."""
+        self._session.progress(self._progress())
+        began = time.monotonic()
+        if self._session.is_preview and self._is_outdated():
+            raise Outdated
+        jobs = {run: job for job, run in self._running.items()}
+        for run in self._session.pool.wait(max(TICK_SECONDS, 10 * (time.monotonic() - began))):
+            del self._running[job := jobs[run]]
+            if run.future.exception():
+                self._inputs.expect(run.ledger.reads)  # mending one of them may mend the failure
+            self._results[job], self._seconds[job] = run.future.result(), run.seconds
+            if isinstance(job, OwnCode):
+                settle(job, self._results, self._before, self._store, self._inputs)
+        self._advance()
+
+    def _is_outdated(self) -> bool:
+        records = (run.record for run in self._running.values())
+        return bool(self._inputs.changed()) or any(each and each.edited_since() for each in records)
+
+    def _finish(self, slug: str) -> tuple[str, Outputs]:
+        if slug not in self._plans:
+            return "", Outputs()
+        if slug not in self._finished:
+            while not self._is_finished(slug):
+                self._wait()
+            plan = self._plans[slug]
+            results: list[Result | None] = [self._results[job] for job in plan.jobs]
+            outputs = plan.outputs([result.outputs for result in results if result])
+            if plan.variations:
+                trial = self._results.get(self._trials[slug]) if slug in self._trials else None
+                varied = [self._results.get(job) for job in plan.variations.jobs]
+                outputs = plan.variations.completed(outputs, trial, varied)
+                self.has_gaps |= not all(varied)
+                results += [trial, *varied]
+            for notice in (*outputs.notices, *_remarks(plan, [*filter(None, results)])):
+                self._session.notice(notice)
+            versions = [result and result.version for result in results]
+            self._finished[slug] = digest(versions, outputs.params, plan.version), outputs
+        return self._finished[slug]
+
+    def _progress(self) -> str:
+        parts, started = [], [run for run in self._running.values() if run.started]
+        for run in (run for run in started if not isinstance(run.job, Variation)):
+            parts.append(f"{run.job.name}{run.place} for {run.seconds:.0f} s")
+        for slug, plan in self._plans.items():
+            now = [r.job for r in started if isinstance(r.job, Variation) and r.job.name == slug]
+            if now and plan.variations:
+                jobs = plan.variations.jobs
+                left = sum(job not in self._results for job in jobs)
+                times = [self._seconds[job] for job in jobs if job in self._seconds][-20:]
+                rest = statistics.median(times) * left / len(started) if times else None
+                about = "" if rest is None else f", about {rest:.0f} s left"
+                done = f"{len(jobs) - left} of {len(jobs)}{about}"
+                parts.append(f"{now[-1].scripts[-1].name} {now[-1].label}: {done}")
+        return f"Running {', '.join(parts or self._plans)}"
+
+
+def _prerequisites(plans: Mapping[str, Plan]) -> dict[Job, set[Job]]:
+    """For each main job, all those that must have finished before it."""
+
+    def needed(plan: Plan) -> set[Job]:
+        others = [plans[slug] for slug in plan.chapter.settings.needs if slug in plans]
+        return {job for other in others for job in (*other.jobs, *needed(other))}
+
+    return {
+        job: needed(plan) | {*plan.jobs[:index]}
+        for plan in plans.values()
+        for index, job in enumerate(plan.jobs)
+    }
+
+
+def _run_main(run: Run, store: Store) -> Result:
+    from generator.execution.running import run_built_in, run_own_code
+
+    return (run_built_in if isinstance(run.job, BuiltIn) else run_own_code)(run, store)
+
+
+def _remarks(plan: Plan, results: list[Result]) -> Iterator[str]:
+    if derived := sorted({str(nearby(Path(path))) for each in results for path in each.derived}):
+        names = ", ".join(derived[:10]) + f" and {len(derived) - 10} more" * (len(derived) > 10)
+        yield f"Sliders and redraws ran without {names}, which the code makes when it is missing."
+    for job, result in zip(plan.jobs, results, strict=False):
+        if not result.ledger.is_complete:
+            unseen = " and ".join(result.ledger.unseen)
+            problem = (
+                f"fitbook can't see what {unseen} reads, and there are too many files to check"
+            )
+            yield f"{job.name} runs at every build: {problem}. Give it a folder of its own."

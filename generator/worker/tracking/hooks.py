@@ -1,0 +1,189 @@
+"""Hearing what Python itself does: through its audit events, and wrappers where it raises none."""
+
+from __future__ import annotations
+
+import io
+import os
+import pathlib
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.util import source_from_cache
+from typing import Any
+
+from . import natives, programs
+from .log import Log, caller
+from .wrapping import before
+
+# The events that change a path, and which of their arguments are paths.
+CHANGES = {
+    "os.remove": [0],
+    "os.rename": [0, 1],
+    "os.rmdir": [0],
+    "os.truncate": [0],
+    "os.link": [1],
+    "os.symlink": [1],
+    "shutil.rmtree": [0],
+    "_winapi.CopyFile2": [1],
+}
+READS_FIRST_ARGUMENT = {"cpython.run_file", "os.link", "os.rename", "_winapi.CopyFile2"}
+NETWORK = ("socket.getaddrinfo", "socket.gethostbyname")
+# Only these hand a file's size and time to their caller. Others ask just whether it is there.
+GIVE_STATUS = {"stat", "lstat", "getsize", "getmtime", "getctime", "getatime"}
+IMPORTERS = {"importlib", "_frozen_importlib", "_frozen_importlib_external"}
+WHOLE_LISTINGS = {"iterdir", "walk"}  # in pathlib, whose other listings serve a glob
+
+
+def install() -> Log:
+    """An audit hook can't be removed, so this suits only a process that ends with its run."""
+    log = Log()
+    listeners = Events(log).listeners() | programs.listeners(log) | natives.listeners(log)
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in listeners and not log.is_busy:  # it hears even id(), so this must be quick
+            listeners[event](event, *arguments)
+
+    sys.addaudithook(hook)
+    _hear_probes(log)
+    _hear_variables(log)
+    natives.hear_entry_points(log)
+    if log.edited_sources:
+        _serve_edited_sources(log)
+    if log.hidden:
+        _hide_from_listings(log)
+    return log
+
+
+class Events:
+    def __init__(self, log: Log) -> None:
+        self._log = log
+
+    def listeners(self) -> dict[str, Callable[..., None]]:
+        return {
+            **dict.fromkeys([*CHANGES, *READS_FIRST_ARGUMENT], self._change),
+            **dict.fromkeys(["os.listdir", "os.scandir"], self._list),
+            **dict.fromkeys(NETWORK, lambda *_: self._log.tell("network")),
+            **dict.fromkeys(["tempfile.mkstemp", "tempfile.mkdtemp"], self._temporary),
+            "glob.glob": lambda _, pattern, *__: self._glob(pattern),
+            "pathlib.Path.glob": lambda _, folder, pattern: self._glob(pattern),
+            "pathlib.Path.rglob": lambda _, folder, pattern: self._glob(f"**/{pattern}"),
+            "open": self._open,
+            "os.mkdir": self._make_folder,
+        }
+
+    def _open(self, _: str, path: Any, mode: object, flags: int) -> None:
+        if isinstance(path, str) and "__pycache__" in path:
+            if flags & (os.O_WRONLY | os.O_RDWR):
+                return self._log.refuse_bytecode(path)
+            with suppress(ValueError):
+                path = source_from_cache(path)
+        if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+            self._log.read("bytes", path, caller().is_author)
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            self._log.write(path)
+
+    def _make_folder(self, _: str, path: Any, *__: object) -> None:
+        if str(path).endswith("__pycache__"):
+            self._log.refuse_bytecode(path)
+        elif not os.path.isdir(path):
+            self._log.write(path, "mkdir")
+
+    def _change(self, event: str, *arguments: Any) -> None:
+        if event in ("os.remove", "os.rmdir") and arguments[1] != -1:
+            return  # it is relative to an open folder, as within rmtree, which has told already
+        if event in READS_FIRST_ARGUMENT:
+            self._log.read("bytes", arguments[0])
+        for index in CHANGES.get(event, ()):
+            self._log.write(arguments[index])
+
+    def _list(self, event: str, folder: Any) -> None:
+        folder, asker = "." if folder is None else folder, caller()
+        modules = {module for module, _ in asker.through}
+        if modules & IMPORTERS or isinstance(folder, int):
+            return  # an unrelated file in a folder on Python's path changes no import
+        functions = {name for module, name in asker.through if module == "pathlib"}
+        is_glob = "glob" in modules or bool(functions and not functions & WHOLE_LISTINGS)
+        self._log.read("matches" if is_glob else "names", folder)
+        if event == "os.scandir" and asker.is_author and not asker.through:
+            self._log.read("stamps", folder)  # its entries give sizes and times unheard
+
+    def _glob(self, pattern: Any) -> None:
+        self._log.tell("pattern", os.fsdecode(pattern))
+
+    def _temporary(self, _: str, path: Any) -> None:
+        self._log.overlook(path)
+
+
+def _hear_probes(log: Log) -> None:
+    def status(path: Any, *_: object, dir_fd: object = None, **__: object) -> None:
+        if dir_fd is None and not log.is_busy:
+            asker = caller()
+            is_handed_over = all(name in GIVE_STATUS for _, name in asker.through)
+            log.read("stamp" if is_handed_over else "exists", path, asker.is_author)
+
+    def presence(*arguments: Any, **options: Any) -> None:
+        if not log.is_busy:
+            log.read("exists", [*arguments, *options.values()][0], caller().is_author)
+
+    def link(*arguments: Any, **options: Any) -> None:
+        log.read("link", [*arguments, *options.values()][0])
+
+    for name in ("stat", "lstat"):
+        before(os, name, status)
+    before(os, "access", presence, if_missing=False)
+    for name in ("exists", "lexists", "isfile", "isdir"):  # on Windows these don't call os.stat
+        before(os.path, name, presence, if_missing=False)
+    before(os, "readlink", link)
+    before(os.path, "realpath", link)
+    if accessor := getattr(pathlib, "_NormalAccessor", None):  # up to 3.10, it has its own copies
+        for name in ("stat", "lstat", "readlink"):
+            setattr(accessor, name, staticmethod(getattr(os, name)))
+
+
+def _hear_variables(log: Log) -> None:
+    """Only the author's reads count. Libraries ask about the terminal, which changes no result."""
+
+    def variable(_: object, name: Any) -> None:
+        if not log.is_busy and caller().is_author:
+            log.tell("variable", os.fsdecode(name))
+
+    before(type(os.environ), "__getitem__", variable)
+
+
+def _serve_edited_sources(log: Log) -> None:
+    """A spawned process reads the script again, and must find the parameters that were set."""
+    open_code = io.open_code
+    io.open_code = lambda path: open_code(log.edited_sources.get(os.path.abspath(path), path))
+
+
+def _hide_from_listings(log: Log) -> None:
+    list_folder, scan_folder = os.listdir, os.scandir
+
+    def is_shown(folder: Any, name: Any) -> bool:
+        if isinstance(folder, int):
+            return True
+        return os.fsdecode(os.path.abspath(os.path.join(folder or ".", name))) not in log.hidden
+
+    class Scan:
+        def __init__(self, path: Any = ".") -> None:
+            with scan_folder(path) as found:
+                self._entries = iter([entry for entry in found if is_shown(path, entry.name)])
+
+        def __iter__(self) -> Iterator[Any]:
+            return self
+
+        def __next__(self) -> Any:
+            return next(self._entries)
+
+        def __enter__(self) -> Scan:
+            return self
+
+        def close(self, *_: object) -> None:
+            """The real scan is closed already."""
+
+        __exit__ = close
+
+    def listdir(path: Any = ".") -> list[Any]:
+        return [name for name in list_folder(path) if is_shown(path, name)]
+
+    os.listdir, os.scandir = listdir, Scan  # type: ignore[assignment]

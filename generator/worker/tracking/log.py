@@ -1,0 +1,156 @@
+"""One process's log of what it read and wrote. The build reads it in execution/record.py."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import site
+import sys
+import sysconfig
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import paths
+
+SETTINGS = "FITBOOK_TRACKING"  # the variable that names the folder of logs
+PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+LIBRARY_FOLDERS = [
+    *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
+    *(folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages", "DLLs"))),
+    site.getusersitepackages(),
+    PACKAGE,
+    *filter(None, [sys.pycache_prefix]),
+]
+# The libraries' versions are in every key already, and devices are not files.
+DEVICES = ["/dev", "/proc", "/sys", "\\\\.", os.path.abspath(os.devnull)]
+UNWATCHED = tuple(f"{folder}{os.sep}" for folder in [*LIBRARY_FOLDERS, *DEVICES])
+
+# These act for whoever calls them.
+GO_BETWEENS = {
+    *("os", "posixpath", "ntpath", "genericpath", "pathlib", "glob", "shutil", "subprocess"),
+    *("collections", "_collections_abc", "ctypes", "inspect", "linecache", "tokenize", "traceback"),
+    *("importlib", "_frozen_importlib", "_frozen_importlib_external"),
+}
+STATES: dict[str, Callable[[str], object]] = {
+    "link": lambda path: os.path.realpath(path),
+    "names": paths.entries,
+    "matches": paths.entries,
+    "stamps": paths.stamps,
+}
+
+
+class Caller(NamedTuple):
+    """The code that wants what is happening now."""
+
+    package: str
+    is_author: bool
+    through: list[tuple[str, str]]  # the module and function of each go-between, innermost first
+
+
+def caller() -> Caller:
+    frame: Any = sys._getframe(1)
+    through = []
+    while frame:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package in GO_BETWEENS:
+            through.append((package, frame.f_code.co_name))
+        elif frame.f_globals.get("__package__") != __package__:
+            return Caller(package, is_authors(frame.f_code.co_filename), through)
+        frame = frame.f_back
+    return Caller("", False, through)
+
+
+def is_authors(source_file: str) -> bool:
+    return not source_file.startswith((*UNWATCHED, "<frozen"))
+
+
+class Log:
+    """Each line is written before the thing that it tells of is done, so a crash loses none.
+
+    A run for a slider or a redraw has a `copy` of the project: it may write only there, and must
+    not see the `hidden` files.
+    """
+
+    def __init__(self) -> None:
+        self._folder = os.environ[SETTINGS]
+        with open(os.path.join(self._folder, "settings"), encoding="utf-8") as file:
+            settings = json.load(file)
+        self.edited_sources: dict[str, str] = settings["edited_sources"]
+        self.hidden = set(settings["hidden"])
+        self._project, self._copy = settings["project"], settings["copy"]
+        self._unwatched = (*UNWATCHED, os.path.join(os.path.dirname(self._folder), ""))
+        self._told: set[object] = set()
+        self._written: set[str] = set()
+        self._process = self._descriptor = -1
+        self._thread = threading.local()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether this thread is looking at a file for the log's own sake."""
+        return getattr(self._thread, "is_busy", False)
+
+    def tell(self, event: str, subject: str = "") -> None:
+        self._add(event, subject, False, lambda _: None)
+
+    def read(self, how: str, given: Any, by_author: bool = False) -> None:
+        """`how` is bytes, stamp, exists or link; or for a folder, names, stamps or matches."""
+        if path := self._watched(given):
+            if path in self.hidden:
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
+            self._add(how, path, by_author, STATES.get(how, paths.stamp))
+
+    def write(self, given: Any, how: str = "write") -> None:
+        """`how` is write, which covers deleting, or mkdir."""
+        if path := self._watched(given):
+            if self._copy and not self._may_write(path):
+                self.tell("refused", path)  # which stops the build even if the code catches this
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), given)
+            self._add(how, path, False, lambda _: None)
+            self._written.add(path)
+
+    def refuse_bytecode(self, given: Any) -> None:
+        """Python checks it by size and time, which miss a quick edit, and does well without it."""
+        if self._watched(given):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), given)
+
+    def overlook(self, given: Any) -> None:
+        """Say nothing of a temporary file or folder."""
+        if path := self._watched(given):
+            self._unwatched += (os.path.join(path, ""),)
+
+    def _watched(self, given: Any) -> str | None:
+        if self.is_busy or not isinstance(given, (str, bytes, os.PathLike)):
+            return None
+        path = os.path.abspath(os.fsdecode(given))
+        return None if f"{path}{os.sep}".startswith(self._unwatched) else path
+
+    def _may_write(self, path: str) -> bool:
+        if paths.is_inside(path, self._copy):
+            return True
+        return paths.is_library_cache(path, self._project) and path not in self.hidden
+
+    def _add(
+        self, event: str, subject: str, by_author: bool, state: Callable[[str], object]
+    ) -> None:
+        news = event, subject, by_author, subject in self._written
+        if news in self._told or self.is_busy:
+            return
+        self._told.add(news)
+        self._thread.is_busy = True
+        try:
+            line = json.dumps([time.time_ns(), event, subject, by_author, state(subject)])
+            os.write(self._own_file(), f"{line}\n".encode())
+        except OSError:  # the run is over, and this process has outlived it
+            pass
+        finally:
+            self._thread.is_busy = False
+
+    def _own_file(self) -> int:
+        if self._process != os.getpid():  # or else a forked child would share its parent's
+            name = os.path.join(self._folder, f"{os.getpid()}.log")
+            self._descriptor = os.open(name, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+            self._process = os.getpid()
+        return self._descriptor

@@ -1,0 +1,78 @@
+"""The programs that the code starts. A Python reports for itself, and any other is unseen."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from .log import SETTINGS, Log
+
+SHELL = re.compile(r"(ba|da|z)?sh|cmd")
+SHELL_SYNTAX = re.compile(r"[|&;<>`\n]|\$\(")
+VARIABLE = re.compile(r"\$\{?(\w+)|%(\w+)%")
+WORD = re.compile(r'"([^"]*)"|\'([^\']*)\'|(\S+)')
+PYTHON = re.compile(r"py(thon[\d.]*w?)?|pip[\d.]*")
+SKIPS_TRACKING = re.compile(r"-[a-zA-Z]*[EIS][a-zA-Z]*")
+# Libraries and notebooks run these to ask about the machine. They read none of the author's files.
+INQUIRIES = {
+    *("chcp", "date", "echo", "fc-list", "free", "ldconfig", "lscpu", "nproc", "nvidia-smi", "pwd"),
+    *("sysctl", "system_profiler", "uname", "ver", "which", "whoami", "wmic"),
+}
+
+
+def listeners(log: Log) -> dict[str, Callable[..., None]]:
+    def launch(command: Any, environment: Mapping[Any, Any] | None = None) -> None:
+        _flush()
+        words, line = _words(command)
+        if "$" in line or "%" in line:
+            for names in VARIABLE.findall(line):
+                log.tell("variable", "".join(names))
+        if SHELL_SYNTAX.search(line) or not _is_accounted_for(words, environment):
+            log.tell("unseen", _name(words[0]) if words else "a program")
+
+    return {
+        "os.fork": lambda _: _flush(),
+        "os.system": lambda _, command: launch(command),
+        "os.exec": lambda _, path, command, environment: launch(command, environment),
+        "os.posix_spawn": lambda _, path, command, environment: launch(command, environment),
+        "os.spawn": lambda _, mode, path, command, environment: launch(command, environment),
+        "subprocess.Popen": lambda _, path, command, cwd, environment: launch(command, environment),
+    }
+
+
+def _words(command: Any) -> tuple[list[str], str]:
+    """The program and its arguments, and the line as well if a shell will read it."""
+    if isinstance(command, (str, bytes, os.PathLike)):
+        line = os.fsdecode(command)
+        words = ["".join(groups) for groups in WORD.findall(line)]
+    else:
+        line, words = "", [os.fsdecode(word) for word in command]
+    if len(words) > 2 and SHELL.fullmatch(_name(words[0])) and words[1].lower() in ("-c", "/c"):
+        return _words(line.partition(words[1])[2].strip()[1:-1] if line else words[2])
+    return words, line
+
+
+def _is_accounted_for(words: list[str], environment: Mapping[Any, Any] | None) -> bool:
+    program = _name(words[0]) if words else ""
+    if not PYTHON.fullmatch(program):
+        return program in INQUIRIES
+    if environment is not None:
+        given = {os.fsdecode(name): os.fsdecode(value) for name, value in environment.items()}
+        if any(given.get(name) != os.environ.get(name) for name in (SETTINGS, "PYTHONPATH")):
+            return False
+    return SETTINGS in os.environ and not any(map(SKIPS_TRACKING.fullmatch, words[1:]))
+
+
+def _name(program: str) -> str:
+    return os.path.basename(program).lower().removesuffix(".exe")
+
+
+def _flush() -> None:
+    """What is printed so far must come before what the new process prints."""
+    for stream in (sys.__stdout__, sys.__stderr__, sys.stdout):
+        with suppress(AttributeError, ValueError):  # the code may have replaced or closed it
+            stream.flush()  # type: ignore[union-attr]
