@@ -87,6 +87,7 @@ def test_the_rest_is_shown_whole_with_a_notice(write, text, kept):
     ("reference", "labelled", "label"),
     [
         ("@fig-a", '![A *b*.](a.svg){#fig-a width=50% fig-alt="c"}', "Figure 1.2"),
+        ("@fig-a", "![A *b*.](a.svg){#fig-a}\n![C.](a.svg){#fig-c}", "Figure 1.2"),
         ("[@Fig-a]", "::: {#fig-a}\n![](a.svg)\n\nA *b*.\n:::", "Figure 1.2"),
         ("{numref}`mine`", "```{figure} a.svg\n---\nname: mine\n---\nA *b*.\n```", "Figure 1.2"),
         ("[](#mine)", ":::{figure} a.svg\n:label: mine\n\nA *b*.\n:::", "Figure 1.2"),

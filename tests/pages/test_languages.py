@@ -95,6 +95,14 @@ def test_a_figure_is_drawn_once_and_worded_in_each_language(draft):
     assert ">误差</text>" in draft.text("zh-Hans")
 
 
+def test_a_chapter_can_word_its_simplified_labels_itself(draft):
+    draft.in_chinese_too(*["![](table:sum)"] * 2).with_experiment('name = "mass"')
+    draft.write("one/zh-Hant.toml", '"mass" = "質量"')
+    draft.write("one/zh-Hans.toml", '"mass" = "重量"')
+    assert "質量" in draft.text("zh-Hant")
+    assert "重量" in draft.text("zh-Hans")
+
+
 def test_a_missing_translation_is_named(draft):
     draft.in_chinese_too()
     (draft.root / "content/one/zh-Hant.md").unlink()

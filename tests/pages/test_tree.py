@@ -10,7 +10,7 @@ import pytest
 from support import markdown, notebook
 
 from generator.errors import ReportError
-from generator.pages.article.sources import Prose, explored_figures, linked_files
+from generator.pages.article.sources import Prose, explored_figures, language_of, linked_files
 from generator.pages.languages.parity import check_parity
 from generator.pages.markup.nodes import Code, Formula, Value, walk
 
@@ -114,6 +114,20 @@ def test_linked_files_are_those_that_the_parser_finds():
     found = linked_files(Prose(Path(), f"{text}\n\n[b]: b%20b.csv?raw=true"))
     assert found >= {"a (1).png", "b b.csv", "c.csv"}
     assert not found & {"d.csv", "https://e.org"}
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("", "en"),
+        ("# 王小明\n\n" + "The error falls as the degree grows. " * 3, "en"),
+        ("# 作业一\n\n用 gradient descent 训练 linear model。", "zh-Hans"),
+        ("結果\n\n~~~\n" + "import numpy\n" * 50 + "~~~\n" + r"\(\sin ab\) " * 50, "zh-Hant"),
+        ("See below.\n\n    # 讀入資料", "en"),
+    ],
+)
+def test_the_language_comes_from_the_running_text(text, language):
+    assert language_of(text) == language
 
 
 def pasted(key, written, colour):

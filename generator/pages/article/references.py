@@ -99,7 +99,9 @@ def _described(fields: Fields) -> list[nodes.Node]:
         return _typeset(next((fields[name] for name in choices if name in fields), ""), stash)
 
     def cited(title: str) -> str:
-        return title and stash.hold(nodes.Element("cite", {}, stash.nodes(title)))
+        if not title or EASTERN.search(title):  # Chinese has no italics
+            return title
+        return stash.hold(nodes.Element("cite", {}, stash.nodes(title)))
 
     people = names(fields.get("author") or fields.get("editor", ""))
     within = text("journal", "journaltitle", "booktitle")

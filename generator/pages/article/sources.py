@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from generator.errors import ReportError
 from generator.project.front_matter import read_front_matter
 from generator.project.inputs import Inputs
+from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
 from generator.project.notebook import is_notebook, read_cells
 from generator.project.report import Chapter, Report
 from generator.project.settings import read_text
@@ -58,9 +59,9 @@ class Prose:
 
 
 def source_languages(report: Report) -> dict[str, str]:
-    """The language whose files each one reads: Simplified is derived from Traditional."""
+    """The language whose files each one reads."""
     codes = report.settings.languages
-    return {c: "zh-Hant" if c == "zh-Hans" and "zh-Hant" in codes else c for c in codes}
+    return {code: source_of(code, codes) for code in codes}
 
 
 def read_texts(report: Report, inputs: Inputs) -> dict[str, dict[str, Prose]]:
@@ -105,17 +106,17 @@ def linked_files(prose: Prose) -> set[str]:
 def language_of(text: str) -> str:
     """A Chinese report often has English terms and headings, and an English one a Chinese name."""
     if not CHINESE.search(text):
-        return "en"
+        return ENGLISH
     from generator.pages.article.parsing import parse_unfilled
 
     matter = " ".join(map(str, read_front_matter(text, Path()).values()))
     words = f"{matter} {parse_unfilled(Prose(Path(), text)).document.running_text()}"
     chinese = "".join(CHINESE.findall(words))
     if 4 * len(chinese) <= len(re.findall("[A-Za-z]{2,}", words)):
-        return "en"
+        return ENGLISH
     # Each old encoding holds only the characters of its own script.
     traditional, simplified = (len(chinese.encode(name, "ignore")) for name in ("big5", "gb2312"))
-    return "zh-Hans" if simplified > traditional else "zh-Hant"
+    return SIMPLIFIED if simplified > traditional else TRADITIONAL
 
 
 def _targets(prose: Prose) -> Iterator[str]:

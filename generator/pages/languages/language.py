@@ -12,11 +12,14 @@ from generator.errors import ReportError, nearby
 from generator.pages.languages.simplified import simplify, simplify_tags
 from generator.params import Settings
 from generator.project.inputs import Inputs
+from generator.project.languages import ENGLISH as ENGLISH
+from generator.project.languages import SIMPLIFIED as SIMPLIFIED
+from generator.project.languages import TRADITIONAL as TRADITIONAL
+from generator.project.languages import source_of
 from generator.project.report import Chapter, Report, Translated
 from generator.project.settings import convert, line_of, read_toml
 from generator.text import fits, say, spoken
 
-ENGLISH, TRADITIONAL, SIMPLIFIED = "en", "zh-Hant", "zh-Hans"
 NAMES = {ENGLISH: "English", TRADITIONAL: "繁體中文", SIMPLIFIED: "简体中文"}
 
 
@@ -71,11 +74,19 @@ class Language:
         return text.get(self.code) or self.localise(text[self.source])
 
     def with_words_of(self, chapter: Chapter) -> "Language":
-        file = chapter.folder / f"{self.source}.toml"
-        own = _read_words([file]) if file.exists() else {}
-        return replace(self, words=self.words | own, names=own, missing=[])
+        """Derived words are converted, unless the chapter's zh-Hans.toml gives them as written."""
 
-    def translate(self, english: str) -> str:
+        def read(code: str) -> dict[str, str]:
+            file = chapter.folder / f"{code}.toml"
+            return _read_words([file]) if file.exists() else {}
+
+        source, own = read(self.source), read(self.code)
+        names = {name: self.localise(word) for name, word in source.items()} | own
+        language = replace(self, words=self.words | source | own, names=names, missing=[])
+        language._simplified.update(own)
+        return language
+
+    def _label(self, english: str) -> str:
         if self.code == ENGLISH:
             return self.names.get(english, english)
         if english not in self.words:
@@ -98,13 +109,13 @@ class Language:
 
     def rename(self, name: str) -> str:
         """The author's own word, which stays as written unless the chapter's list has it."""
-        return self.localise(self.names[name]) if name in self.names else name
+        return self.names.get(name, name)
 
     def say(self, english: str, *values: float | str) -> str:
         return self.speak(say(english, *values))
 
     def speak(self, text: str) -> str:
-        return spoken(text, self.translate, self.rename)
+        return spoken(text, self._label, self.rename)
 
     def speak_html(self, markup: str) -> Markup:
         """Translate the labels in HTML or SVG, where they and their values are already escaped."""
@@ -117,7 +128,7 @@ class Language:
 
             return replaced
 
-        return Markup(spoken(str(markup), escaped(self.translate), escaped(self.rename)))
+        return Markup(spoken(str(markup), escaped(self._label), escaped(self.rename)))
 
     def listed(self, items: list[str]) -> str:
         if len(items) < 2:
@@ -135,10 +146,11 @@ def load_languages(report: Report, inputs: Inputs, glossary: Glossary) -> list[L
     packaged = read_glossary(inputs.templates["words/glossary.toml"])
     mainland = packaged.usage | dict(glossary.terms.values()) | glossary.usage
     mainland |= _names(report.settings.author)
+    is_derived = source_of(SIMPLIFIED, codes) != SIMPLIFIED
     known = {
         ENGLISH: Language(ENGLISH),
         TRADITIONAL: Language(TRADITIONAL, words),
-        SIMPLIFIED: Language(SIMPLIFIED, words, mainland, derived=TRADITIONAL in codes),
+        SIMPLIFIED: Language(SIMPLIFIED, words, mainland, derived=is_derived),
     }
     return [known[code] for code in codes]
 

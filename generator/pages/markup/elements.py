@@ -159,9 +159,9 @@ class Elements:
             element.attrib |= {"id": attributes.name} if attributes.name else {}
         if len(parent) > 1 and parent[-2].tag == "table" and self._captions_table(text, line):
             return
-        if picture := LABELLED_PICTURE.fullmatch(text):
-            alt = re.sub(r"[\[\]`]", "", picture["caption"])
-            text = f"![{alt}]{picture['rest']} {picture['caption']}"
+        if element.tag in ("p", BARE) and LABELLED_PICTURE.match(text):
+            self._labelled_pictures(text, line)
+            return
         if element.tag == "h6" and text.startswith("tags:"):  # HackMD's keywords
             element.tag = "p"
         if element.tag == "p" and re.fullmatch(r".+(\n[:~] .+)+", text):
@@ -174,6 +174,15 @@ class Elements:
             element.text = with_breaks(
                 str(element.text), self.formulas.is_display, self.keeps_breaks
             )
+
+    def _labelled_pictures(self, text: str, line: int) -> None:
+        """A paragraph for each, with its caption after it."""
+        empty = self._open.pop()
+        self._open[-1].remove(empty)
+        for piece in re.split(r"\n(?=!\[)", text):
+            captioned = LABELLED_PICTURE.sub(_with_caption, piece, count=1)
+            self._write(self._add("p", line), captioned, line)
+            line += piece.count("\n") + 1
 
     def _captions_table(self, text: str, line: int) -> bool:
         """Whether the paragraph is Pandoc's `: Caption {#tbl-name}`. If so, it joins its table."""
@@ -316,3 +325,8 @@ class Elements:
 def _with_plain_bars(span: re.Match[str]) -> str:
     """In a table, GitHub has a bar in code written as \\|."""
     return span[0].replace("\\|", "|") if span["ticks"] else span[0]
+
+
+def _with_caption(picture: re.Match[str]) -> str:
+    alt = re.sub(r"[\[\]`]", "", picture["caption"])
+    return f"![{alt}]{picture['rest']} {picture['caption']}"
