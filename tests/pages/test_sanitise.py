@@ -13,6 +13,12 @@ from generator.pages.markup.sanitise import sanitise
         ('<p style="position: fixed; color: red">a</p>', '<p style="color:red">a</p>'),
         ('<img src="data:image/png;base64,AA==">', '<img src="data:image/png;base64,AA==">'),
         ("</div></main>a", "a"),
+        ('<p style="background: URL(a.png); color: red">a</p>', '<p style="color:red">a</p>'),
+        ('<p style="background: u\\72gb(a)">a</p>', '<p style="">a</p>'),
+        (
+            '<audio autoplay><source src="data:audio/wav,a">Your browser does not…</audio>',
+            '<audio controls=""><source src="data:audio/wav,a"></audio>',
+        ),
     ],
 )
 def test_only_harmless_html_is_kept(html, clean):
@@ -25,12 +31,8 @@ def test_a_styled_frame_keeps_its_colours():
     html = sanitise(pd.DataFrame({"a": [1, 2]}).style.highlight_max(color="gold").to_html())
     assert '<td style="background-color:gold">2</td>' in html
     assert "T_" not in html
-
-
-def test_an_estimator_reads_as_its_repr():
-    from sklearn.linear_model import Ridge
-
-    assert sanitise(Ridge(alpha=2)._repr_html_()) == "<pre>Ridge(alpha=2)</pre>"
+    bars = sanitise(pd.DataFrame({"a": [1, 2]}).style.bar(color="red").to_html())
+    assert "linear-gradient(90deg, red 50.0%, transparent 50.0%)" in bars
 
 
 def test_displayed_markdown_has_maths_and_cites_nothing():

@@ -5,6 +5,7 @@ from support import markdown, notebook
 
 from generator.errors import ReportError
 from generator.project.notebook import read_cells
+from generator.worker.task import RUN_TAGS
 
 
 @pytest.fixture
@@ -90,9 +91,65 @@ def test_a_notebook_in_the_old_format_is_read(cells):
         ("[1]", "save it again"),
         ("<!DOCTYPE html>", "Download raw file"),
         ('{\n<<<<<<< HEAD\n"a": 1}', "git merge"),
-        ('{"nbformat": 4, "metadata": {"kernelspec": {"language": "R"}}}', "is in R"),
     ],
 )
 def test_what_is_no_notebook_is_told_why(cells, text, advice):
     with pytest.raises(ReportError, match=advice):
         cells(text, "hw.ipynb")
+
+
+def test_a_notebook_in_r_is_read_but_never_run(cells, tmp_path):
+    text = json.loads(notebook("x <- 1")) | {"metadata": {"kernelspec": {"language": "R"}}}
+    assert cells(json.dumps(text), "hw.ipynb")[0].language == "r"
+    with pytest.raises(ReportError, match=r"is in R.*--saved"):
+        read_cells(tmp_path / "hw.ipynb", runs=True)
+
+
+def test_a_notebook_is_parsed_again_only_when_it_changes(cells):
+    first, again = (cells(notebook("a = 1"), "hw.ipynb")[0] for _ in range(2))
+    assert first is again
+    assert cells(notebook("a = 2"), "hw.ipynb")[0].source == "a = 2"
+
+
+def test_two_cells_cannot_share_a_label(cells):
+    with pytest.raises(ReportError, match="cells 1 and 3 both have the label 'fit'"):
+        cells(notebook("#| label: fit\n1", "2", "#| label: fit\n3"), "hw.ipynb")
+
+
+@pytest.mark.parametrize(
+    ("option", "captions"),
+    [
+        ("#| fig-cap: Loss: run #2", ["Loss: run #2"] * 2),
+        ('#| fig-cap: "A \\"good\\" fit"  # why', ['A "good" fit'] * 2),
+        ('#| fig-cap: "Error in $\\hat y$"', ["Error in $\\hat y$"] * 2),
+        ('#| fig-cap: "$\\theta$ and $\\\\beta$"', ["$\\theta$ and $\\beta$"] * 2),
+        ("#| fig-cap: >\n#|   Two\n#|   lines", ["Two lines"] * 2),
+        ("#| fig-cap:\n#|   - One\n#|   - 'Two'", ["One", "Two"]),
+        ("# | fig-cap: [One, Two]", ["One", "Two"]),
+    ],
+)
+def test_a_caption_is_read_as_it_was_meant(cells, option, captions):
+    (cell,) = cells(f"{option}\n#| echo: true\nplot()")
+    assert [cell.option("fig-cap", index) for index in (0, 1)] == captions
+    assert (cell.code, cell.notices) == ("plot()", ())
+
+
+def test_an_option_is_obeyed_or_named_and_a_cell_overrides_the_front_matter(cells):
+    front = {"cell_type": "raw", "source": "---\nexecute:\n  echo: false\n  fig-dpi: 9\n---"}
+    sources = "#| warning: false\n1", "#| echo: true\n#| output: asis\n2", "#| echo: fenced\n3"
+    _, *found = cells(notebook(front, *sources), "hw.ipynb")
+    assert [cell.tags for cell in found] == [{"remove-input", "remove-stderr"}, set(), set()]
+    named = [[notice.split("'")[1] for notice in cell.notices] for cell in found]
+    assert named == [["fig-dpi"], [], ["echo: fenced"]]
+    assert not any(cell.tags & RUN_TAGS for cell in found)
+
+
+def test_jupytexts_options_and_magics_are_read(cells):
+    header = "# ---\n# jupyter:\n#   jupytext:\n#     formats: py:percent\n# ---\n\n"
+    code = '# %time x = 1\nif x:\n    # !ls\n# a = !ls\n# 5 % of it\ns = """\n# %d\n"""'
+    text = f'# %% [markdown] tags=["remove-cell"]\n# Key\n\n# %% execution_count=3\n{code}\n'
+    front, prose, cell, last = cells(f'{header}{text}\n# %% With K=3 id="a"\nb = 2')
+    assert (front.tags, prose.tags) == ({"remove-cell"}, {"remove-cell"})
+    assert cell.source == '%time x = 1\nif x:\n    !ls\na = !ls\n# 5 % of it\ns = """\n# %d\n"""'
+    assert (cell.heading, last.heading) == ("", "With K=3")
+    assert cells(text)[1].source == code  # in any other script, they are comments

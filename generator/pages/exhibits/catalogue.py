@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
-from generator.outputs import ID_PREFIX, Figure, Outputs
+from generator.outputs import ID_PREFIX, Bundle, Figure, Outputs
 from generator.pages.article.attachments import Attachments, Reader
 from generator.pages.exhibits.listings import listing
 from generator.pages.exhibits.rendering import Bodies, Body, Download
@@ -21,9 +21,11 @@ from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.pages.values.scope import Scope
 from generator.project.report import Chapter
+from generator.text import say, spoken
 
 if TYPE_CHECKING:
     from generator.pages.exhibits.cells import Cells
+    from generator.pages.exhibits.displays import Displays
 
 LABELS = {"figure": "Figure {}", "table": "Table {}", "code": "Listing {}"}
 
@@ -58,7 +60,7 @@ class Exhibits:
         self.highlighted = highlighted  # of Python code
         self.files: dict[str, bytes] = {}
         self.attachments = Attachments(chapter, read, self.files)
-        self.bodies = Bodies(chapter.slug, language, templates, self.files)
+        self.bodies = Bodies(chapter.slug, language, templates, self.files, self.tell)
         self.scripts: list[str] = []
         self.labels: dict[str, tuple[str, str]] = {}  # "fig-loss": its anchor, and "Figure 1"
         self.notices: list[str] = []  # for the terminal: what the page lacks
@@ -73,6 +75,18 @@ class Exhibits:
         from generator.pages.exhibits.cells import Cells
 
         return Cells(self)
+
+    @cached_property
+    def displays(self) -> "Displays":
+        from generator.pages.exhibits.displays import Displays
+
+        plotly = self.outputs.assets.get("plotly.min.js")
+        return Displays(self.templates, self.bodies, self.attachments, plotly)
+
+    def tell(self, notice: str) -> None:
+        """Pass a notice on to the terminal, once, and in English."""
+        if (notice := spoken(notice)) not in self.notices:
+            self.notices.append(notice)
 
     def resolve(self, target: str) -> str:
         """A picture that the chapter's script saves is the figure itself, as this build drew it."""
@@ -111,8 +125,10 @@ class Exhibits:
 
     def diagram(self, source: str) -> Markup:
         """A Mermaid diagram in prose."""
-        self.notices.append("A Mermaid diagram is shown as its source.")
-        return Markup('<div class="code scrolls"><pre>{}</pre></div>').format(source)
+        html, notices = self.displays.show(Bundle({"text/vnd.mermaid": source}), "", say("Diagram"))
+        for notice in notices:
+            self.tell(f"A Mermaid diagram: {notice}")
+        return self.language.speak_html(html)
 
     def finish(self, kind: str, anchor: str, label: str, body: Body, caption: Markup) -> Exhibit:
         html = str(body.html).replace(ID_PREFIX, f"{self.chapter.slug}.{anchor}.")
@@ -124,10 +140,11 @@ class Exhibits:
     def _named_table(self, target: str) -> Body:
         name, table = self._find_one("tables", target)
         slug, _, variable = target.rpartition("/")
-        if variable in self.scope.outputs_of(slug or self.chapter.slug).variables:
+        is_variable = variable in self.scope.outputs_of(slug or self.chapter.slug).variables
+        if is_variable:
             shown = {"columns": [c.heading for c in columns_of(table)], "rows": table.rows}
             self.scope.publish((slug or self.chapter.slug, variable), shown)
-        return self.bodies.table(name, table)
+        return self.bodies.table(name, table, has_formulas=is_variable)
 
     def _explorer(self, target: str, alt: str) -> Body:
         from generator.pages.exhibits.explorers import explorer_body, explorer_script, panel_view

@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeGuard
 
 from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.exhibits import Table
 from generator.outputs import Bundle, Drawing, Output, Text
-from generator.outputs.bundles import picture_in, without_colours
+from generator.outputs.bundles import saved_outputs, without_colours
+from generator.pages.exhibits.forms import FIGURES, FORMS, forms_of, is_blank
+from generator.pages.exhibits.listings import highlighted
+from generator.pages.exhibits.rendering import Body, inline_markdown
+from generator.pages.exhibits.reruns import disagree
+from generator.pages.fragments import plain_text
 from generator.project.notebook import Cell, read_cells
-from generator.text import names_in
+from generator.text import names_in, say
 
 if TYPE_CHECKING:
     from generator.pages.exhibits.catalogue import Exhibits
 
 ALL = "all"
-MAX_UNFOLDED_LINES = 30
-HEAD_LINES, TAIL_LINES = 12, 6  # what shows of longer output: training ends with its best line
+PREFIXES = {"figure": "fig", "table": "tbl"}  # of Quarto's labels and options
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an output stands among the page's figures or tables."""
+
+    kind: str
+    anchor: str
+    label: str
+    caption: str
+    alt: str
 
 
 class Cells:
@@ -28,18 +46,30 @@ class Cells:
         if (script := exhibits.chapter.script) and exhibits.attachments.read(script):
             self._cells = [cell for cell in read_cells(script) if cell.kind == "code"]
         self._by_name = {name: c for c in self._cells for name in (str(c.number), c.label) if name}
-        self._places: dict[str, list[tuple[str, str] | None]] = {}  # of each cell's outputs
+        self._placed: dict[str, list[tuple[Output, Place | None]]] = {}  # by the cell's anchor
+        for cell in self._cells:
+            self._tell(cell, cell.notices)
+        self._compare_with_saved()
 
     def announce(self, anchor: str, name: str) -> None:
         """Number the cell's own figures and tables now, among those that the prose places."""
-        kinds = ["table" if isinstance(o, Table) else "figure" for o in self._outputs(name)]
-        self._places[anchor] = [
-            None if isinstance(output, Text | Bundle) else self._exhibits.announce(f"{kind}:")
-            for output, kind in zip(self._outputs(name), kinds, strict=True)
-        ]
-        cell, places = self._by_name.get(name), [*filter(None, self._places[anchor])]
-        if cell and cell.label and places:
-            self._exhibits.labels.setdefault(cell.label, places[0])
+        if (cell := self._by_name.get(name)) is None:
+            return
+        outputs, counts = self._outputs(cell), Counter[str]()
+        self._placed[anchor] = []
+        for output, kind in zip(outputs, _kinds(outputs, cell), strict=True):
+            self._placed[anchor].append((output, self._place(cell, kind, counts[kind])))
+            counts[kind] += 1
+        places = [place for _, place in self._placed[anchor] if place]
+        for kind, prefix in PREFIXES.items():
+            if f"{prefix}-cap" in cell.options and not counts[kind]:
+                self._tell(cell, [f"Its {prefix}-cap is not shown, as it shows no {kind}."])
+            if cell.label.startswith(f"{prefix}-"):
+                places = [place for place in places if place.kind == kind]
+        if cell.label and places:
+            several = {f"{cell.label}-{n}": p for n, p in enumerate(places, 1) if len(places) > 1}
+            for label, place in ({cell.label: places[0]} | several).items():
+                self._exhibits.labels.setdefault(label, (place.anchor, place.label))
 
     def show(self, anchor: str, name: str, with_code: bool) -> Markup:
         if not self._exhibits.chapter.script:
@@ -50,68 +80,123 @@ class Cells:
             choices = [*self._by_name, *[ALL] * (not with_code)]
             raise ReportError(f"There is no cell '{name}'. {suggest(name, choices)}")
         cell = self._by_name[name]
-        shows_code = with_code and cell.code and "remove-input" not in cell.tags
-        outputs = map(self._output, self._outputs(name), self._places[anchor])
-        code = self._exhibits.highlighted(cell.code) if shows_code else ""
-        return Markup(self._macros.cell(code, Markup().join(outputs), cell.tags))
+        outputs = [self._output(cell, anchor, *placed) for placed in self._placed[anchor]]
+        if "marimo.App(" in cell.source:
+            notice = "The outputs of a marimo notebook show only once it is exported: {}"
+            outputs.append(self._noticed(cell, say(notice, "marimo export ipynb")))
+        code = self._code(cell) if with_code and "remove-input" not in cell.tags else ""
+        summary = cell.option("code-summary") or say("Code")
+        return Markup(self._macros.cell(code, Markup().join(outputs), cell.tags, summary))
 
-    def _outputs(self, name: str) -> list[Output]:
-        cell = self._by_name.get(name)
-        if cell is None or "remove-output" in cell.tags:
+    def _code(self, cell: Cell) -> str:
+        if not cell.code:
+            return ""
+        if cell.language == "python":
+            return self._exhibits.highlighted(cell.code)
+        return highlighted(cell.code, cell.language)
+
+    def _outputs(self, cell: Cell) -> list[Output]:
+        if "remove-output" in cell.tags:
             return []
-        dropped = {"printed": "remove-stdout", "messages": "remove-stderr"}
-        outputs = self._exhibits.outputs.cells[cell.number - 1]
-        outputs = [(isinstance(o, Bundle) and picture_in(o)) or o for o in outputs]
-        return [
-            o for o in outputs if not (isinstance(o, Text) and dropped.get(o.kind) in cell.tags)
-        ]
+        outputs: list[Output] = []
+        for output in self._exhibits.outputs.cells[cell.number - 1]:
+            if isinstance(output, Text):
+                is_printed = output.kind == "printed"
+                if ("remove-stdout" if is_printed else "remove-stderr") in cell.tags:
+                    continue
+                if is_printed and cell.option("output") == "asis":
+                    output = Bundle({"text/markdown": without_colours(output.text)})
+            if not (isinstance(output, Bundle) and is_blank(output)):
+                outputs.append(output)
+        return outputs
+
+    def _place(self, cell: Cell, kind: str, index: int) -> Place | None:
+        if not kind:
+            return None
+        caption, alt = (cell.option(f"{PREFIXES[kind]}-{part}", index) for part in ("cap", "alt"))
+        return Place(kind, *self._exhibits.announce(f"{kind}:"), caption, alt)
 
     def _all_printed(self) -> Markup:
         shown = (cell for cell in self._cells if "remove-cell" not in cell.tags)
-        outputs = (output for cell in shown for output in self._outputs(str(cell.number)))
-        printed = [o.text for o in outputs if isinstance(o, Text) and o.kind == "printed"]
+        outputs = (output for cell in shown for output in self._outputs(cell))
+        printed = [output.text for output in outputs if _is_printed(output)]
         if not printed:
             raise ReportError("The code prints nothing.")
-        return Markup(self._macros.cell("", self._text(Text("\n".join(printed))), ()))
+        return Markup(self._macros.cell("", self._exhibits.displays.text(Text("\n".join(printed)))))
 
-    def _output(self, output: Output, place: tuple[str, str] | None) -> Markup:
+    def _output(self, cell: Cell, anchor: str, output: Output, place: Place | None) -> Markup:
+        exhibits = self._exhibits
         if isinstance(output, Text):
-            return self._text(output)
-        if isinstance(output, Bundle):
-            return self._bundle(output)
-        assert place
-        exhibits, (anchor, label) = self._exhibits, place
+            return exhibits.displays.text(output)
+        if place is None:
+            assert isinstance(output, Bundle)
+            return self._displayed(cell, output, anchor, say("Output"))
+        language = exhibits.language
+        caption = inline_markdown(language.localise(language.rename(place.caption)))
+        # Without a caption, the figure's own words are the best text alternative to be had.
+        names = names_in(output.svg)[:8] if isinstance(output, Drawing) else []
+        alt = place.alt or plain_text(caption)
+        alt = alt or ", ".join([place.label, *map(language.rename, names)])
         if isinstance(output, Table):
-            kind, body = "table", exhibits.bodies.table(anchor, output)
+            body = exhibits.bodies.table(place.anchor, output, has_formulas=True)
+        elif isinstance(output, Bundle):
+            body = Body(self._displayed(cell, output, place.anchor, alt))
         else:
-            kind, body = (
-                "figure",
-                exhibits.bodies.figures({anchor: output}, self._described(output, label)),
+            body = exhibits.bodies.figures({place.anchor: output}, alt)
+        exhibit = exhibits.finish(place.kind, place.anchor, place.label, body, caption)
+        return Markup(self._macros.inner(exhibit))
+
+    def _displayed(self, cell: Cell, bundle: Bundle, name: str, alt: str) -> Markup:
+        html, notices = self._exhibits.displays.show(bundle, name, alt)
+        self._tell(cell, notices)
+        return html
+
+    def _noticed(self, cell: Cell, notice: str) -> Markup:
+        self._tell(cell, [notice])
+        return Markup(self._exhibits.templates.macros("displays.html").notices([notice]))
+
+    def _tell(self, cell: Cell, notices: Iterable[str]) -> None:
+        for notice in notices:
+            self._exhibits.tell(f"Code cell {cell.number}: {notice}")
+
+    def _compare_with_saved(self) -> None:
+        has_saved = any(cell.outputs for cell in self._cells)
+        if not has_saved or self._exhibits.outputs.params.get("run") is False:
+            return
+        saved, fresh = saved_outputs(self._cells).cells, self._exhibits.outputs.cells
+        numbers = [
+            str(cell.number)
+            for cell, old, new in zip(self._cells, saved, fresh, strict=False)
+            if disagree(old, new, cell.source)
+        ]
+        if numbers:
+            cells = f"cells {', '.join(numbers)}" if numbers[1:] else f"cell {numbers[0]}"
+            self._exhibits.tell(
+                f"This run's numbers differ from the saved outputs in code {cells}. Check any that "
+                "the text quotes, or keep the saved ones: --saved, or run = false in chapter.toml."
             )
-        return Markup(self._macros.inner(exhibits.finish(kind, anchor, label, body, Markup())))
 
-    def _bundle(self, bundle: Bundle) -> Markup:
-        html = bundle.data.get("text/html", "")
-        if html and ("<table" in html or "<script" not in html):
-            from generator.pages.markup.sanitise import sanitise
 
-            return Markup(self._macros.rich(sanitise(html)))
-        if markdown := bundle.data.get("text/markdown") or bundle.data.get("text/latex"):
-            from generator.pages.markup import render_markdown
+def _kinds(outputs: list[Output], cell: Cell) -> list[str]:
+    """For each output, "figure", "table", or "" if it has no number."""
+    kinds = [*map(_kind, outputs)]
+    for kind, prefix in PREFIXES.items():
+        is_asked_for = f"{prefix}-cap" in cell.options or cell.label.startswith(f"{prefix}-")
+        if is_asked_for and kind not in kinds:  # then it is whatever the cell displayed
+            kinds = [
+                known or (kind if isinstance(output, Bundle) else "")
+                for output, known in zip(outputs, kinds, strict=True)
+            ]
+    return kinds
 
-            return Markup(self._macros.rich(render_markdown(markdown)))
-        return self._text(Text(bundle.text))
 
-    def _text(self, output: Text) -> Markup:
-        lines = without_colours(output.text).split("\n")
-        if output.kind == "messages":
-            return Markup(self._macros.messages(lines))
-        if len(lines) <= MAX_UNFOLDED_LINES:
-            return Markup(self._macros.printed(lines, [], []))
-        head, tail = lines[:HEAD_LINES], lines[-TAIL_LINES:]
-        return Markup(self._macros.printed(head, lines[HEAD_LINES:-TAIL_LINES], tail))
+def _kind(output: Output) -> str:
+    if isinstance(output, Bundle):
+        return "figure" if next(forms_of(output, FORMS))[0] in FIGURES else ""
+    return "" if isinstance(output, Text) else "table" if isinstance(output, Table) else "figure"
 
-    def _described(self, figure: Output, label: str) -> str:
-        """The figure's own words are the best text alternative to be had."""
-        names = names_in(figure.svg)[:8] if isinstance(figure, Drawing) else []
-        return ", ".join([label, *map(self._exhibits.language.rename, names)])
+
+def _is_printed(output: Output) -> TypeGuard[Text | Bundle]:
+    if isinstance(output, Bundle):
+        return next(forms_of(output, FORMS))[0] == "text"
+    return isinstance(output, Text) and output.kind == "printed"

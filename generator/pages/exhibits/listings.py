@@ -32,12 +32,11 @@ def listing(target: str, folder: Path, read: Reader) -> tuple[str, str]:
     return files[0], code
 
 
-def highlighted(code: str) -> Markup:
-    from pygments import highlight
-    from pygments.formatters.html import HtmlFormatter
-    from pygments.lexers.python import PythonLexer
+def highlighted(code: str, language: str = "python") -> Markup:
+    from generator.pages.markup import code as colours
 
-    return Markup(highlight(code, PythonLexer(), HtmlFormatter(cssclass="code scrolls")))
+    html = colours.highlighted(code.strip("\n"), language)
+    return Markup(f'<div class="code scrolls"><pre>{html}</pre></div>\n')
 
 
 def _definition(source: str, name: str) -> str:

@@ -1,20 +1,29 @@
 """Figures and tables as HTML, each with its downloads."""
 
-from collections.abc import Mapping, Sequence
+import html
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
+from urllib.parse import quote
 
 from markupsafe import Markup
 
 from generator.exhibits import Table
 from generator.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
 from generator.outputs.files import file_name, to_csv
+from generator.pages.exhibits.plain_svg import plain_svg
 from generator.pages.exhibits.tables import columns_of, formatted_rows
 from generator.pages.languages.language import Language
+from generator.pages.layout.inlining import data_address
 from generator.pages.templates import Templates
 
 Download = tuple[str, str]  # link text, address
+
+CELL_WITH_DOLLAR = re.compile(r"(<t[hd]\b[^>]*>)([^<$]*\$[^<]*)")
+# A formula has a mark of TeX's or is one letter, so prices stay as they are.
+FORMULA = re.compile(r"\$(?:[A-Za-z]|(?!\s)(?=[^$]*(?:[\\^{]|\b[A-Za-z]_))[^$]+(?<!\s))\$(?!\d)")
 
 
 class Body(NamedTuple):
@@ -25,8 +34,14 @@ class Body(NamedTuple):
 
 class Bodies:
     def __init__(
-        self, slug: str, language: Language, templates: Templates, files: dict[str, bytes]
+        self,
+        slug: str,
+        language: Language,
+        templates: Templates,
+        files: dict[str, bytes],
+        tell: Callable[[str], None],
     ) -> None:
+        self._tell = tell  # the terminal
         self._language, self._templates = language, templates
         self._macros = templates.macros("exhibits.html")
         self._folder, self._files = f"{language.code}/{slug}", files
@@ -49,16 +64,20 @@ class Bodies:
                 )
             svg = self._language.speak_html(macros.standalone(figure)).replace(ID_PREFIX, "p")
             text = f"SVG {number}" if len(figures) > 1 else "SVG"
-            downloads.append((text, self.offer(f"{name}.svg", svg.encode())))
-        html = Markup().join(pieces)
+            downloads.append((text, self.offer(f"{name}.svg", plain_svg(svg).encode())))
+        markup = Markup().join(pieces)
         if len(pieces) > 1:
-            html = Markup('<div class="in-a-row">{}</div>').format(html)
-        return Body(html, self.legend(panels), tuple(downloads))
+            markup = Markup('<div class="in-a-row">{}</div>').format(markup)
+        for figure in figures.values():
+            if isinstance(figure, Drawing) and figure.notice:
+                self._tell(figure.notice)
+                markup += self._templates.macros("displays.html").notices([figure.notice])
+        return Body(markup, self.legend(panels), tuple(downloads))
 
     def panels(self, panels: Sequence[Panel], alt: str) -> Markup:
         return Markup(self._macros.panels([_apart(p, str(n)) for n, p in enumerate(panels)], alt))
 
-    def table(self, name: str, table: Table) -> Body:
+    def table(self, name: str, table: Table, has_formulas: bool = False) -> Body:
         speak, rename = self._language.speak, self._language.rename
         columns = [
             replace(column, heading=rename(column.heading), group=rename(column.group))
@@ -69,16 +88,26 @@ class Bodies:
         groups = [(group, list(members)) for group, members in groupby(columns, lambda c: c.group)]
         headings = [speak(f"{column.group} {column.heading}".strip()) for column in columns]
         cells = [[speak(c) if isinstance(c, str) else c for c in row] for row in rows]
+        if table.quoted:  # the file travels without the page's badge
+            headings.append(self._language.say("Source"))
+            cells = [[*row, self._language.say("Quoted, not computed")] for row in cells]
         download = "CSV", self.offer(f"{name}.csv", table.whole or to_csv([headings, *cells]))
-        html = self._macros.table(table, groups, formatted_rows(table))
-        return Body(html, self._macros.table_note(table), (download,))
+        markup = self._macros.table(table, groups, formatted_rows(table))
+        markup = with_formulas(markup) if has_formulas else markup
+        return Body(markup, self._macros.table_note(table), (download,))
 
     def _picture(self, name: str, picture: Picture, alt: str) -> Markup:
         from generator.pages.article.photos import without_metadata
 
         name += picture.suffix
-        address = self.offer(name, without_metadata(picture.data, name))
-        return Markup(self._templates.macros("cells.html").picture(address, alt, picture.width))
+        data = without_metadata(picture.data, name)
+        if picture.suffix == ".svg":  # opened as a file of the site, it could run a script there
+            if b'xmlns="' not in data and b"xmlns='" not in data:
+                data = data.replace(b"<svg", b'<svg xmlns="http://www.w3.org/2000/svg"', 1)
+            address = data_address("image/svg+xml", data)
+        else:
+            address = quote(self.offer(name, data))
+        return Markup(self._templates.macros("displays.html").picture(address, alt, picture.width))
 
     def legend(self, panels: Sequence[Panel]) -> str:
         entries = dict.fromkeys(entry for panel in panels for entry in panel.legend)
@@ -93,6 +122,24 @@ class Bodies:
         path = f"{self._folder}/{name}"
         self._files[path] = data
         return f"../{path}"
+
+
+def inline_markdown(text: str) -> Markup:
+    """Without the paragraph round it."""
+    from generator.pages.markup import render_markdown
+
+    markup = render_markdown(" ".join(text.split())).strip() if text else Markup()
+    is_paragraph = markup.startswith("<p>") and markup.endswith("</p>")
+    return markup[3:-4] if is_paragraph else Markup("{}").format(text)
+
+
+def with_formulas(markup: Markup) -> Markup:
+    """Typeset the formulas in a table's cells, such as $R^2$, as Jupyter does."""
+
+    def typeset(formula: re.Match[str]) -> str:
+        return str(inline_markdown(html.unescape(formula[0])))
+
+    return Markup(CELL_WITH_DOLLAR.sub(lambda c: c[1] + FORMULA.sub(typeset, c[2]), str(markup)))
 
 
 def _apart(figure: Panel | Drawing, tag: str) -> Markup:

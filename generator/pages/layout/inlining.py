@@ -16,8 +16,15 @@ MEDIA_TYPES = {
     ".gif": "image/gif",
     ".jpeg": "image/jpeg",
     ".jpg": "image/jpeg",
+    ".m4a": "audio/mp4",
+    ".mov": "video/mp4",
+    ".mp3": "audio/mpeg",
+    ".mp4": "video/mp4",
+    ".ogg": "audio/ogg",
     ".png": "image/png",
     ".svg": "image/svg+xml",
+    ".wav": "audio/wav",
+    ".webm": "video/webm",
     ".webp": "image/webp",
     ".woff2": "font/woff2",
 }
@@ -36,7 +43,7 @@ FONT_USES = {
 
 def self_contained(page: str, path: str, files: Mapping[str, bytes]) -> str:
     """`path` is the page's place among the site's `files`."""
-    deferred: list[str] = []
+    deferred: dict[str, str] = {}  # by name, since several chapters may ask for one script
 
     def inline(found: re.Match[str]) -> str:
         tag, address = found[0], ADDRESS.search(found[0])
@@ -50,7 +57,7 @@ def self_contained(page: str, path: str, files: Mapping[str, bytes]) -> str:
         if tag.startswith("<script"):
             script = f"<script>{_script(files[name])}</script>"
             if " defer" in tag:  # which only a separate file can be
-                deferred.append(script)
+                deferred[name] = script
                 return ""
             return script
         if 'rel="stylesheet"' in tag:
@@ -62,13 +69,17 @@ def self_contained(page: str, path: str, files: Mapping[str, bytes]) -> str:
         return tag.replace(address[0], f'{address[1]}="{_data_address(name, files[name])}"')
 
     before, end, after = TAG.sub(inline, page).rpartition("</body>")
-    return before + "".join(deferred) + end + after
+    return before + "".join(deferred.values()) + end + after
 
 
 def resolve(address: str, path: str) -> tuple[str, str]:
     """The file and the anchor that a relative address names, on the page at `path`."""
     file, _, anchor = html.unescape(address).partition("#")
     return unquote(urljoin(f"/{path}", file)).removeprefix("/"), anchor
+
+
+def data_address(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
 def _style_sheet(name: str, files: Mapping[str, bytes], page: str) -> str:
@@ -90,4 +101,4 @@ def _script(source: bytes) -> str:
 
 def _data_address(name: str, data: bytes) -> str:
     kind = MEDIA_TYPES.get(posixpath.splitext(name)[1].lower(), "application/octet-stream")
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+    return data_address(kind, data)

@@ -13,7 +13,11 @@ from generator.pages.templates import Templates
 from generator.project.report import ONLY, Report
 
 PRINTOUT = "print/printout.html"
-SCREEN_SCRIPT = re.compile(r"<script\b(?![^>]*/print\.js)[^>]*></script>")
+# What paper does without: scripts that draw nothing on it, and outputs that load from the web.
+SCREEN_ONLY = re.compile(
+    r"<script\b(?![^>]*/static/(print|frames|charts|plotly-\w+)\.js)[^>]*></script>"
+    r'|<iframe class="framed from-web"[^>]*></iframe>'
+)
 LINK = re.compile(r"<a\b[^>]*>")
 
 
@@ -50,7 +54,7 @@ def printout(report: Report, files: Mapping[str, bytes]) -> str:
         url = f"{base_url}/{quote(name)}#{anchor}".removesuffix("#")
         return f'href="{escape(url)}"' if base_url else ""
 
-    page = SCREEN_SCRIPT.sub("", files[PRINTOUT].decode())
+    page = SCREEN_ONLY.sub("", files[PRINTOUT].decode())
     page = LINK.sub(lambda link: ADDRESS.sub(hosted, link[0]), page)
     return self_contained(page, PRINTOUT, files)
 

@@ -36,14 +36,25 @@ STYLES = _words("""
     background-color color font-size font-style font-weight text-align text-decoration
     vertical-align white-space width
 """)
-ESTIMATOR = re.compile(r'class="sk-text-repr-fallback">\s*(<pre>.*?</pre>)', re.DOTALL)
+# An output may also play a recording, and lay itself out. `_checked` keeps addresses out of these.
+RECORDING_TAGS = _words("audio source video")
+OUTPUT_STYLES = STYLES | _words("""
+    background background-image border border-bottom border-color border-left border-radius
+    border-right border-top display font-family height line-height max-width padding
+    padding-bottom padding-left padding-right padding-top
+""")
+HARMLESS_FUNCTIONS = re.compile(r"\b(linear-gradient|rgba?|hsla?)\(")
+# The text in a player is for browsers that have none.
+PLAYER = re.compile(r"(<(audio|video)\b[^>]*>)(.*?)</\2>", re.DOTALL)
 
 
 def sanitise(html: str) -> Markup:
     """An output's HTML with no script, style sheet, class or id, and every tag closed."""
-    if estimator := ESTIMATOR.search(html):  # scikit-learn's diagram is nothing without its CSS
-        html = estimator[1]
-    return Markup(scrolling_tables(_cleaner().clean(_with_inline_styles(html))))
+
+    def bare(player: re.Match[str]) -> str:
+        return f"{player[1]}{''.join(re.findall('<source[^>]*>', player[3]))}</{player[2]}>"
+
+    return Markup(scrolling_tables(PLAYER.sub(bare, _cleaner().clean(_with_inline_styles(html)))))
 
 
 def scrolling_tables(html: str) -> str:
@@ -58,17 +69,22 @@ def _with_inline_styles(html: str) -> str:
         for selectors, _, declarations in (rule.partition("{") for rule in sheet.split("}")):
             for selector in selectors.split(","):
                 styles[selector.strip()] += declarations.replace('"', "'") + ";"
-    return re.sub(r'(<t[dh]) id="([\w-]+)"', lambda c: f'{c[1]} style="{styles["#" + c[2]]}"', html)
+
+    def styled(cell: re.Match[str]) -> str:
+        return f'{cell[1]} style="{style}"' if (style := styles["#" + cell[2]]) else cell[1]
+
+    return re.sub(r'(<t[dh]) id="([\w-]+)"', styled, html)
 
 
 @functools.cache
 def _cleaner() -> nh3.Cleaner:
     return nh3.Cleaner(
-        tags=BLOCK_TAGS | INLINE_TAGS,
-        clean_content_tags={"script", "style", "title"},
-        attributes=ATTRIBUTES,
+        tags=BLOCK_TAGS | INLINE_TAGS | RECORDING_TAGS,
+        clean_content_tags={"button", "script", "style", "svg", "title"},
+        attributes=ATTRIBUTES | {tag: _words("loop src width") for tag in RECORDING_TAGS},
+        set_tag_attribute_values={tag: {"controls": ""} for tag in ("audio", "video")},
         attribute_filter=_checked,
-        filter_style_properties=STYLES,
+        filter_style_properties=OUTPUT_STYLES,
         url_schemes={"data", "http", "https", "mailto"},
         url_relative="deny",
         link_rel=None,
@@ -77,5 +93,8 @@ def _cleaner() -> nh3.Cleaner:
 
 def _checked(_: str, attribute: str, value: str) -> str | None:
     """A data: address is for a picture. In a link, it could hold a page with a script."""
+    if attribute == "style":  # of CSS's functions, url() and others load a file
+        rules = value.split(";")
+        return ";".join(rule for rule in rules if "(" not in HARMLESS_FUNCTIONS.sub("", rule))
     is_bad_link = attribute == "href" and not value.lower().startswith(("http", "mailto:"))
     return None if is_bad_link else value

@@ -18,6 +18,7 @@ from generator.pipeline.formats.browser import SETTING
 
 PRINT_SECONDS = 600
 PICTURE_SECONDS = 20
+CHART_SECONDS = 300  # for all of them
 
 # Even with no window, the browser would prepare its toolbar and more, which is slow.
 UNUSED_FEATURES = (
@@ -43,6 +44,7 @@ FLAGS = (
     "--disable-field-trial-config",
     "--disable-sync",
     "--disable-gpu",
+    "--enable-unsafe-swiftshader",  # WebGL without a GPU, which Plotly's 3-D charts need
     "--password-store=basic",  # or Linux asks to unlock the keyring,
     "--use-mock-keychain",  # and macOS the keychain
     "--edge-skip-compat-layer-relaunch",  # or Edge may start a copy of itself and exit
@@ -67,6 +69,28 @@ for (const picture of document.querySelectorAll("img[src]:not([src^='data:'])"))
 }
 </script>"""
 
+# The browser prints once the page has loaded, and a frame that is still being written delays that.
+# So wait in this way for the charts and for the frames' heights, and then tell what paper lacks.
+WAIT_FOR_OUTPUTS = """<script>
+if (document.querySelector(".plotly, .framed, .unprinted")) {
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const holder = Object.assign(document.createElement("iframe"), { hidden: true });
+  document.body.append(holder);
+  holder.contentDocument.open();
+  addEventListener("DOMContentLoaded", async () => {
+    await Promise.race([Promise.all([window.chartsDrawn, window.framesSized]), pause(%d)]);
+    const lacking = document.querySelectorAll(".unprinted, .plotly:not(:has(img, .unprinted))");
+    for (const note of lacking) {
+      const text = note.dataset.failure ?? note.textContent;
+      await fetch(location.pathname, { method: "POST", body: text });
+    }
+    holder.contentDocument.close();
+  });
+}
+</script>"""
+# No output's script may lead its frame to another address while the page is printed.
+POLICY = "frame-src data: blob:"
+
 
 class PageServer(ThreadingHTTPServer):
     """Gives one page to the browser, at an address that nobody else knows."""
@@ -78,6 +102,7 @@ class PageServer(ThreadingHTTPServer):
         self.path = f"/{secrets.token_hex(16)}"
         self.page = b""
         self.missing_pictures: list[str] = []
+        self.unprinted: list[str] = []  # the page's words for each output that paper lacks
 
     def server_bind(self) -> None:
         """HTTPServer's would look up this machine's name, which can take seconds on macOS."""
@@ -99,8 +124,16 @@ class PageHandler(BaseHTTPRequestHandler):
             self.server.missing_pictures.append(unquote(picture))
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Security-Policy", POLICY)
         self.end_headers()
         self.wfile.write(b"" if picture else self.server.page)
+
+    def do_POST(self) -> None:
+        if self.path != self.server.path:
+            return self.send_error(HTTPStatus.NOT_FOUND)
+        self.server.unprinted.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        self.send_response(HTTPStatus.NO_CONTENT)
+        self.end_headers()
 
     def log_message(self, *_: object, **__: object) -> None:
         """The terminal is kept for the build's messages."""
@@ -117,7 +150,7 @@ class Printer:
         self._pdf = folder / f"fitbook-{secrets.token_hex(4)}.pdf"
         with ExitStack() as stack:
             self._server = server = stack.enter_context(PageServer())
-            self.missing_pictures = server.missing_pictures
+            self.missing_pictures, self.unprinted = server.missing_pictures, server.unprinted
             profile = stack.enter_context(
                 TemporaryDirectory("-fitbook", ignore_cleanup_errors=True)
             )
@@ -141,7 +174,8 @@ class Printer:
 
     def print(self, page: str) -> bytes:
         """Watch for the file, not for the browser's exit: on macOS, Chrome may never exit."""
-        self._server.page = (page + WATCH_PICTURES % (1000 * PICTURE_SECONDS)).encode()
+        page += WATCH_PICTURES % (1000 * PICTURE_SECONDS)
+        self._server.page = (page + WAIT_FOR_OUTPUTS % (1000 * CHART_SECONDS)).encode()
         deadline, has_exited = time.monotonic() + PRINT_SECONDS, False
         while not has_exited and time.monotonic() < deadline:
             self._server.handle_request()
