@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.text import SUPERSCRIPTS, brief, number, percent, say, spoken
+from generator.text import SUPERSCRIPTS, brief, cited, number, percent, say, spoken
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,27 @@ def test_a_number_reads_back_to_its_digits(value, digits):
     plain = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
     text = number(value, digits).translate(plain).replace("−", "-").replace("×10", "e")
     assert float(text) == pytest.approx(value, rel=5.01 * 10.0**-digits, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.9996, "0.9996"),
+        (-0.999996, "−0.999996"),
+        (0.9994, "0.999"),
+        (99.96, "99.96"),
+        (1.0, "1"),
+        (9999, "9999"),
+        (9999.7, "10,000"),
+        (-12345.678, "−12,346"),
+        (1786655.0, "1,786,655"),
+        (1e9, "1,000,000,000"),
+        (2.5e9, "2.50×10⁹"),
+        (math.nan, "—"),
+    ],
+)
+def test_a_scripts_number(value, text):
+    assert cited(value) == text
 
 
 def test_brief_drops_only_padding():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from generator.figures.style import HEIGHT, PALETTE, WIDTH
 from generator.figures.ticks import distinct
 from generator.outputs import LegendEntry, Panel
-from generator.text import named, say
+from generator.text import fixed, named, say, with_separators
 
 LEFT, RIGHT, TOP, BOTTOM = 24, WIDTH - 24, 4, HEIGHT - 26
 COLOURS = ["purple", "orange", "green", "blue"]  # one for each row that a panel has room for
@@ -126,11 +126,13 @@ def _ticks(low: float, high: float, whole: bool) -> list[float]:
 
 def _labels(ticks: list[float]) -> list[str]:
     """With equally many decimals: 0.80 beside 0.85."""
+    if 1e4 <= max(map(abs, ticks), default=0) <= 1e9 and all(t == int(t) for t in ticks):
+        return [f"{tick:z,.0f}".replace("-", "−") for tick in ticks]
     labels = distinct(ticks)
     if any(not label.lstrip("−").replace(".", "").isdecimal() for label in labels):
         return labels
     decimals = max(len(label.partition(".")[2]) for label in labels)
-    return [f"{tick:z.{decimals}f}".replace("-", "−") for tick in ticks]
+    return [with_separators(fixed(tick, decimals)) for tick in ticks]
 
 
 def _colour(name: str) -> str:

@@ -1,6 +1,12 @@
-"""Any library's single values as Python's own."""
+"""Any library's single values as Python's own.
+
+Only a value's type is asked what it is. Even `isinstance` would wake a lazy object.
+"""
+
+from __future__ import annotations
 
 import datetime
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
@@ -8,27 +14,66 @@ from fractions import Fraction
 from pathlib import PurePath
 from typing import Any
 
+from generator.outputs.numbers import STRUCT_CODES, Typed, typed, untyped
+
+PLAIN = frozenset({type(None), bool, int, float, str})
+ARRAY_LIBRARIES = ("numpy", "pandas", "torch", "jax", "jaxlib", "cupy", "mlx")
+MAX_SHORT_TEXT = 200
+
 
 def scalar(value: Any, otherwise: Callable[[Any], Any]) -> Any:
     """One value as None, a boolean, a number or a text. Anything else goes to `otherwise`."""
-    if value is None or type(value) in (bool, int, float, str):
+    kind = type(value)
+    if kind in PLAIN:
         return value
-    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+    if issubclass(kind, Typed):
+        return untyped(value)
+    if kind.__name__ in ("NAType", "NaTType"):  # pandas' missing values
         return None
-    if type(value).__name__ == "datetime64":
-        value = value.astype("datetime64[us]")
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        return scalar(value.item(), otherwise)
-    if isinstance(value, Enum):
-        return value.name
-    if isinstance(value, (str, int)):
-        return str(value) if isinstance(value, str) else int(value)
-    if isinstance(value, (float, Decimal, Fraction)):
+    if is_array(value) and value.shape == ():
+        item = (value.astype("datetime64[us]") if kind.__name__ == "datetime64" else value).item()
+        return float(item) if type(item) is kind else scalar(item, otherwise)  # a long double
+    if issubclass(kind, Enum):
+        return value._name_
+    for base, convert in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
+        if issubclass(kind, base):
+            return convert(value)
+    if kind in (Decimal, Fraction):
         return float(value)
-    if isinstance(value, complex):
+    if kind is complex:
         return f"{value:g}".replace("j", "i").replace("-", "−")
-    if isinstance(value, (datetime.date, datetime.time, datetime.timedelta)):
+    if issubclass(kind, (datetime.date, datetime.time, datetime.timedelta)):
         return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, PurePath):
+    if issubclass(kind, PurePath):
         return value.name  # the folders above it belong to the author's machine
     return otherwise(value)
+
+
+def short_scalar(value: Any) -> Any:
+    """A number, a boolean or a short text, which readouts and redraws can use. Otherwise None."""
+    plain = scalar(value, otherwise=lambda _: None)
+    if isinstance(plain, str):
+        return plain if len(plain) <= MAX_SHORT_TEXT else None
+    if isinstance(plain, int) and abs(plain) >= 10**MAX_SHORT_TEXT:
+        return None
+    dtype = dtype_of(value) if plain is not None and is_array(value) else None
+    return typed(plain, dtype) if dtype else plain
+
+
+def is_array(value: Any) -> bool:
+    """Whether it is an array or a number of NumPy or the like, already computed."""
+    kind = type(value)
+    return library_of(kind) in ARRAY_LIBRARIES and hasattr(kind, "tolist")
+
+
+def dtype_of(array: Any) -> str | None:
+    """The dtype in which its items do arithmetic, if they are numbers."""
+    name = str(array.dtype).rpartition(".")[2]
+    if name.startswith("float") and library_of(type(array)) == "numpy":
+        # Before NumPy 2, a single float32 became a float64 beside a float of Python's.
+        name = "float64" if sys.modules["numpy"].__version__.startswith("1.") else name
+    return name if name in STRUCT_CODES else None
+
+
+def library_of(kind: type) -> str:
+    return str(kind.__module__).partition(".")[0]

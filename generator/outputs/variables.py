@@ -1,52 +1,175 @@
-"""The plain forms that a script's arrays, frames and objects take, so that prose can cite them."""
+"""The plain forms that a script's arrays, frames and objects take, so that prose can cite them.
 
+Whatever prose does with a form gives what it would give with the original, or is refused.
+"""
+
+from __future__ import annotations
+
+import datetime
+import pickle
+import re
+import struct
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
+
+from generator.outputs.numbers import STRUCT_CODES, typed, untyped
 
 ADVICE = "Put the number that you want in a variable of its own, and cite that."
+ARITHMETIC = "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod pow rpow"
+ORDER = "lt le gt ge"
+AS_ONE_VALUE = f"{ARITHMETIC} {ORDER} eq ne neg pos abs round str format"
+
+Form = TypeVar("Form", bound=type)
 
 
-class Array(list[Any]):
-    """An array or a column. `facts` holds its `shape`, `mean()` and so on."""
+def refuses(operations: str) -> Callable[[Form], Form]:
+    """Have these special methods of a class raise its `refusal()`."""
 
-    facts: dict[str, Any]
+    def refuse(self: Any, *_: Any) -> Any:
+        raise self.refusal()
+
+    def decorate(form: Form) -> Form:
+        for name in operations.split():
+            setattr(form, f"__{name}__", refuse)
+        return form
+
+    return decorate
+
+
+class HasFacts:
+    facts: Mapping[str, Any] = {}  # its attributes, such as `shape` and `mean`
+    taken: Collection[str] = ()  # the names of all the original's attributes, which win over labels
+
+
+@refuses(f"{AS_ONE_VALUE} bool")
+class Array(HasFacts, list[Any]):
+    """An array or a column, on which `*` and `+` must not repeat and join as on a list."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(untyped(key), bool):
+            raise self.refusal()
+        item = super().__getitem__(key)
+        return Array(item) if isinstance(key, slice) else item
+
+    def refusal(self) -> ValueError:
+        return ValueError(f"Prose can't calculate with a whole array, or test one. {ADVICE}")
 
 
 class Labelled(Array):
-    """A pandas column. As there, `[key]` goes by label, and `.iloc[n]` by place."""
+    """A pandas column. As there, `[key]` and `in` go by label, and `.iloc[n]` by place."""
+
+    labels: Sequence[Any]
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
-            return super().__getitem__(key)
-        found = [value for label, value in self.items() if label in (key, str(key))]
-        if len(found) > 1:
+            if any(isinstance(label, float) for label in self.labels):  # pandas' versions differ
+                raise ValueError("These labels are numbers. Slice by place, as in .iloc[:3].")
+            return labelled(self.iloc[key], self.labels[key], {}, self.taken)
+        places = self._places.get(_marked(key), [])
+        if len(places) > 1:
             raise ValueError(f"Several rows have the label {key!r}. Use .iloc[n] for the nth.")
-        if not found:
+        if not places:
             raise KeyError(key)
-        return found[0]
+        return super().__getitem__(places[0])
+
+    def __contains__(self, key: Any) -> bool:
+        if any(isinstance(label, (tuple, StandIn)) for label in self.labels):
+            raise self.refusal()  # pandas would also match a part of such a label
+        return _marked(key) in self._places
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(untyped, super().__iter__())  # pandas gives a loop Python's own numbers
+
+    @cached_property
+    def iloc(self) -> Array:
+        return Array(super().__iter__())
 
     def items(self) -> list[tuple[Any, Any]]:
-        return list(zip(self.facts["index"], self, strict=True))
+        return list(zip(map(untyped, self.labels), self))
+
+    @cached_property
+    def _places(self) -> dict[Any, list[int]]:
+        places: dict[Any, list[int]] = {}
+        for place, label in enumerate(self.labels):
+            places.setdefault(_marked(label), []).append(place)
+        return places
 
 
-class Group(dict[Any, Any]):
-    """A dict, or an object's attributes."""
+def _marked(label: Any) -> tuple[bool, Any]:
+    """To pandas, the label True is not the label 1."""
+    return isinstance(untyped(label), bool), untyped(label)
 
-    facts: dict[str, Any]
+
+@refuses(f"{ARITHMETIC} {ORDER} eq ne")
+class Group(HasFacts, dict[Any, Any]):
+    """A subclass of dict, such as a Counter, which may have operators of its own."""
+
+    def refusal(self) -> ValueError:
+        return ValueError(f"Prose can't calculate with a group of values. {ADVICE}")
 
 
+@refuses(f"{AS_ONE_VALUE} bool")
 class Frame(Group):
     """A frame's columns by name. Its length is its number of rows."""
 
     def __len__(self) -> int:
         return int(self.facts["shape"][0])
 
+    def __iter__(self) -> Iterator[Any]:
+        if "index" not in self.facts:  # in Polars, a loop gives the columns and not their names
+            raise self.refusal()
+        return super().__iter__()
+
     @property
-    def iloc(self) -> list[dict[Any, Any]]:
-        return [dict(zip(self, row, strict=True)) for row in zip(*self.values(), strict=True)]
+    def labels(self) -> Collection[Any]:
+        return self.keys()
+
+    @cached_property
+    def iloc(self) -> Array:
+        names, columns = list(self.keys()), map(list.__iter__, self.values())
+        taken = {*self.taken, "name", "dtype"}
+        return Array(labelled(row, names, {}, taken) for row in zip(*columns))
 
 
-@dataclass(frozen=True)
+class Record(HasFacts, tuple[Any, ...]):
+    """A named tuple."""
+
+
+class Set(frozenset[Any]):
+    """A set whose order is the same in every build."""
+
+    def __iter__(self) -> Iterator[Any]:
+        def order(item: Any) -> tuple[bool, Any]:
+            return (False, item) if isinstance(item, (int, float)) else (True, repr(item))
+
+        return iter(sorted(super().__iter__(), key=order))
+
+
+@refuses(f"{ARITHMETIC} {ORDER} len iter getitem contains")
+class StandIn(str):
+    """The words that show a value which is no text, such as a path or a complex number."""
+
+    def __bool__(self) -> bool:
+        raise self.refusal()
+
+    def refusal(self) -> ValueError:
+        return ValueError(f"Prose can show {self}, but can't calculate with it. {ADVICE}")
+
+
+class Date(StandIn):
+    """Its words sort as it does."""
+
+    __lt__, __le__, __gt__, __ge__ = str.__lt__, str.__le__, str.__gt__, str.__ge__
+
+    def __bool__(self) -> bool:
+        return True
+
+
+@refuses(f"{AS_ONE_VALUE} bool")
+@dataclass(frozen=True, eq=False)
 class Answer:
     """What a method returned when the script ended."""
 
@@ -57,21 +180,160 @@ class Answer:
             raise ValueError(f"In prose, this takes no arguments. {ADVICE}")
         return self.value
 
+    def refusal(self) -> ValueError:
+        return ValueError("This is a method. Call it, as in scores.mean().")
 
-@dataclass(frozen=True)
-class Omitted:
-    """A value too large or too strange to keep."""
 
-    what: str
-    facts: dict[str, Any]
+@refuses(f"{AS_ONE_VALUE} bool iter getitem contains")
+class Omitted(HasFacts):
+    """A value too large or too strange to keep, or a name that several scripts have."""
+
+    def __init__(self, reason: str, facts: Mapping[str, Any] | None = None) -> None:
+        self.reason, self.facts = reason, facts or {}
 
     def __len__(self) -> int:
         if "shape" not in self.facts:
             raise self.refusal()
         return int(self.facts["shape"][0])
 
-    def __getitem__(self, key: Any) -> Any:
-        raise self.refusal()
+    def refusal(self) -> ValueError:
+        return ValueError(self.reason)
+
+
+@refuses(f"{AS_ONE_VALUE} len iter contains")
+class Instance(HasFacts):
+    """An object or a class, of which only the attributes are known."""
+
+    def __init__(self, facts: Mapping[str, Any], is_true: bool = True) -> None:
+        self.facts, self._is_true = facts, is_true
+
+    def __bool__(self) -> bool:
+        if not self._is_true:  # its own code would decide
+            raise self.refusal()
+        return True
 
     def refusal(self) -> ValueError:
-        return ValueError(f"This is {self.what}, which prose can't cite. {ADVICE}")
+        return ValueError(f"This is a group of values. Choose from: {', '.join(self.facts)}.")
+
+
+class Pickled(bytes):
+    """A variable as it is kept. Few are ever cited, so few are ever loaded."""
+
+    scalars: dict[str, Any]  # its short scalars, by what follows its name: "" or ".lr"
+
+
+class Variables(Mapping[str, Any]):
+    """Pickled variables, each loaded when it is first asked for."""
+
+    def __init__(self, pickled: Mapping[str, bytes]) -> None:
+        self._pickled = pickled
+        self._loaded: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._loaded:
+            data = self._pickled[name]
+            own = getattr(data, "scalars", {}).get("")
+            self._loaded[name] = own if hasattr(own, "dtype") else pickle.loads(data)
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._pickled)
+
+    def __len__(self) -> int:
+        return len(self._pickled)
+
+
+def pickled(value: Any, scalars: dict[str, Any]) -> Pickled:
+    """A number's dtype is left to `scalars`, so that its pickle is of a plain number."""
+    data = Pickled(pickle.dumps(untyped(value), protocol=5))
+    data.scalars = scalars
+    return data
+
+
+def scalars_of(variables: Mapping[str, bytes]) -> dict[str, Any]:
+    """The numbers, booleans and short texts, under names such as `K` and `config.lr`."""
+    return {
+        name + path: value
+        for name, data in variables.items()
+        for path, value in getattr(data, "scalars", {}).items()
+        if not name.startswith("_")
+    }
+
+
+def grouped(variables: Mapping[str, bytes]) -> Pickled:
+    """Several variables as one, such as `main` in `main.accuracy`."""
+    scalars = {f".{name}": value for name, value in scalars_of(variables).items()}
+    return pickled(Instance(Variables(variables)), scalars)
+
+
+def merge_variables(by_script: dict[str, dict[str, bytes]]) -> dict[str, bytes]:
+    """The variables of a page's scripts, given by stem. None of them is loaded."""
+    groups = {re.sub(r"\W|^(?=\d)", "_", stem): each for stem, each in by_script.items()}
+    counts = Counter(name for variables in by_script.values() for name in variables)
+    merged: dict[str, bytes] = {
+        stem: grouped(variables) for stem, variables in groups.items() if stem not in counts
+    }
+    for variables in by_script.values():
+        merged.update({name: data for name, data in variables.items() if counts[name] == 1})
+    for name in (name for name, count in counts.items() if count > 1):
+        ways = [
+            f"rename the script {stem}" if stem in counts else f"write <%= {stem}.{name} %>"
+            for stem, variables in groups.items()
+            if name in variables
+        ]
+        reason = f"Several scripts have a variable '{name}'. To choose, {' or '.join(ways)}."
+        merged[name] = pickled(Omitted(reason), {})
+    return merged
+
+
+# A pickle calls these as it loads, so the work is done only for a variable that is cited.
+
+
+def unpacked(data: bytes, stored: str, dtype: str | None) -> list[Any]:
+    """The items in an array's memory. With no dtype, they are Python's own numbers."""
+    if stored == "datetime64[us]":
+        return [_date(count) for (count,) in struct.iter_unpack("=q", data)]
+    items = struct.iter_unpack("=" + STRUCT_CODES[stored], data)
+    return [typed(item, dtype) if dtype else item for (item,) in items]
+
+
+def shaped(items: list[Any], shape: tuple[int, ...], facts: Mapping[str, Any]) -> Array:
+    if len(shape) > 1:
+        step = len(items) // max(shape[0], 1)
+        rows = (items[row * step : (row + 1) * step] for row in range(shape[0]))
+        items = [shaped(row, shape[1:], {}) for row in rows]
+    array = Array(items)
+    array.facts = facts
+    return array
+
+
+def labelled(
+    items: Sequence[Any], labels: Sequence[Any], facts: Mapping[str, Any], taken: Collection[str]
+) -> Labelled:
+    column = Labelled(items)
+    column.labels, column.taken = labels, taken
+    column.facts = {**facts, "index": Array(labels)}
+    return column
+
+
+def frame(
+    names: list[Any], columns: list[Any], labels: Any, facts: dict[str, Any], taken: Collection[str]
+) -> Frame:
+    table = Frame(zip(names, columns))
+    is_pandas = labels is not None
+    table.facts = {**facts, "index": Array(labels), "columns": Array(names)} if is_pandas else facts
+    table.taken = taken
+    return table
+
+
+def record(fields: Sequence[str], items: list[Any]) -> Record:
+    row = Record(items)
+    row.facts = dict(zip(fields, items))
+    return row
+
+
+def _date(microseconds: int) -> Date | None:
+    if microseconds == -(2**63):  # NaT
+        return None
+    moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=microseconds)
+    return Date(str(moment).removesuffix(" 00:00:00"))

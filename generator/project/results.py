@@ -8,7 +8,7 @@ import msgspec
 
 from generator.outputs.files import file_name, to_csv
 from generator.outputs.scalars import scalar
-from generator.outputs.variables import Omitted
+from generator.outputs.variables import Instance, Omitted, Set
 from generator.text import spoken
 
 FORMAT = 1  # of results.json; raise it only with a migration
@@ -20,6 +20,8 @@ def plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, Omitted):
         return None
+    if isinstance(value, Instance):
+        return plain(value.facts)
     if dataclasses.is_dataclass(value):
         fields = [field.name for field in dataclasses.fields(value) if field.repr]
         properties = [
@@ -33,7 +35,7 @@ def plain(value: Any) -> Any:
         return dict(zip(names, map(plain, msgspec.structs.astuple(value)), strict=True))
     if isinstance(value, Mapping):
         return {_key(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, list | tuple | range | Set):
         return [plain(item) for item in value]
     return scalar(value, otherwise=_plain_array)
 

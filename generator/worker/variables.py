@@ -1,146 +1,145 @@
-"""A script's top-level variables in plain form, kept so that citing one reruns nothing."""
+"""A script's variables in plain form, kept so that citing one reruns nothing."""
 
 from __future__ import annotations
 
-import math
-import pickle
+import ast
+import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from types import ModuleType
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from generator.exhibits import Table
 from generator.outputs import Constant
-from generator.outputs.scalars import scalar
-from generator.outputs.variables import Answer, Array, Frame, Group, Labelled, Omitted
-from generator.worker.frames import is_frame, is_tabular, to_table
+from generator.outputs.scalars import is_array, short_scalar
+from generator.outputs.variables import grouped, pickled
+from generator.worker.copying import Copier, attributes_of, fields_of, is_collection, is_data
+from generator.worker.frames import is_frame
+from generator.worker.previews import preview
 
-MAX_VALUES = 100_000  # in one variable
-MAX_SUMMARISED = 10**7  # a larger array gets no mean and so on
-MAX_TEXT = 10_000
-OBJECT_COST = 200  # in values: a fitted forest holds a great many objects that nobody cites
-STATISTICS = ("mean", "std", "min", "max", "sum")
-# What a fitted model works out only when asked, and people cite.
-COMPUTED = {
-    "sklearn": "coef_ feature_importances_",
-    "statsmodels": "aic bic bse fvalue llf nobs params pvalues rsquared rsquared_adj tvalues",
-}
-UNCITED_LIBRARIES = ("matplotlib", "mpl_toolkits", "seaborn", "IPython", "os")
+MAX_ENTRIES = 200  # a longer dict is data, and readouts and redraws don't look into it
 
 
 def snapshot(variables: Mapping[str, Any]) -> dict[str, bytes]:
-    with warnings.catch_warnings(action="ignore"):
-        data = {name: value for name, value in variables.items() if _is_data(value)}
-        return {name: pickle.dumps(Copier().copy(value)) for name, value in data.items()}
+    copies: dict[int, bytes] = {}  # by id, since one value may have many names
+    data = {name: value for name, value in variables.items() if is_data(value)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for value in data.values():
+            if type(value) is Locals:
+                copies[id(value)] = grouped(value.variables)
+            elif id(value) not in copies:
+                copies[id(value)] = pickled(Copier().copy(value), _scalars(value))
+    return {name: copies[id(value)] for name, value in data.items()}
 
 
 def tables_in(variables: Mapping[str, Any], offers_whole: bool) -> dict[str, Table]:
     tables = {}
     for name, value in variables.items():
+        if type(value) is Locals:
+            tables.update({f"{name}.{inner}": table for inner, table in value.tables.items()})
+            continue
         with suppress(Exception):  # most were never meant to be tables
-            if _is_data(value) and is_tabular(value):
-                tables[name] = to_table(value, offers_whole)
+            if table := preview(value, offers_whole):
+                tables[name] = table
     return tables
 
 
 def constants_in(variables: Mapping[str, Any]) -> dict[str, Constant]:
-    """The numbers, booleans and short texts, which are all that a variation keeps."""
-    values = {n: scalar(v, otherwise=lambda _: None) for n, v in variables.items() if _is_data(v)}
+    """The numbers, booleans and short texts, which are all that a variation keeps.
+
+    An entry of a dict, a class or an object has a name such as `config.lr`.
+    """
     return {
-        name: value
-        for name, value in values.items()
-        if value is not None and len(str(value)) <= 200 and not name.startswith("_")
+        name + path: constant
+        for name, value in variables.items()
+        if not name.startswith("_") and is_data(value)
+        for path, constant in _scalars(value).items()
     }
 
 
-class Copier:
-    """Copies one variable, until it has used up its allowance of values."""
+@dataclass(frozen=True)
+class Locals:
+    """What a function left, copied as it ended."""
 
-    def __init__(self) -> None:
-        self.allowance = MAX_VALUES
-
-    def copy(self, value: Any, depth: int = 0) -> Any:
-        try:
-            plain = scalar(value, otherwise=lambda other: self._container(other, depth))
-        except Exception:  # an object may refuse anything
-            return Omitted(f"a {type(value).__name__}", {})
-        if isinstance(plain, str) and len(plain) > MAX_TEXT:
-            return Omitted(f"a text of {len(plain):,} characters", {})
-        return plain
-
-    def _container(self, value: Any, depth: int) -> Any:
-        is_array = is_frame(value) or (hasattr(value, "shape") and hasattr(value, "tolist"))
-        is_sized = isinstance(value, dict | list | tuple | set | frozenset | range)
-        facts = self._facts(value) if is_array else {}
-        size = facts["size"] if is_array else len(value) if is_sized else OBJECT_COST
-        if size > self.allowance or depth > 5:
-            shape = {"shape": [size]} if is_sized else {}
-            return Omitted(f"a large {type(value).__name__}", shape | facts)
-        self.allowance -= size
-
-        if is_frame(value) and len(value.shape) == 2:
-            self.allowance += size  # each column is charged in its turn
-            names = getattr(value, "column_names", value.columns)
-            columns = ((scalar(name, str), self.copy(value[name], depth + 1)) for name in names)
-            return _with_facts(Frame(columns), facts)
-        if is_frame(value):
-            values = [self.copy(item, depth + 1) for item in value.to_list()]
-            if not hasattr(value, "iloc"):
-                return _with_facts(Array(values), facts)
-            facts |= {"index": [scalar(label, str) for label in value.index], "iloc": values}
-            is_numbered = facts["index"] == list(range(len(values)))
-            return _with_facts((Array if is_numbered else Labelled)(values), facts)
-        if is_array and getattr(value, "dtype", None) != "O" and _is_numeric(value):
-            return _with_facts(Array(value.tolist()), facts)
-        if is_array:
-            contents = value.tolist()
-        elif hasattr(value, "_asdict"):
-            facts = {key: self.copy(item, depth + 1) for key, item in value._asdict().items()}
-            contents = value
-        elif is_sized:
-            contents = value
-        elif _is_data(value):
-            contents = {k: v for k, v in vars(value).items() if k[0] != "_" and _is_data(v)}
-            contents |= _computed(value) if depth == 0 else {}
-        else:
-            raise TypeError
-
-        if isinstance(contents, dict):
-            pairs = ((scalar(k, str), self.copy(v, depth + 1)) for k, v in contents.items())
-            return _with_facts(Group(pairs), facts)
-        return _with_facts(Array(self.copy(item, depth + 1) for item in contents), facts)
-
-    def _facts(self, array: Any) -> dict[str, Any]:
-        """The library works these out, since NumPy's `std` is not pandas'."""
-        facts: dict[str, Any] = {"shape": list(array.shape), "size": math.prod(array.shape)}
-        is_table = is_frame(array) and len(array.shape) == 2
-        if not is_table and facts["size"] <= MAX_SUMMARISED and _is_numeric(array):
-            for name in STATISTICS:
-                with suppress(Exception):
-                    facts[name] = Answer(scalar(getattr(array, name)(), otherwise=float))
-        return facts
+    variables: dict[str, bytes]
+    tables: dict[str, Table]
+    constants: dict[str, Constant]
 
 
-def _computed(model: Any) -> dict[str, Any]:
-    found = {}
-    for name in COMPUTED.get(type(model).__module__.partition(".")[0], "").split():
-        with suppress(Exception):
-            found[name] = getattr(model, name)
-    return {name: value for name, value in found.items() if not callable(value)}
+class MainWatcher(ast.NodeTransformer):
+    """Has a top-level `main` hand over its locals as it ends, however it ends.
 
+    Pass each tree through `visit` before it is compiled. That adds a `finally` to the function,
+    which costs nothing while it runs. The locals are copied and not held, so a file that `main`
+    leaves open is closed when Python would close it. A process can have only one watcher.
+    """
 
-def _is_numeric(array: Any) -> bool:
-    return (
-        str(array.dtype).lower().removeprefix("torch.").startswith(("int", "uint", "float", "bool"))
+    # It uses no name that the author's code may have, and does nothing in another process.
+    HAND_OVER = (
+        "__import__('sys').__dict__.get('fitbook_main_ended', [].append)"
+        "(__import__('sys')._getframe().f_locals)"
     )
 
+    def __init__(self, is_variation: bool, offers_whole: bool) -> None:
+        self._is_variation, self._offers_whole = is_variation, offers_whole
+        self._left: Locals | None = None
+        vars(sys)["fitbook_main_ended"] = self._keep
 
-def _is_data(value: Any) -> bool:
-    library = type(value).__module__.partition(".")[0]
-    return not (callable(value) or isinstance(value, ModuleType) or library in UNCITED_LIBRARIES)
+    def added_to(self, variables: Mapping[str, Any]) -> dict[str, Any]:
+        """The variables, with what the last call of `main` left in place of the function."""
+        if self._left is None or ("main" in variables and is_data(variables["main"])):
+            return dict(variables)
+        return {**variables, "main": self._left}
+
+    def visit_FunctionDef(self, node: Any) -> Any:
+        is_compiled = any("jit" in ast.unparse(each) for each in node.decorator_list)  # by Numba
+        start = int(ast.get_docstring(node) is not None)
+        if node.name == "main" and node.body[start:] and not is_compiled:
+            ending = ast.parse(self.HAND_OVER).body
+            for part in ast.walk(ending[0]):
+                ast.copy_location(part, node.body[-1])
+            guarded = ast.Try(node.body[start:], [], [], ending)
+            node.body[start:] = [ast.copy_location(guarded, node.body[start])]
+        return node
+
+    visit_AsyncFunctionDef = visit_FunctionDef
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:
+        return node
+
+    def _keep(self, names: Mapping[str, Any]) -> None:
+        names = dict(names)
+        whole = {} if self._is_variation else names
+        tables = tables_in(whole, self._offers_whole)
+        self._left = Locals(snapshot(whole), tables, constants_in(names))
 
 
-def _with_facts(container: Array | Group, facts: dict[str, Any]) -> Array | Group:
-    container.facts = facts
-    return container
+def _scalars(value: Any) -> dict[str, Constant]:
+    """The short scalars that a value is or holds, by what follows its name: "" or ".lr"."""
+    if type(value) is Locals:
+        return {f".{name}": constant for name, constant in value.constants.items()}
+    found, level = {}, [("", value)]
+    for _ in range(3):  # as deep as config.model.width
+        entries: list[tuple[str, Any]] = []
+        for path, each in level:
+            with suppress(Exception):  # a library may refuse anything
+                if (constant := short_scalar(each)) is not None:
+                    found[path] = constant
+                elif path.count(".") < 2 and len(entries) < MAX_ENTRIES:
+                    entries += [(f"{path}.{key}", item) for key, item in _entries(each)]
+        level = entries
+    return found
+
+
+def _entries(value: Any) -> list[tuple[str, Any]]:
+    if is_frame(value) or is_array(value):
+        return []
+    if not is_collection(value):
+        return list(islice(attributes_of(value).items(), MAX_ENTRIES))
+    if len(value) > MAX_ENTRIES:
+        return []
+    pairs = value.items() if isinstance(value, dict) else zip(fields_of(value), value)
+    return [(key, item) for key, item in pairs if type(key) is str and key.isidentifier()]

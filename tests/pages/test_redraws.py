@@ -1,16 +1,17 @@
+import csv
 import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from jinja2 import Environment
 from scipy.stats import binomtest
 
 from generator.errors import ReportError
 from generator.figures.swarms import DOT
 from generator.outputs import Variation
 from generator.pages.values.redraws import Redraws
+from generator.pages.values.sandbox import Sandbox
 from generator.text import spoken
 
 A, B = np.random.default_rng(0).normal([[0.9], [0.89]], 0.01, (2, 200))
@@ -18,17 +19,15 @@ A, B = np.random.default_rng(0).normal([[0.9], [0.89]], 0.01, (2, 200))
 
 def redraws(vary=None, **columns):
     columns = {"a": A.tolist(), "b": B.tolist(), "k": [5] * 200, "name": ["x"] * 200} | columns
+    columns |= {"main.acc": B.tolist(), "config.lr": [0.89] * 200, "true": [True] * 200}
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     present = ({name: value for name, value in row.items() if value is not None} for row in rows)
     return Redraws([Variation({}, 100 + i, row, {}) for i, row in enumerate(present)], vary)
 
 
-class Prose(Environment):
-    getattr = Environment.getitem  # as in prose, an item wins over an attribute
-
-
 def cited(expression, **columns):
-    return Prose().compile_expression(expression)(redraws=redraws(**columns))
+    template = Sandbox().from_string(f"<% set result = {expression} %>")
+    return template.make_module({"redraws": redraws(**columns)}).result
 
 
 @pytest.mark.parametrize(
@@ -39,6 +38,8 @@ def cited(expression, **columns):
         ("abs(a - b) < 0.01 or not b > 0.88", (abs(A - B) < 0.01) | (B <= 0.88)),
         ("max(a, b) ** 2 / k > 0.165 and name == 'x'", np.maximum(A, B) ** 2 / 5 > 0.165),
         ("-a > 0", A < 0),
+        ("-a ** 2 < -.81", -(A**2) < -0.81),
+        ("main.acc > config['lr'] and true", B > 0.89),
     ],
 )
 def test_a_share_and_its_interval(condition, holds):
@@ -53,6 +54,8 @@ def test_a_share_and_its_interval(condition, holds):
     [
         ("redraws.count", 200),
         ("redraws.a", A.mean()),
+        ("redraws.main.acc.max", B.max()),
+        ("redraws.seeds", list(range(100, 300))),
         ("redraws.a.sd", A.std(ddof=1)),
         ("redraws.a.max", A.max()),
         ("redraws.a.median", np.median(A)),
@@ -76,9 +79,10 @@ def test_a_numbers_summaries(expression, expected):
         ("redraws.share('a - b')", "not true or false"),
         ("redraws.share('a and b > 0')", "a is not true or false"),
         ("redraws.share(true)", "in quotes"),
-        ("redraws.share('a.real > 0')", "can't work out 'a.real'"),
+        ("redraws.share('a.real > 0')", "called 'a.real'"),
+        ("redraws.share('a[0] > 0')", "can't work out"),
         ("redraws.share('print(a)')", "can't work out"),
-        ("redraws.share('name * k > a')", "name is a text"),
+        ("redraws.share('name * k > a')", "seed 100: .>. not supported"),
         ("redraws.share('a / (k - 5) > 0')", "seed 100: float division by zero"),
         ("redraws.share('a > 9 ** 9 ** 9')", "failed in the redraw"),
         ("redraws.share('a > gap')", "'gap' has no value in the redraw with seed 103"),
@@ -117,11 +121,32 @@ def test_a_figure_needs_one_value_that_varies_and_parts_unlike_scales():
 def test_no_number_is_given_until_every_redraw_has_run():
     partial = Redraws([Variation({}, 1, {"a": 1}, {}), Variation({}, 2, {"a": 2}, {}), None])
     assert np.isnan([partial.share("a > 1"), partial.share("a > 1").low, partial["a"].sd]).all()
+    later = Sandbox().from_string("<%= r.main.acc.mean %> <%= r.seeds[0] %>").render(r=partial)
+    assert (later, partial.csv("a")) == ("nan nan", None)
     assert "2 of 3 redraws" in spoken(partial.panels("a", {})[0].svg)
 
 
+def test_the_figures_csv_gives_each_seed_with_its_values():
+    rows = list(csv.reader(redraws().csv("a+a-main.acc").decode().splitlines()))
+    assert rows[0] == ["seed", "a", "a-main.acc"]
+    assert np.array(rows[1:], float).T.tolist() == [[*range(100, 300)], [*A], [*(A - B)]]
+
+
+def test_large_numbers_on_the_axis_have_separators():
+    [panel] = redraws(sales=(2e6 * A).tolist()).panels("sales", {"sales": 1.8e6})
+    assert ">1,800,000<" in panel.svg
+
+
+def test_the_seeds_are_published_and_cited_as_they_are_typed(draft):
+    draft.with_script("SEED = 0\nx = SEED", '[redraws]\ncount = 2\nvary = "SEED"')
+    page = draft.shows("<%= redraws.seeds %>; <%= redraws.x.max %>")
+    first, second = seeds = draft.results()["redraws.seeds"]
+    assert page == f"<p>{first} and {second}; {max(seeds):,}</p>"
+
+
 def test_showing_variations_loads_no_numpy():
-    code = "import sys, generator.pages.values.redraws, generator.pages.exhibits.sliders; print(*sys.modules)"
+    modules = "generator.pages.values.redraws, generator.pages.exhibits.sliders"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, encoding="utf-8"
     ).stdout

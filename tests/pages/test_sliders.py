@@ -1,6 +1,8 @@
 import itertools
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from support import ROOT
 
@@ -11,6 +13,7 @@ from generator.pages.exhibits.sliders import slider_view
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.text import named, spoken
+from generator.worker.variables import constants_in
 
 TEMPLATES = Templates({file.name: file for file in (ROOT / "templates").glob("*.html")})
 OPTIONS = {"K": [0.10001, 0.10002, 3], "MODE": ["a<b", True]}
@@ -53,6 +56,15 @@ def test_the_states_share_what_recurs_and_are_translated():
     assert sum("frame" in entry for entry in data["pool"]) == 1
     assert ID_PREFIX not in "".join(data["pool"])
     assert "Not drawn" in data["pool"][data["states"][4][0][0]]
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(0.9996, "0.9996"), (1786655.0, "1,786,655"), (np.True_, "True")]
+)
+def test_a_readout_reads_as_a_cited_value(value, shown):
+    own = replace(run(1, True), values=constants_in({"config": {"x": value}}))
+    sliders = Sliders({"K": [1]}, {"K": 1}, ["config.x"], [own])
+    assert spoken(slider_view(sliders, "plot", "", TEMPLATES).readouts[0][2]) == shown
 
 
 def test_a_state_may_still_be_running():

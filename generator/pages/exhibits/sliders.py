@@ -8,9 +8,10 @@ from markupsafe import Markup
 from generator.errors import ReportError, suggest
 from generator.figures.ticks import distinct
 from generator.outputs import Constant, Drawing, Sliders, Variation
+from generator.outputs.numbers import untyped
 from generator.pages.exhibits.explorers import View, Widget
 from generator.pages.templates import Templates
-from generator.text import named, number
+from generator.text import cited, named
 
 
 def slider_view(sliders: Sliders, name: str, alt: str, templates: Templates) -> View:
@@ -62,7 +63,8 @@ def _widget(constant: str, values: Sequence[Constant], start: Constant) -> Widge
 def _shown(value: Constant | None) -> str:
     if value is None:
         return "—"
-    return named(str(value)) if isinstance(value, str | bool) else number(value)
+    value = untyped(value)
+    return named(str(value)) if isinstance(value, str | bool) else cited(value)
 
 
 def _frame(drawings: list[Drawing]) -> Drawing:

@@ -14,7 +14,8 @@ def downloads(book: Book) -> dict[str, bytes]:
         for name, data in outputs.datasets.items()
     }
     chapters = {
-        slug: _public(outputs) | _cited(book, slug) for slug, outputs in book.outputs.items()
+        slug: _public(outputs) | _cited(book, slug) | _seeds(outputs)
+        for slug, outputs in book.outputs.items()
     }
     results = {"format": FORMAT, "seed": book.report.settings.seed, "chapters": chapters}
     return files | {"results.json": to_json(results)}
@@ -33,6 +34,13 @@ def _described(dataset: dict[str, Any]) -> dict[str, Any]:
         return dataset
     columns = [cells for cells in dataset.values() if isinstance(cells, list)]
     return {"rows": max(map(len, columns), default=0)}
+
+
+def _seeds(outputs: Outputs) -> dict[str, Any]:
+    """With these, a reader can repeat any redraw."""
+    if not outputs.redraws:
+        return {}
+    return {"redraws.seeds": [each and each.seed for each in outputs.redraws]}
 
 
 def _cited(book: Book, slug: str) -> dict[str, Any]:

@@ -2,14 +2,17 @@
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from generator.errors import ReportError, suggest
 from generator.figures.swarms import Swarm, draw_swarms, waiting
 from generator.learning.intervals import wilson
 from generator.outputs import Panel, Variation
-from generator.pages.values.expressions import Expression
+from generator.outputs.files import to_csv
+from generator.outputs.numbers import untyped
+from generator.pages.values.conditions import Expression
+from generator.pages.values.scope import Seed
 
 
 class Share(float):
@@ -61,6 +64,28 @@ class Pending(float):
     def quantile(self, share: float) -> float:
         return math.nan
 
+    def __getitem__(self, name: str | int) -> "Pending":
+        """As in `redraws.main.accuracy`, since it is not yet known what `main` is."""
+        if hasattr(self, str(name)):
+            raise KeyError(name)
+        return self
+
+    def __iter__(self) -> Iterator[float]:
+        return iter([math.nan])
+
+
+class Entries:
+    """`redraws.main`, on the way to `redraws.main.accuracy`."""
+
+    def __init__(self, redraws: "Redraws", name: str) -> None:
+        self._redraws, self._name = redraws, name
+
+    def __getitem__(self, entry: str) -> Any:
+        return self._redraws[f"{self._name}.{entry}"]
+
+    def __iter__(self) -> Any:
+        raise ReportError(f"Cite one of its entries, as in redraws.{self._name}.NAME.mean.")
+
 
 class Redraws:
     """`vary` is the constant that took each redraw's seed, if there is one.
@@ -71,13 +96,20 @@ class Redraws:
     def __init__(self, variations: Sequence[Variation | None], vary: str | None = None) -> None:
         self._variations, self._vary = [each for each in variations if each], vary
         self._is_pending = None in variations
+        self._known = {name: None for each in self._variations for name in each.values}
         self.count = len(variations)
         self.cited: dict[str, dict[str, float]] = {}  # by expression, for results.json
 
-    def __getitem__(self, name: str) -> Spread | Pending:
+    @property
+    def seeds(self) -> list[Seed] | Pending:
+        return Pending() if self._is_pending else [Seed(each.seed) for each in self._variations]
+
+    def __getitem__(self, name: str) -> "Spread | Pending | Entries":
         """`redraws.accuracy`. A variable called `count` needs `redraws.of("count")`."""
-        if name in ("count", "share", "of"):
+        if name in ("count", "share", "of") or (name == "seeds" and name not in self._known):
             raise KeyError(name)
+        if name not in self._known and any(each.startswith(f"{name}.") for each in self._known):
+            return Entries(self, name)
         return self.of(name)
 
     def __iter__(self) -> Any:
@@ -120,6 +152,15 @@ class Redraws:
             swarms.append(Swarm(expression.text, values, (spread.low, spread.high), own))
         return draw_swarms(swarms)
 
+    def csv(self, target: str) -> bytes | None:
+        """Each redraw's seed, and its values in the figure `redraws:a+b`, once all have run."""
+        if self._is_pending:
+            return None
+        expressions = [Expression(text) for text in target.split("+")]
+        columns = [self._numbers(each, must_vary=False) for each in expressions]
+        rows = zip((each.seed for each in self._variations), *columns, strict=True)
+        return to_csv([["seed", *(each.text for each in expressions)], *rows])
+
     def _numbers(self, expression: Expression, must_vary: bool = True) -> list[float]:
         values = self._values(expression, must_vary)
         for value, variation in zip(values, self._variations, strict=True):
@@ -138,10 +179,9 @@ class Redraws:
 
     def _require_variety(self, names: list[str]) -> None:
         """One draw repeated would pass for a conclusion that always holds."""
-        known = {name: None for variation in self._variations for name in variation.values}
-        for name in (name for name in names if name not in known):
+        for name in (name for name in names if name not in self._known):
             problem = f"The script leaves no number, boolean or short text called '{name}'."
-            raise ReportError(f"{problem} {suggest(name, known)}")
+            raise ReportError(f"{problem} {suggest(name, self._known)}")
         if not names:
             raise ReportError("This uses none of the script's variables, so it can't vary.")
         if any(_varies([each.values.get(name) for each in self._variations]) for name in names):
@@ -157,6 +197,7 @@ class Redraws:
 
 def _varies(values: list[Any]) -> bool:
     """By more than rounding, which the order of a parallel sum can change."""
+    values = list(map(untyped, values))
     if all(isinstance(value, float) and math.isfinite(value) for value in values):
         return not math.isclose(min(values), max(values), rel_tol=1e-12)
     return len(set(map(repr, values))) > 1
@@ -169,6 +210,8 @@ def _checked(expression: Expression, values: Mapping[str, Any], run: str) -> Any
         if values[name] != values[name]:  # every comparison with NaN is false, in silence
             raise ReportError(f"'{name}' is NaN in {run}. Run the script with it to see why.")
     try:
-        return expression.value(values)
+        return untyped(expression.value(values))
     except (ArithmeticError, TypeError, ValueError) as error:
-        raise ReportError(f"'{expression.text}' failed in {run}: {error}.") from error
+        raise ReportError(
+            f"'{expression.text}' failed in {run}: {str(error).rstrip('.')}."
+        ) from error

@@ -3,14 +3,15 @@
 Only those are published, so a key or a private table that the script holds stays private.
 """
 
-import pickle
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from generator.errors import ReportError, suggest
 from generator.outputs import Outputs
-from generator.outputs.variables import Answer
+from generator.outputs.variables import Answer, Variables
 
 if TYPE_CHECKING:
     from generator.pages.values.redraws import Redraws
@@ -18,17 +19,36 @@ if TYPE_CHECKING:
 Origin = tuple[str, str]  # a chapter's slug, and an expression such as `losses[-1]`
 
 
+class Seed(int):
+    """It is shown as it would be typed, without separators."""
+
+
 class Scope(ChainMap[str, Any]):
     def __init__(self, slug: str, seed: int, outputs: Mapping[str, Outputs]) -> None:
         self.cited: dict[str, dict[str, Any]] = {}  # by slug, then by expression
         self._slug, self._outputs = slug, outputs
         self._origins: dict[int, tuple[Origin, object]] = {}  # by id; holding it keeps the id
+        self.last_read = slug  # the chapter whose value was read last
         self.chapters = {name: Results(name, self) for name in outputs}
-        super().__init__(self.chapters[slug], {"seed": seed, "chapters": self.chapters})  # type: ignore[arg-type]
+        self.own = self.chapters[slug]
+        super().__init__(self.own, {"seed": Seed(seed), "chapters": self.chapters})  # type: ignore[arg-type]
 
     @property
     def has_script(self) -> bool:
         return bool(self.outputs_of(self._slug).cells)
+
+    def is_reading_a_script(self) -> bool:
+        """Whether a number is shown as a script's. An experiment's go as in its own tables."""
+        return not self.outputs_of(self.last_read).values
+
+    def end_tag(self) -> None:
+        own = self.outputs_of(self._slug)
+        if own.values or own.cells:
+            self.last_read = self._slug
+
+    def holds(self, value: object) -> bool:
+        """Whether it is a script's variable, or a part of one."""
+        return id(value) in self._origins
 
     def outputs_of(self, slug: str) -> Outputs:
         if slug not in self._outputs:
@@ -47,7 +67,7 @@ class Scope(ChainMap[str, Any]):
         """A number counts as cited at once. A text or a list does only if it is shown."""
         if isinstance(value, Answer):
             self.publish((origin[0], f"{origin[1]}()"), value())
-        elif isinstance(value, int | float):
+        elif isinstance(value, int | float | Decimal | Fraction):
             self.publish(origin, value)
         else:
             self._origins[id(value)] = origin, value
@@ -71,18 +91,23 @@ class Results(Mapping[str, Any]):
 
     def __init__(self, slug: str, scope: Scope) -> None:
         self._slug, self._scope = slug, scope
-        self._loaded: dict[str, Any] = {}
+        self._variables: Variables | None = None
 
     def __getitem__(self, name: str) -> Any:
         outputs = self._scope.outputs_of(self._slug)
+        self._scope.last_read = self._slug
         if name == "redraws" and outputs.redraws:
             return self._scope.redraws_of(self._slug)
         if name not in outputs.variables:
             return ({"params": outputs.params} | outputs.values)[name]
-        if name not in self._loaded:
-            self._loaded[name] = pickle.loads(outputs.variables[name])
-        self._scope.reach((self._slug, name), self._loaded[name])
-        return self._loaded[name]
+        if self._variables is None:
+            self._variables = Variables(outputs.variables)
+        self._scope.reach((self._slug, name), self._variables[name])
+        return self._variables[name]
+
+    def is_saved(self) -> bool:
+        """Whether the chapter shows a notebook's saved outputs, and so has no variables."""
+        return self._scope.outputs_of(self._slug).params.get("run") is False
 
     def __contains__(self, name: object) -> bool:
         return name in self._names()

@@ -2,20 +2,37 @@
 
 import functools
 import re
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from types import CodeType
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, Undefined, nodes, pass_context
+from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, nodes, pass_context
+from jinja2.utils import missing
 
 from generator.errors import ReportError, last_place, suggest
-from generator.outputs.variables import ADVICE, Answer, Array, Group, Labelled, Omitted
+from generator.outputs.numbers import untyped
+from generator.outputs.variables import ADVICE, Answer, Frame, Instance, Labelled
 from generator.pages.article.sources import Prose
 from generator.pages.fragments import typeset
 from generator.pages.languages.language import Language
 from generator.pages.markup.stash import TOKEN, Stash
-from generator.pages.values.scope import Scope
-from generator.text import brief, fixed, named, number, percent, space_between, spoken
+from generator.pages.values.limits import STEP
+from generator.pages.values.sandbox import Formatted, Number, Sandbox
+from generator.pages.values.scope import Results, Scope, Seed
+from generator.pages.values.syntax import ColumnSlice
+from generator.text import (
+    brief,
+    cited,
+    fixed,
+    named,
+    number,
+    percent,
+    space_between,
+    spoken,
+    unpadded,
+    with_separators,
+)
 
 # A line of nothing but statements leaves no blank line. Its break moves inside the last tag, so
 # errors keep their line numbers.
@@ -24,54 +41,52 @@ STATEMENT_LINE = re.compile(
 )
 BESIDE_A_VALUE = re.compile(f"(?<={TOKEN.pattern}) (?=.)|(?<=.) (?={TOKEN.pattern})")
 FORMATS = {"digits": number, "brief": brief, "percent": percent, "fixed": fixed}
-FUNCTIONS = (abs, len, max, min, round, sum)
+MAX_GROWTH = 1_000_000  # characters that tags may add to a page
 
 
 class Name(str):
     """A column's name, say: as written to a filter or a comparison, and translated when shown."""
 
 
-class ProseEnvironment(Environment):
+class ProseEnvironment(Sandbox):
     scope: Scope
 
     def __init__(self, show: Callable[[Any], str] = str, **options: Any) -> None:
         # With the context, Jinja shows no constant while it compiles, so the code suits any page.
         finalize = pass_context(lambda _, value: show(value))
-        delimiters = "<%", "%>", "<%=", "%>", "<%#", "%>"
-        super().__init__(*delimiters, finalize=finalize, optimized=False, **options)
-        self.filters |= {name: _for_each(format) for name, format in FORMATS.items()}
-        self.globals |= {function.__name__: function for function in FUNCTIONS}
-
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        """A result named `values` or `items` wins over the dict method."""
-        if attribute in _facts(obj) and attribute in _labels(obj):
-            raise ValueError(
-                f'This is both a label and a property. Write ["{attribute}"]. {ADVICE}'
-            )
-        return self.getitem(obj, attribute)
+        filters = {name: functools.partial(self._format, name) for name in FORMATS}
+        super().__init__(filters, finalize=finalize, **options)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        if isinstance(obj, list) and isinstance(argument, tuple):  # as in matrix[0, 1]
-            return functools.reduce(self.getitem, argument, obj)
-        # A key such as True is stored as its text, and a column's name may be marked.
-        keys = (argument, str(argument), named(str(argument))) if isinstance(obj, dict) else ()
-        if found := [obj[key] for key in keys if isinstance(key, Hashable) and key in obj]:
-            value = found[0]
-        elif isinstance(argument, str) and argument in _facts(obj) and argument not in _labels(obj):
-            value = obj.facts[argument]
-        else:
-            value = super().getitem(obj, argument)
-        self.scope.follow(obj, argument, value)
-        is_name = isinstance(value, str) and value == named(spoken(value))
+        # An experiment's key is as in results.json, where True is a text. A name may be marked.
+        is_result = type(obj) is dict and not self.scope.holds(obj)
+        if is_result and self.budget.weigh(argument) < STEP**2 and isinstance(argument, Hashable):
+            keys = argument, str(argument), named(str(argument))
+            if stored := [key for key in keys if key in obj]:
+                return self.found(obj, argument, obj[stored[0]])
+        return super().getitem(obj, argument)
+
+    def found(self, owner: Any, key: Any, value: Any) -> Any:
+        self.scope.follow(owner, key, value)
+        is_name = type(value) is str and value == named(spoken(value))
         return Name(spoken(value)) if is_name else value
 
-
-def _facts(value: Any) -> Mapping[str, Any]:
-    return value.facts if isinstance(value, Array | Group | Omitted) else {}
-
-
-def _labels(value: Any) -> Collection[Any]:
-    return value if isinstance(value, Group) else _facts(value).get("index", ())
+    def _format(self, name: str, value: Any, *options: Any, **keywords: Any) -> Any:
+        """A number in words, or each of a list's."""
+        self.budget.spend(STEP)
+        if isinstance(value, Number):
+            value = untyped(value) if isinstance(value, int) else float(value)
+            has_digits = options or keywords or name not in ("digits", "brief")
+            if has_digits or not self.scope.is_reading_a_script():
+                return Formatted(FORMATS[name](value, *options, **keywords))
+            return Formatted(cited(value) if name == "digits" else _briefly(value))
+        if isinstance(value, Answer):
+            return self._format(name, value(), *options, **keywords)
+        if isinstance(value, str | dict):
+            raise TypeError(f"Only a number can be formatted, not {value!r:.40}.")
+        if value is None:
+            return None
+        return [self._format(name, item, *options, **keywords) for item in value]
 
 
 @functools.lru_cache(512)
@@ -93,7 +108,10 @@ def cite(prose: Prose, scope: Scope, language: Language, stash: Stash) -> str:
             )
 
     def kept(value: Any) -> str:
-        text = _worded(value, scope, language)
+        environment.budget.spend(10 * (STEP + environment.budget.weigh(value)))
+        text = _worded(value, environment, language)
+        scope.end_tag()
+        environment.budget.spend(_repeated(text, stash, times_free=0))
         return stash.keep(text, typeset(text)) if text else ""
 
     def spaced(space: re.Match[str]) -> str:
@@ -106,37 +124,60 @@ def cite(prose: Prose, scope: Scope, language: Language, stash: Stash) -> str:
         code, names = compiled(prose.text)
         template = environment.template_class.from_code(environment, code, environment.globals)
         text = template.render({name: scope[name] for name in names if name in scope})
+    except ColumnSlice as error:
+        raise ReportError(str(error.message), prose.file, error.lineno) from error
     except TemplateSyntaxError as error:
         raise ReportError(f"Bad template tag: {error.message}", prose.file, error.lineno) from error
-    except SyntaxError as error:  # Jinja parses a[:, 1], but can't compile it
-        found = re.search(r"<%[^%]*(:\s*,|,\s*:)", prose.text)
-        line = prose.text.count("\n", 0, found.end()) + 1 if found else None
-        raise ReportError(f"Prose can't slice by column. {ADVICE}", prose.file, line) from error
+    except (RecursionError, SyntaxError) as error:
+        raise ReportError("A template tag is nested too deeply.", prose.file) from error
     except Exception as error:
         if getattr(error, "file", None) or not (place := last_place(error, "<template>".__eq__)):
             raise  # such as the failure of another chapter, whose results this one waited for
         raise ReportError(str(error), prose.file, place[1]) from error
+    if len(text) + _repeated(text, stash, times_free=1) > len(prose.text) + MAX_GROWTH:
+        problem = f"Template tags add over {MAX_GROWTH:,} characters to this page."
+        raise ReportError(f"{problem} Make their loops shorter.", prose.file)
     return BESIDE_A_VALUE.sub(spaced, text)
 
 
-def _worded(value: Any, scope: Scope, language: Language) -> str:
+def _repeated(text: str, stash: Stash, times_free: int) -> int:
+    """How many characters its tokens stand for. A loop can repeat one that stands for many."""
+    counts = Counter(TOKEN.findall(text))
+    return sum(
+        len(stash.as_text(t)) * (n - times_free) for t, n in counts.items() if n > times_free
+    )
+
+
+def _worded(value: Any, environment: ProseEnvironment, language: Language) -> str:
+    scope = environment.scope
     scope.show(value)
-    match value:
-        case Omitted():
-            raise value.refusal()
+    match untyped(value):
         case Answer():
-            return _worded(value(), scope, language)
+            return _worded(value(), environment, language)
         case Name():
             return language.rename(value)
-        case bool() | str() | Undefined():
-            return language.speak(str(value))
+        case bool() | Seed() | Undefined():
+            return str(value)
+        case str():
+            return language.speak(str.__str__(value))
         case None:
             return "—"
-        case int() | float():
-            return number(value)
         case Mapping():
-            raise ValueError(f"This is a group of values. {suggest('', map(str, value))}")
-    return language.listed([_worded(item, scope, language) for item in value])
+            raise ValueError(f"This is a group of values. {suggest('', map(str, value.keys()))}")
+        case Iterable():
+            return language.listed([_worded(item, environment, language) for item in value])
+    if not isinstance(value, Number):
+        raise ValueError(f"This is not a value that prose can show. {ADVICE}")
+    plain = untyped(value) if isinstance(value, int) else float(value)
+    if id(value) in environment.rounded and isinstance(plain, float):
+        # A float32 has noise after the digits that `repr` gives.
+        text = brief(float(repr(value)) if isinstance(value, float) else plain, 15)
+        return with_separators(text) if scope.is_reading_a_script() else text
+    return cited(plain) if scope.is_reading_a_script() else number(plain)
+
+
+def _briefly(value: float) -> str:
+    return unpadded(cited(value, 4))
 
 
 def _no_such(name: Any, owner: Any, scope: Scope) -> str:
@@ -146,34 +187,33 @@ def _no_such(name: Any, owner: Any, scope: Scope) -> str:
         return f"There is no item {name} in this list of {len(owner)}. Count from 0."
     if owner is scope.chapters:
         return f"report.toml lists no chapter '{name}'. {suggest('', owner)}"
-    if isinstance(owner, Group):
-        advice = f"{suggest(str(name), map(str, owner.keys()))} {ADVICE}"
+    chapter = scope.own if owner is missing else owner
+    if isinstance(chapter, Results) and chapter.is_saved():
+        advice = (
+            "With --saved, or run = false, the code does not run and leaves no variables. "
+            "Run it, or write the number in the text."
+        )
+    elif isinstance(owner, Instance | Frame):
+        known = owner.keys() if isinstance(owner, Frame) else owner.facts
+        advice = f"{suggest(str(name), map(str, known))} {ADVICE}"
+    elif isinstance(owner, dict) and scope.holds(owner) and not isinstance(name, str):
+        return f"There is no key {name!r}. {suggest('', map(repr, owner))}"
+    elif isinstance(owner, dict) and scope.holds(owner):
+        advice = f"{suggest(name, (k if type(k) is str else f'[{k!r}]' for k in owner))} {ADVICE}"
     elif isinstance(owner, Mapping):
         advice = suggest(str(name), map(str, owner))
-    elif isinstance(owner, list | int | float | str):
-        advice = suggest(str(name), map(str, _labels(owner))) if _labels(owner) else ADVICE
+    elif isinstance(owner, Labelled) and name not in owner.taken:
+        advice = suggest(str(name), map(str, owner.labels))
+    elif owner is not missing:
+        advice = ADVICE
     elif isinstance(params := scope["params"], dict) and name in params:
         advice = f"Did you mean 'params.{name}'?"
     elif scope.has_script:
         variables = [other for other in scope if other not in ("seed", "chapters", "params")]
-        advice = f"{suggest(str(name), variables)} Prose can't cite a variable inside a function."
+        advice = f"{suggest(str(name), variables)} Prose can't cite a variable inside a function, "
+        advice += "except as main.NAME for one in main()."
     elif scope.keys() == {"seed", "chapters", "params"}:
         advice = "This page has no results. Does its chapter.toml name any code?"
     else:
         advice = suggest(str(name), scope)
     return f"There is no value '{name}'. {advice}"
-
-
-def _for_each(format: Any) -> Any:
-    def apply(value: Any, *options: Any, **named: Any) -> Any:
-        if isinstance(value, int | float):
-            return format(value, *options, **named)
-        if isinstance(value, Answer):
-            return apply(value(), *options, **named)
-        if isinstance(value, Omitted):
-            raise value.refusal()
-        if isinstance(value, str | dict):
-            raise TypeError(f"Only a number can be formatted, not {value!r:.40}.")
-        return None if value is None else [apply(item, *options, **named) for item in value]
-
-    return apply
