@@ -51,6 +51,7 @@ def shown(article):
             '"sec-a">A</h2><h2 id="b">B</h2><h2 id="c-k-3">',
         ),
         ("(mine)=\n## A\n## B\n(b)=\n\nc", '<h2 id="mine">A</h2><h2 id="b">B</h2><p>(b)=</p>'),
+        (r"\@fig-a \@eq-a", "<p>@fig-a @eq-a</p>"),
         ("{{< pagebreak >}}", '<div style="page-break-after:always">'),
     ],
 )

@@ -29,7 +29,7 @@ SPECIAL = re.compile(
     | (?P<alt>!\[(?:[^\[\]\\`]|\\.|\[[^\[\]]*\])*+(?=\][(\[]))
     | (?P<destination>\]\((?:\\[()]|[^()\s]|\([^()\s]*\))*+(?:\)|(?=[ ]["'])))
     | (?P<embed>\{{%[ ]?(?!raw|end)[a-z]+[ ][^\n]*?%\}} | \{{\{{<[ ][^\n]*?>\}}\}})
-    | (?<![A-Za-z\d/])(?P<bracket>\[)?@(?P<equation>[Ee]q-(?a:[\w-]*\w))(?(bracket)\])""",
+    | (?<![A-Za-z\d/\\])(?P<bracket>\[)?@(?P<equation>[Ee]q-(?a:[\w-]*\w))(?(bracket)\])""",
     FORMULA.flags,
 )
 # In Quarto, a picture with a label has its caption in the square brackets.

@@ -68,6 +68,6 @@ def _kept_together(nodes: Sequence[Node]) -> list[Node]:
             if isinstance(after, str) and (found := re.match(f"[{CLOSING}]+", after)):
                 nodes[index + 1], closing = after[found.end() :], found[0]
             if opening or closing:
-                formula = Value("", node.mathml)
+                formula = Value("", node.mathml)  # as finished HTML, so it is wrapped only once
                 nodes[index] = Element("span", {"class": "unbroken"}, [opening, formula, closing])
     return nodes
