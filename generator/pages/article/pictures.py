@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
@@ -31,11 +32,19 @@ class Placed(NamedTuple):
     label: str
 
 
+class Whole(NamedTuple):
+    """A numbered figure, whose own pictures are (a), (b) and so on."""
+
+    label: str
+    parts: Iterator[int]
+
+
 class Pictures:
     def __init__(self, document: Document, exhibits: Exhibits, title: Element) -> None:
         self._document, self._exhibits = document, exhibits
         self.placed: dict[Element, Placed] = {}  # by the paragraph that is its caption
         self._labels: dict[str, tuple[str, str]] = {}  # anchor and label, by the author's name
+        self._whole: Whole | None = None
         self._has_own_numbers = any(
             OWN_NUMBER.match(words(block))
             for block in document.root
@@ -124,9 +133,12 @@ class Pictures:
                 caption = None
                 if node.tag == "p":
                     yield from self._paragraphs(node, parent is self._document.root)
+                elif kind := node.attrib.pop("data-kind", ""):
+                    around, self._whole = self._whole, Whole(self._number(node, kind), count())
+                    refill(node, self._arranged(node))
+                    self._whole = around
+                    yield node
                 else:
-                    if kind := node.attrib.pop("data-kind", ""):
-                        self._number(node, kind)
                     is_heading = re.fullmatch(r"h\d", node.tag)
                     yield node if is_heading else refill(node, self._arranged(node))
             elif caption is not None:
@@ -136,14 +148,15 @@ class Pictures:
             else:
                 yield node
 
-    def _number(self, figure: Element, kind: str) -> None:
-        """A block of the prose's own, such as a table, is numbered if it has a name."""
+    def _number(self, figure: Element, kind: str) -> str:
+        """Caption a block of the prose's own, and give its label. It has one if it has a name."""
         caption = figure.find("figcaption")
         if caption is None:  # in Quarto, the last paragraph
             is_written = len(figure) > 1 and figure[-1].tag == "p" and words(figure[-1])
             caption = figure[-1] if is_written else SubElement(figure, "p")
         figure.remove(caption)
         text: list[Node] = contents(caption)
+        label = ""
         if name := figure.get("id"):
             with self._document.blamed(figure, name):
                 _, label = self._exhibits.announce(f"{kind}:")
@@ -151,6 +164,7 @@ class Pictures:
             text = [make("b", self._document.stash.hold(label)), " ", *text]
         figure.set("class", "written")
         figure.append(make("figcaption", make("p", *text)))
+        return label
 
     def _paragraphs(self, paragraph: Element, may_number: bool) -> Iterator[Element]:
         nodes = [*self._arranged(paragraph)]
@@ -178,11 +192,16 @@ class Pictures:
 
     def _place(self, image: Element, is_numbered: bool = True) -> Element:
         target, caption, unnumbered = _target(image), Element("p"), f"picture-{len(self.placed)}"
-        with self._document.blamed(image, target):
-            anchor, label = self._exhibits.announce(target) if is_numbered else (unnumbered, "")
+        if is_numbered and self._whole and self._whole.label and not is_exhibit(target):
+            anchor, label = unnumbered, f"({chr(ord('a') + next(self._whole.parts) % 26)})"
+            in_full = f"{self._whole.label} {label}"
+        else:
+            with self._document.blamed(image, target):
+                anchor, label = self._exhibits.announce(target) if is_numbered else (unnumbered, "")
+            in_full = label
         self.placed[caption] = Placed(image, target, anchor, label)
         if name := image.get("id"):
-            self._labels[name] = anchor, label
+            self._labels[name] = anchor, in_full
         return caption
 
 
