@@ -51,7 +51,7 @@ def _explained(failure: Failure, job: Job) -> ReportError:
     if not isinstance(job, OwnCode):
         return ReportError(_message(failure, job, ""), chapter.file)
     if found := CELL.fullmatch(failure.file or ""):
-        cell = next(cell for cell in job.cells if cell.number == int(found[1]))
+        cell = job.cells[min(int(found[1]), len(job.cells)) - 1]
         code = "".join(cell.source.split("\n")[(line or 1) - 1 :][:1]).strip()
         place = f"Code cell {cell.number}, line {line}"
         return ReportError(f"{place}: {_message(failure, job, code)}\n    {code}", job.file)

@@ -60,6 +60,7 @@ class Result:
     version: str  # no other result has the same
     outputs: Outputs
     ledger: Ledger = field(default_factory=Ledger)
+    draft: str = ""  # why it is for a preview only: "hw.ipynb resumed after cell 3"
     # What a trial found out.
     inputs: frozenset[str] = frozenset()
     derived: frozenset[str] = frozenset()  # files that the code can make, and that it went without

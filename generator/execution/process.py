@@ -113,11 +113,14 @@ class Worker:
         )
 
     def send(self, request: Request) -> None:
-        assert self._process.stdin
         missing = [name for name in request.modules if name not in self.loaded]
         self.loaded.update(missing)
+        self.tell(replace(request, modules=missing))
+
+    def tell(self, message: object) -> None:
+        assert self._process.stdin
         with suppress(OSError, ValueError):  # if it has died, `messages` ends
-            pickle.dump(replace(request, modules=missing), self._process.stdin, protocol=5)
+            pickle.dump(message, self._process.stdin, protocol=5)
             self._process.stdin.flush()
 
     def messages(self) -> Iterator[object]:

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import defaultdict
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,14 @@ class Record:
                 self._add(event, subject, state)
                 if by_author and subject not in self.written:
                     self.asked_by_author.add(subject)
+
+    def continued(self, logs: "Record | None" = None) -> "Record":
+        """A copy, which goes on from where this record, or that one, has got to in the logs."""
+        with self._lock:
+            twin = Record(self._folder)
+            vars(twin).update({k: copy(v) for k, v in vars(self).items() if k != "_lock"})
+            twin._offsets = copy((logs or self)._offsets)
+        return twin
 
     @property
     def used(self) -> set[str]:

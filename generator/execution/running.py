@@ -29,6 +29,8 @@ from generator.worker.tracking.log import SETTINGS
 MAX_PRINTED_BYTES = 500 * 10**6
 STARTUP = PACKAGE / "worker" / "startup"
 
+Ending = Outputs | Failure | ReportError
+
 
 @dataclass(frozen=True)
 class Confinement:
@@ -52,29 +54,46 @@ def run_built_in(run: Run, store: Store) -> Result:
 
 def run_own_code(run: Run, store: Store) -> Result:
     """In the author's folder, as they would run it."""
-    job, version, claimed = run.job, new_version(), set[str]()
+    job = run.job
     assert isinstance(job, OwnCode)
-
-    def claim_new_files() -> None:
-        """At once, or a build that is killed would leave them to pass for edits by hand."""
-        record.update()
-        writers.claim(new := record.written - claimed, version, str(job.file))
-        claimed.update(new)
-
     with temporary_folder() as temporary:
         worker = run.workers.take(needs := Needs.of(job))
         request = watched_request(job, needs.runner, temporary)
-        run.record = record = Record(temporary / "logs")
-        outset = Outset(job)
+        run.record = Record(temporary / "logs")
+        accounts = Accounts(job, run.record, store)
         try:
-            ending = converse(run, worker, request, job, claim_new_files)
+            ending = converse(run, worker, request, job, accounts.claim_new_files)
         finally:
-            record.update()
-            run.ledger = ledger = ledger_of(record, job, version, store.peek)
-            assume(ledger, record, job, outset, store.earlier_outputs(job), version, store.peek)
-            writers.claim(ledger.written, version, str(job.file))
-            run.record = None
-    return _kept(job, Result(version, outputs_of(ending, job), ledger), store)
+            run.record, run.ledger = None, accounts.close()
+    return _kept(job, Result(accounts.version, outputs_of(ending, job), run.ledger), store)
+
+
+class Accounts:
+    """The files of one run in the author's folder. Make it just before the code starts."""
+
+    def __init__(self, job: OwnCode, record: Record, store: Store) -> None:
+        self.record, self.store, self.version = record, store, new_version()
+        self._job, self._outset, self._claimed = job, Outset(job), set[str]()
+
+    def claim_new_files(self) -> None:
+        """At once, or a build that is killed would leave them to pass for edits by hand."""
+        self.record.update()
+        new = self.record.written - self._claimed
+        writers.claim(new, self.version, str(self._job.file))
+        self._claimed |= new
+
+    def so_far(self) -> Ledger:
+        job, record, peek = self._job, self.record, self.store.peek
+        record.update()
+        ledger = ledger_of(record, job, self.version, peek)
+        earlier = self.store.earlier_outputs(job)
+        assume(ledger, record, job, self._outset, earlier, self.version, peek)
+        return ledger
+
+    def close(self) -> Ledger:
+        ledger = self.so_far()
+        writers.claim(ledger.written, self.version, str(self._job.file))
+        return ledger
 
 
 def watched_request(
@@ -117,9 +136,9 @@ def edited_source(job: OwnCode, original: Path) -> bytes:
 
 def converse(
     run: Run, worker: Worker, request: Request, job: Job, on_beat: Callable[[], None] = lambda: None
-) -> Outputs | Failure | ReportError:
+) -> Ending:
     """Send the request, and follow the worker until it has answered or died."""
-    ending: Outputs | Failure | ReportError | None = None
+    ending: Ending | None = None
     run.worker = worker
     if run.is_abandoned:
         worker.kill()
@@ -133,7 +152,7 @@ def converse(
             break
         elif ending is None:
             on_beat()
-            if ending := _excess(Path(request.temporary), job):
+            if ending := excess(Path(request.temporary), job):
                 worker.kill()
     else:
         run.worker, code = None, worker.close()
@@ -142,7 +161,7 @@ def converse(
     return ending or sudden_death(job, 0)
 
 
-def outputs_of(ending: Outputs | Failure | ReportError, job: Job) -> Outputs:
+def outputs_of(ending: Ending, job: Job) -> Outputs:
     if isinstance(ending, Outputs):
         return ending
     raise explain(ending, job) if isinstance(ending, Failure) else ending
@@ -154,7 +173,7 @@ def temporary_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-def _excess(temporary: Path, job: Job) -> ReportError | None:
+def excess(temporary: Path, job: Job) -> ReportError | None:
     if sum(file.stat().st_size for file in temporary.glob("stream-*")) <= MAX_PRINTED_BYTES:
         return None
     problem = f"The code printed more than {MAX_PRINTED_BYTES // 10**6} MB, and was stopped."

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from generator.errors import nearby
-from generator.execution.job import BuiltIn, Job, OwnCode, Variation
+from generator.execution.job import BuiltIn, Job, OwnCode, Script, Variation
 from generator.execution.ledger import Result
 from generator.execution.overlaps import check_overlaps, settle
 from generator.execution.plan import Plan, ScriptsPlan
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from generator.execution.pool import Run
 
 TICK_SECONDS = 0.05
+
+Work = Callable[["Run"], Result]
 
 
 class Scheduler:
@@ -60,6 +62,8 @@ class Scheduler:
         for notice in (notice for plan in self._plans.values() for notice in plan.notices):
             session.notice(notice)
         session.abandon(lambda job: job.key not in keys and not isinstance(job, Variation))
+        if session.is_preview:
+            session.kernels.redirect(self._before)
         try:
             self._advance()
         except BaseException:
@@ -99,6 +103,11 @@ class Scheduler:
         return self._results[job]
 
     @property
+    def drafts(self) -> list[str]:
+        """For each result that did not come from a whole run, how it came about."""
+        return [result.draft for result in self._results.values() if result.draft]
+
+    @property
     def is_repeatable(self) -> bool:
         """Whether a second build need run nothing, if no input changes."""
         return not self.has_gaps and all(r.ledger.is_complete for r in self._results.values())
@@ -117,7 +126,7 @@ class Scheduler:
             ready = [job for job in self._pending if self._before[job] <= self._results.keys()]
             for job in ready:
                 self._pending.remove(job)
-                self._request(job, partial(_run_main, store=self._store))
+                self._request(job)
             if not ready and not self._accept_held():
                 break
         if self._is_settled():
@@ -125,21 +134,30 @@ class Scheduler:
                 if isinstance(plan, ScriptsPlan) and self._varied.get(slug, True) is not None:
                     self._vary(slug, plan)
 
-    def _request(self, job: Job, work: Callable[[Run], Result]) -> None:
+    def _request(self, job: Job, work: Work | None = None) -> None:
         if run := self._session.useful_run(job):
             self._running[job] = run
-        elif job.chapter.slug in self._fresh or not (result := self._store.find(job)):
+        elif job.chapter.slug in self._fresh or not (result := self._find(job)):
             self._start(job, work)
         elif isinstance(job, Variation) or any(job in each for each in self._before.values()):
             self._results[job] = result
         else:
             self._held[job] = result
 
-    def _start(self, job: Job, work: Callable[[Run], Result]) -> None:
+    def _start(self, job: Job, work: Work | None = None) -> None:
         if not job.python.is_own:
             python = f"{nearby(Path(job.python.executable))} (Python {job.python.number})"
             self._session.notice_once(f"Running the code with {python}.")
+        if self._session.is_preview and isinstance(job, Script) and job.task.has_cells:
+            work = self._session.kernels.work_for(job, self._store)
+        work = work or partial(_run_main, store=self._store)
         self._running[job] = self._session.pool.start(job, work)
+
+    def _find(self, job: Job) -> Result | None:
+        result = self._store.find(job)
+        if result is None and self._session.is_preview:
+            return self._session.kernels.draft_of(job, self._store)
+        return result
 
     def _accept_held(self) -> bool:
         """Once no author's code is running, accept a kept result, or else run its job."""
@@ -149,7 +167,7 @@ class Scheduler:
         if any(isinstance(j, OwnCode) for j in self._seconds) and not self._store.holds(
             result.ledger
         ):
-            self._start(job, partial(_run_main, store=self._store))
+            self._start(job)
         else:
             self._results[job] = result
         return True

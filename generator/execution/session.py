@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from generator.execution.job import Job
+    from generator.execution.kernels import Kernels
     from generator.execution.pool import Pool, Run
 
 WARM_JOBS = 20
@@ -24,9 +25,12 @@ class Outdated(BaseException):
 class Session:
     progress: Callable[[str], None] = lambda text: None
     notice: Callable[[str], None] = lambda text: None
+    # Takes a preview's files if they are not for publishing, with the reasons that there are.
+    show: Callable[[dict[str, bytes] | None, list[str]], None] = lambda files, drafts: None
     is_preview: bool = False  # a preview starts again at each save
     jobs: list[Job] = field(default_factory=list)  # the last build's, the latest to run first
     _pool: Pool | None = None
+    _kernels: Kernels | None = None
     _said: set[str] = field(default_factory=set)
 
     @property
@@ -36,6 +40,14 @@ class Session:
 
             self._pool = Pool()
         return self._pool
+
+    @property
+    def kernels(self) -> Kernels:
+        if self._kernels is None:
+            from generator.execution.kernels import Kernels
+
+            self._kernels = Kernels(lambda text: self.notice(text))
+        return self._kernels
 
     @property
     def runs(self) -> dict[str, Run]:
@@ -76,5 +88,8 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.abandon(lambda _: True)
+        if self._kernels:
+            self._kernels.close()
         if self._pool:
             self._pool.close()

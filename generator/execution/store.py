@@ -50,6 +50,8 @@ class Store:
             self._cache.write(self._outputs_key(job), set(result.ledger.written))
 
     def keep_ledger(self, job: Job, result: Result) -> None:
+        if result.draft:
+            return
         with _lock:
             others = [each for each in self._versions(job) if each.version != result.version]
             versions = [replace(result, outputs=Outputs()), *others]

@@ -57,9 +57,13 @@ def build(
         files, runs = render(
             report, inputs, cache, session, product.lay_out, is_fresh, waits_for_variations
         )
-        session.progress("Publishing")
-        stamps = product.publish(files)
-        cache.put(key, (stamps, inputs.seen) if runs.is_repeatable else None)
+        if session.is_preview and (runs.drafts or report.source):
+            session.show(product.preview(files), runs.drafts)
+        else:
+            session.progress("Publishing")
+            stamps = product.publish(files)
+            session.show(None, [])
+            cache.put(key, (stamps, inputs.seen) if runs.is_repeatable else None)
     return Outcome.PARTLY_BUILT if runs.has_gaps else Outcome.BUILT
 
 
@@ -79,9 +83,11 @@ def render(
     from generator.pages.article.sources import explored_figures, read_texts
 
     texts = read_texts(report, inputs)
-    plans = plan_report(report, inputs, explored_figures(texts))
+    with_sliders = [chapter.slug for chapter in report.chapters if "sliders" in chapter.params]
+    plans = plan_report(report, inputs, explored_figures(texts, with_sliders))
     store, fresh = Store(report.workspace, inputs.peek), plans if is_fresh else {}
     with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as runs:
+        cache.may_keep = lambda: not runs.drafts
         # These load while the code runs.
         from generator.pages.article.links import check_links
         from generator.pipeline.writing import Writer

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,27 +28,37 @@ class Site:
 
         return lay_out(book, templates)
 
+    def preview(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        return files
+
     def publish(self, files: dict[str, bytes]) -> Stamps:
         return publish(self._folder, files)
 
 
 class Page:
     def __init__(self, report: Report, out: Path | None) -> None:
-        self._report = report
-        self._file = Destination(report.file.with_suffix(".html"), out, report.source)
+        self._report, self._out = report, out
+
+    @cached_property
+    def _file(self) -> Destination:
+        """A preview writes no file, so it minds none that is in the way."""
+        return Destination(self._report.file.with_suffix(".html"), self._out, self._report.source)
 
     def is_current(self, stamp: object) -> bool:
-        return stamp is not None and stamp == self._stamp()
+        return self._stamp() == stamp is not None
 
     def lay_out(self, book: Book, templates: Templates) -> dict[str, bytes]:
         from generator.pages.layout.standalone import lay_out_document
 
         return lay_out_document(book, templates)
 
-    def publish(self, files: dict[str, bytes]) -> object:
+    def preview(self, files: dict[str, bytes]) -> dict[str, bytes]:
         from generator.pages.layout.standalone import document
 
-        self._file.write(self._file.marked(document(self._report, files)).encode())
+        return {"index.html": document(self._report, files).encode()}
+
+    def publish(self, files: dict[str, bytes]) -> object:
+        self._file.write(self._file.marked(self.preview(files)["index.html"].decode()).encode())
         return self._stamp()
 
     def _stamp(self) -> object:

@@ -18,6 +18,8 @@ class Cache:
     def __init__(self, folder: Path, is_fresh: bool = False) -> None:
         self.folder = folder
         self._is_fresh = is_fresh  # whether to ignore what earlier builds kept
+        # Whether what is put may go to the disk.
+        self.may_keep: Callable[[], bool] = lambda: True
         self._used: set[str] = set()
         self._new: dict[str, object] = {}
 
@@ -52,7 +54,7 @@ class Cache:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._new)
+        return bool(self._new) and self.may_keep()
 
     def save(self) -> None:
         for key, value in self._new.items():

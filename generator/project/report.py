@@ -13,6 +13,7 @@ from msgspec import Meta
 from generator.errors import ReportError, suggest
 from generator.outputs import Constant
 from generator.params import Settings
+from generator.project.languages import source_of
 from generator.project.one_file import describe, expanded, is_one_file
 from generator.project.settings import convert, line_of, read_toml
 from generator.project.workspace import file_workspace, report_workspace
@@ -53,7 +54,7 @@ class ReportSettings(Settings, frozen=True):
                 yield key, f"'{name}' is listed twice. Remove one."
         for slug in sorted(self.parts.keys() - set(self.chapters)):
             yield slug, f"A part can't start at '{slug}'. {suggest(slug, self.chapters)}"
-        written = set(self.languages) - ({"zh-Hans"} if "zh-Hant" in self.languages else set())
+        written = {source_of(code, self.languages) for code in self.languages}
         texts = {key: getattr(self, key) for key in ("title", "author", "course", "date")}
         for key, text in (texts | self.parts).items():
             if isinstance(text, dict) and (missing := sorted(written - text.keys())):

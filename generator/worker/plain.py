@@ -28,7 +28,7 @@ class Python:
 
     def __init__(self, task: Task, display: Display) -> None:
         self.user_ns_hidden: dict[str, Any] = {}
-        self._file, self._display = task.file, display
+        self.task, self._file, self._display = task, task.file, display
         self._compile: Any = codeop.Compile()  # it remembers any `from __future__`
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         loader = SourceFileLoader("__main__", task.file)
@@ -36,6 +36,10 @@ class Python:
         vars(builtins)["display"] = self.display
         # For a helper module: with no shell, IPython's own would only print.
         after_import("IPython.display", lambda module: setattr(module, "display", self.display))
+
+    def state(self) -> list[object]:
+        """What it keeps from one cell to the next, beside the variables."""
+        return [self.user_ns_hidden, self._compile]
 
     def check(self, cell: Code) -> None:
         parse(cell.source, self._file, cell.line)

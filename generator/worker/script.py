@@ -31,10 +31,7 @@ def run(task: Task, temporary: Path) -> Outputs:
             for cell in task.cells:
                 program.run_cell(cell)
             outputs = program.outputs()
-        program.namespace.clear()  # which closes the files that the code left open
-        gc.collect()
-        if outputs.cells:
-            outputs.cells[-1].extend(recorder.unread())  # from threads and exit handlers
+        program.close(outputs)
     return outputs
 
 
@@ -104,6 +101,16 @@ class Program:
             )
         rewind()
         return outputs
+
+    def close(self, ending: object) -> None:
+        self.namespace.clear()  # which closes the files that the code left open
+        gc.collect()
+        if isinstance(ending, Outputs) and ending.cells:
+            ending.cells[-1].extend(self.recorder.unread())  # from threads and exit handlers
+
+    def take_over(self, task: Task) -> None:
+        """Go on with an edited version of the code."""
+        self.task = self.kernel.task = task
 
     def variables(self) -> dict[str, Any]:
         """The namespace without what Python and IPython put there."""

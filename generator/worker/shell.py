@@ -53,6 +53,10 @@ class Shell(InteractiveShell):
     shows_value = True
     failure: BaseException | None = None
 
+    def state(self) -> list[object]:
+        """What it keeps from one cell to the next, beside the variables."""
+        return [vars(part) for part in (self, self.displayhook, self.events, self.compile)]
+
     def check(self, cell: Code) -> None:
         self.cell = cell
         code = self.transform_cell(cell.source)

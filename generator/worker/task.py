@@ -50,6 +50,7 @@ class Request:
     temporary: str = ""
     # An author's code has these variables, and a process to itself. A built-in kind has None.
     environment: dict[str, str] | None = None
+    stays: bool = False  # whether to call `serve` instead, which can go on to run edits
 
 
 @dataclass(frozen=True)

@@ -47,11 +47,10 @@ def test_a_folder_without_its_slash_leads_to_its_index(draft, server, page):
     expect(page.locator("h1")).to_have_text("Home")
 
 
-def test_a_lone_page_is_served_without_its_neighbours(tmp_path, server, page):
-    server.site = tmp_path / "hw3.html"
-    server.site.write_text("<h1>Homework</h1>")
-    (tmp_path / "private.txt").write_text("private")
+def test_a_lone_page_is_served_without_its_neighbours(draft, server, page):
+    draft.build()
+    server.show({"index.html": b"<h1>Homework</h1>"}, [])
     page.goto(server.address)
     expect(page.locator("h1")).to_have_text("Homework")
-    for path in ("private.txt", "%2e%2e/private.txt", "hw3.html"):
+    for path in ("results.json", "%2e%2e/content/en.md"):
         assert page.request.get(f"{server.address}/{path}").status == 404

@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import secrets
+import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -25,14 +26,19 @@ PLACEHOLDER = """<!doctype html>
 
 
 class PreviewServer(ThreadingHTTPServer):
-    """`site` is a folder, or a lone .html file that is served at / without its neighbours."""
+    """It serves a report's `site`, or files that it holds in memory in place of that."""
 
-    def __init__(self, site: Path, port: int) -> None:
+    def __init__(self, site: Path | None, port: int) -> None:
         super().__init__((ADDRESS, port), Handler)
-        self.site = site
+        self.site, self.files = site, dict[str, bytes]()
         self.version, self.error = secrets.token_hex(8), ""
-        self.progress = ""  # what the build is doing, such as "Running hw3 for 12 s"
+        self.progress = ""  # what the build is doing, such as "Running hw3.py for 12 s"
+        self.drafts: list[str] = []  # such as "hw3.ipynb resumed after cell 4"
+        self.wants_whole_run = threading.Event()
         self._built = False
+
+    def show(self, files: dict[str, bytes] | None, drafts: list[str]) -> None:
+        self.files, self.drafts = files or {}, drafts
 
     def announce(self, error: str = "") -> None:
         """Tell the open pages to reload, or to show why the build failed."""
@@ -40,14 +46,14 @@ class PreviewServer(ThreadingHTTPServer):
         if not error or not self._has_site():
             self.version = secrets.token_hex(8)
 
-    def find(self, path: str) -> Path | None:
+    def find(self, path: str) -> bytes | None:
         """The site's file at this address."""
+        if self.files or not self.site:
+            return self.files.get(path.removeprefix("/"))
         site = self.site.resolve()
-        if site.is_file():
-            return site if path == "/index.html" else None
         file = (site / path.replace("\0", "").lstrip("/")).resolve()
         visible = file.is_relative_to(site) and "/." not in f"/{file.relative_to(site).as_posix()}"
-        return file if visible and file.is_file() else None
+        return file.read_bytes() if visible and file.is_file() else None
 
     def placeholder(self) -> str:
         """A page that says why there is nothing to show at an address."""
@@ -73,19 +79,21 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path, version = unquote(urlsplit(self.path).path), self.server.version
-        # Another site could point its own name at this address, and then read the draft.
-        if self.headers.get("Host", "").partition(":")[0] not in (ADDRESS, "localhost"):
+        if not self._is_local():
             self.send_error(HTTPStatus.FORBIDDEN)
         elif path == STATE:
             state = {
                 "version": version,
                 "error": self.server.error,
                 "progress": self.server.progress,
+                "drafts": self.server.drafts,
             }
             self._send(HTTPStatus.OK, "application/json", json.dumps(state).encode())
-        elif file := self.server.find(path + "index.html" * path.endswith("/")):
-            kind = mimetypes.guess_type(file)[0] or "application/octet-stream"
-            body = file.read_bytes() + (_reloader(version) if kind == "text/html" else b"")
+        elif (
+            data := self.server.find(name := path + "index.html" * path.endswith("/"))
+        ) is not None:
+            kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            body = data + (_reloader(version) if kind == "text/html" else b"")
             self._send(HTTPStatus.OK, kind, body)
         elif self.server.find(f"{path}/index.html"):
             self.send_response(HTTPStatus.FOUND)
@@ -95,8 +103,20 @@ class Handler(BaseHTTPRequestHandler):
             body = self.server.placeholder().encode() + _reloader(version)
             self._send(HTTPStatus.NOT_FOUND, "text/html", body)
 
+    def do_POST(self) -> None:
+        """A page asks for a run from the top. Only ours can know the version."""
+        if self._is_local() and self.path == f"{STATE}?{self.server.version}":
+            self.server.wants_whole_run.set()
+            self._send(HTTPStatus.ACCEPTED, "text/plain", b"")
+        else:
+            self.send_error(HTTPStatus.FORBIDDEN)
+
     def log_message(self, *_: object, **__: object) -> None:
         """The terminal is kept for the build's messages."""
+
+    def _is_local(self) -> bool:
+        """Another site could point its own name at this address, and then read the draft."""
+        return self.headers.get("Host", "").partition(":")[0] in (ADDRESS, "localhost")
 
     def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
         self.send_response(status)

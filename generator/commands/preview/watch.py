@@ -19,36 +19,37 @@ from generator.pipeline.build import Outcome, build
 from generator.project.inputs import Inputs, source_files
 from generator.project.one_file import check_source, is_one_file
 from generator.project.report import report_file
-from generator.project.workspace import file_workspace
 
 # Polling works on shared and container mounts too, and sees exactly what the build looked at,
 # wherever that is. It takes one `stat` for each, and at most a tenth of a core.
 POLL_SECONDS = 0.03
+SAVE_SECONDS = 0.2  # an editor may take this long to write a file
 
 
 def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
-    if is_one_file(path):
-        check_source(path)
-        site = page = file_workspace(path) / "preview.html"  # a draft, so not the one to hand in
-    else:
-        report_file(path)
-        site, page = path / "site", path / "site" / "index.html"
+    (check_source if is_one_file(path) else report_file)(path)
     try:
-        server = PreviewServer(site, port)
+        server = PreviewServer(None if is_one_file(path) else path / "site", port)
     except OSError as error:
         raise ReportError(f"Can't use port {port}: {error.strerror}. Try --port 0.") from error
 
     def progress(text: str) -> None:
         server.progress = harmless(text) if text.startswith("Running") else ""
+        if server.progress:  # new code is running, so the old code's error is history
+            server.error = ""
         status(text)
 
     program = Inputs(path)
     program.digest(source_files())
-    with server, Session(progress, print_notice, is_preview=True) as session:
+    with server, Session(progress, print_notice, server.show, is_preview=True) as session:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print_text(f"Serving http://{ADDRESS}:{server.server_port}/ (Ctrl-C stops it)")
         outcome = None
         while not program.changed():
+            if server.wants_whole_run.is_set():
+                server.wants_whole_run.clear()
+                session.abandon(lambda _: True)
+                session.kernels.close()
             inputs = Inputs(path)
             # A page appears without its variations first, and the next build waits for them.
             waits = outcome is Outcome.PARTLY_BUILT
@@ -59,7 +60,7 @@ def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
                 continue
             if outcome is not Outcome.PARTLY_BUILT:
                 _warm_up(session)
-                _wait_for_change(inputs, program, page)
+                _wait_for_change(inputs, program, server)
         server.shutdown()
     # fitbook's own code changed, and only a new process runs the new code.
     if sys.platform == "win32":  # which has no exec
@@ -73,15 +74,19 @@ def _rebuild(
     """Build, and tell the browser and the terminal how it went."""
     start, outcome = time.perf_counter(), None
     try:
-        outcome = build(inputs, session, out=server.site if inputs.source else None, **options)
+        outcome = build(inputs, session, **options)
     except Exception as error:  # even a fault of ours must not end the preview
+        time.sleep(max(0, SAVE_SECONDS - (time.perf_counter() - start)))
+        if inputs.changed():  # it may have read a file that was half written
+            raise Outdated from None
         message = str(error) if isinstance(error, ReportError | OSError) else repr(error)
         server.announce(harmless(message))
         news = f"Error: {message}"
     else:
         server.announce()
         to_come = " Sliders and redraws are still to come." * (outcome is Outcome.PARTLY_BUILT)
-        news = f"Built in {time.perf_counter() - start:.2f} s.{to_come}"
+        drafts = "".join(f" {draft}." for draft in server.drafts)
+        news = f"Built in {time.perf_counter() - start:.2f} s.{drafts}{to_come}"
     status("")
     print_text(news)
     return outcome
@@ -95,11 +100,15 @@ def _warm_up(session: Session) -> None:
     gc.freeze()  # or a collection would search all those modules in mid-build
 
 
-def _wait_for_change(inputs: Inputs, program: Inputs, page: Path) -> None:
-    had_page = page.exists()
+def _wait_for_change(inputs: Inputs, program: Inputs, server: PreviewServer) -> None:
+    def has_site() -> bool:
+        return bool(server.site and (server.site / "index.html").exists())
+
+    had_site = has_site()
     for turn in count():
         began = time.perf_counter()
         # The report changes far more often than fitbook does.
-        if inputs.changed() or had_page != page.exists() or (turn % 20 == 0 and program.changed()):
+        if inputs.changed() or had_site != has_site() or (turn % 20 == 0 and program.changed()):
             return
-        time.sleep(max(POLL_SECONDS, 10 * (time.perf_counter() - began)))
+        if server.wants_whole_run.wait(max(POLL_SECONDS, 10 * (time.perf_counter() - began))):
+            return

@@ -10,7 +10,8 @@ import sys
 import sysconfig
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from . import paths
@@ -121,6 +122,21 @@ class Log:
         if path := self._watched(given):
             self._unwatched += (os.path.join(path, ""),)
 
+    def watches(self, given: Any) -> bool:
+        return self._watched(given) is not None
+
+    def forget(self) -> None:
+        """Tell everything afresh, as the run is going back to an earlier cell."""
+        self._told, self._written = set(), set()
+
+    @contextmanager
+    def unheard(self) -> Iterator[None]:
+        self._thread.is_busy = True
+        try:
+            yield
+        finally:
+            self._thread.is_busy = False
+
     def _watched(self, given: Any) -> str | None:
         if self.is_busy or not isinstance(given, (str, bytes, os.PathLike)):
             return None
@@ -139,14 +155,9 @@ class Log:
         if news in self._told or self.is_busy:
             return
         self._told.add(news)
-        self._thread.is_busy = True
-        try:
+        with self.unheard(), suppress(OSError):  # this process may have outlived the run
             line = json.dumps([time.time_ns(), event, subject, by_author, state(subject)])
             os.write(self._own_file(), f"{line}\n".encode())
-        except OSError:  # the run is over, and this process has outlived it
-            pass
-        finally:
-            self._thread.is_busy = False
 
     def _own_file(self) -> int:
         if self._process != os.getpid():  # or else a forked child would share its parent's

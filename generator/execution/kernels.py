@@ -1,0 +1,247 @@
+"""Under `serve`: the workers that are kept alive, so that an edit runs on from its own cell."""
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from generator.errors import ReportError
+from generator.execution.failures import sudden_death
+from generator.execution.job import Job, Script
+from generator.execution.ledger import Ledger, Result
+from generator.execution.pool import Run
+from generator.execution.process import Needs, Worker
+from generator.execution.record import Record
+from generator.execution.running import (
+    Accounts,
+    Ending,
+    excess,
+    outputs_of,
+    temporary_folder,
+    watched_request,
+)
+from generator.execution.store import Store
+from generator.outputs import Outputs
+from generator.project.inputs import Read
+from generator.worker.resuming.messages import STOP, Copied, Entered, Paused, Restored, Resume
+from generator.worker.task import Failure
+
+MAX_KERNELS = 2  # each holds a script's variables, and copies of them
+SLOW_SECONDS = 1.0
+STOP_SECONDS = 3  # for an abandoned cell to stop in, before its process is killed
+
+
+class Kernel:
+    """One script's worker. Only one run at a time speaks to it."""
+
+    def __init__(self, job: Script) -> None:
+        self.job = job  # the last that it was given
+        self.draft: Result | None = None  # of that job, if that is not fit for the store
+        self.lock = threading.Lock()
+        self._worker: Worker | None = None
+        self._cleanup = ExitStack()
+        self._checkpoints: dict[int, tuple[Ledger, Record]] = {}  # the files as they then were
+        self._trouble: dict[int, str] = {}  # why a slow cell has no checkpoint
+        self._record: Record | None = None
+        self._index = 0  # of the cell that is running
+        self._stop: int | None = None
+
+    def run(self, run: Run, store: Store, say: Callable[[str], None]) -> Result:
+        job = run.job
+        assert isinstance(job, Script)
+        while not self.lock.acquire(timeout=0.05):  # the last run is finishing a cell that we need
+            run.record, run.place = self._record if self._is_useful() else None, self._place()
+            run.check()
+        try:
+            run.check()
+            result, reason = self._resume(run, job, store)
+            if result is None:
+                if reason:
+                    say(f"{job.name} runs from the top, as {reason}.")
+                result = self._start(run, job, store)
+            return result
+        finally:
+            run.record = None
+            self.lock.release()
+
+    def redirect(self, job: Script | None) -> None:
+        """The script has been edited. Let a run under way do only the cells that still stand."""
+        if not (self.lock.locked() and self._worker and self._record):
+            return
+        is_outdated = job is None or bool(self._record.edited_since())
+        if not is_outdated and job and job.key == self.job.key and self._stop is None:
+            return
+        shared = 0 if is_outdated or job is None else _shared(self.job, job)
+        self._stop = min(shared, shared if self._stop is None else self._stop)
+        with suppress(OSError):  # the run may just have ended
+            (self._folder / STOP).write_text(str(self._stop))
+        if not (self._checkpoints or self._is_useful()):
+            self.kill()
+
+    def kill(self) -> None:
+        if worker := self._worker:
+            worker.kill()
+
+    def close(self) -> int:
+        code = self._worker.close() if self._worker else 0
+        self._worker, self._checkpoints, self._trouble = None, {}, {}
+        self._cleanup.close()
+        return code
+
+    def _start(self, run: Run, job: Script, store: Store) -> Result:
+        self.close()
+        self._folder = self._cleanup.enter_context(temporary_folder())
+        self._worker = run.workers.take(Needs.of(job))
+        request = watched_request(job, "generator.worker.resuming.kept", self._folder)
+        self._record = Record(self._folder / "logs")
+        accounts = Accounts(job, self._record, store)
+        self._accept(job)
+        self._worker.send(replace(request, task=Resume(job.task, SLOW_SECONDS), stays=True))
+        return self._finish(run, accounts, *self._follow(run, accounts), start=0)
+
+    def _resume(self, run: Run, job: Script, store: Store) -> tuple[Result | None, str]:
+        """The result, or else why there is none, if that is worth saying."""
+        shared = _shared(self.job, job)
+        counts = sorted((count for count in self._checkpoints if count <= shared), reverse=True)
+        changed = {count: _changed(self._checkpoints[count][0], store) for count in counts}
+        if not (self._worker and self._record and (valid := [n for n in counts if not changed[n]])):
+            reasons = [f"{Path(path).name} has changed" for path in changed.values() if path]
+            reasons += [reason for count, reason in self._trouble.items() if count <= shared]
+            return None, next(iter(reasons), "")
+
+        self._record.update()
+        self._accept(job)
+        self._worker.tell(Resume(job.task, SLOW_SECONDS, valid, shared))
+        answers = (each for each in self._worker.messages() if isinstance(each, Restored))
+        if not (restored := next(answers, Restored(0))).count:
+            return None, restored.reason
+        self._record = self._checkpoints[restored.count][1].continued(self._record)
+        self._checkpoints = {n: c for n, c in self._checkpoints.items() if n <= restored.count}
+        accounts = Accounts(job, self._record, store)
+        ending, is_whole = self._follow(run, accounts)
+        if isinstance(ending, Failure) and "torch/autograd" in ending.traceback.replace("\\", "/"):
+            accounts.close()
+            return None, "PyTorch can't go through a graph twice"
+        return self._finish(run, accounts, ending, is_whole, restored.count), ""
+
+    def _accept(self, job: Script) -> None:
+        (self._folder / STOP).unlink(missing_ok=True)
+        self.job, self.draft, self._stop, self._index = job, None, None, 0
+
+    def _follow(self, run: Run, accounts: Accounts) -> tuple[Ending | None, bool]:
+        """How the run ended, and whether it was a whole one."""
+        assert self._worker
+        ending: Ending | None = None
+        run.record, deadline = self._record, None
+        for message in self._worker.messages():
+            match message:
+                case Paused(paused, is_whole):
+                    return paused, is_whole
+                case Outputs() | Failure():
+                    ending = message
+                case "ready":  # it held no checkpoint, and its own process has ended
+                    run.workers.put_back(self._worker)
+                    self._worker = None
+                    break
+                case Entered(index):
+                    self._index = index
+                    run.place = self._place()
+                case Copied(count, held, reason):
+                    self._checkpoints[count] = accounts.so_far(), accounts.record.continued()
+                    self._checkpoints = {n: self._checkpoints[n] for n in held}
+                    self._trouble |= {count: reason} if reason else {}
+                    self._worker.tell("noted")
+                case "alive" if ending is None:
+                    accounts.claim_new_files()
+                    deadline = deadline or (
+                        None if self._is_useful() else time.monotonic() + STOP_SECONDS
+                    )
+                    ending = excess(self._folder, self.job)
+                    if ending or (deadline and time.monotonic() > deadline):
+                        self.kill()
+        return ending, True
+
+    def _finish(
+        self, run: Run, accounts: Accounts, ending: Ending | None, is_whole: bool, start: int
+    ) -> Result:
+        run.ledger = accounts.close()
+        if ending is None or isinstance(ending, ReportError) or not self._checkpoints:
+            trouble, code = self._trouble, self.close()
+            self._trouble, ending = trouble, ending or sudden_death(self.job, code)
+        run.check()
+        result = Result(accounts.version, outputs_of(ending, self.job), run.ledger)
+        if is_whole:
+            accounts.store.keep(self.job, result)
+            return result
+        cell = f"resumed after cell {self.job.task.cells[start - 1].number}"
+        self.draft = replace(result, draft=f"{self.job.name} {cell if start else 'has not exited'}")
+        return self.draft
+
+    def _is_useful(self) -> bool:
+        """Whether the cell that is running is still wanted."""
+        return self._stop is None or self._index < self._stop
+
+    def _place(self) -> str:
+        cells = self.job.task.cells
+        return f", cell {cells[self._index].number}," if self._index < len(cells) else ""
+
+
+class Kernels:
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._by_file: dict[Path, Kernel] = {}  # the most recently run last
+
+    def work_for(self, job: Script, store: Store) -> Callable[[Run], Result]:
+        kernel = self._by_file.pop(job.file) if job.file in self._by_file else Kernel(job)
+        self._by_file[job.file] = kernel
+
+        def work(run: Run) -> Result:
+            try:
+                return kernel.run(run, store, self._say)
+            finally:
+                self._close_idle(list(self._by_file.values())[:-MAX_KERNELS])
+
+        return work
+
+    def draft_of(self, job: Job, store: Store) -> Result | None:
+        for kernel in self._by_file.values():
+            if (draft := kernel.draft) and kernel.job.key == job.key and store.holds(draft.ledger):
+                return draft
+        return None
+
+    def redirect(self, jobs: Collection[Job]) -> None:
+        wanted = {job.file: job for job in jobs if isinstance(job, Script)}
+        for file, kernel in self._by_file.items():
+            kernel.redirect(wanted.get(file))
+
+    def close(self) -> None:
+        """Forget every state and every draft."""
+        while self._by_file:
+            _, kernel = self._by_file.popitem()
+            kernel.kill()
+            with kernel.lock:
+                kernel.close()
+
+    def _close_idle(self, kernels: list[Kernel]) -> None:
+        for kernel in kernels:
+            if kernel.lock.acquire(blocking=False):
+                kernel.close()
+                kernel.lock.release()
+
+
+def _shared(old: Script, new: Script) -> int:
+    """How many cells from the top the two would run alike."""
+    if replace(old.task, cells=()) != replace(new.task, cells=()) or old.python != new.python:
+        return 0
+    pairs = zip(old.steps, new.steps, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _changed(ledger: Ledger, store: Store) -> str | None:
+    """A file that is not as the cells found it or left it."""
+    left = {Read("bytes", path): written.state for path, written in ledger.written.items()}
+    reads = (read for read, then in (ledger.reads | left).items() if store.peek(read) != then)
+    return next((read.path for read in reads), None if ledger.is_complete else "some file")

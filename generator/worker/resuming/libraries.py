@@ -1,0 +1,192 @@
+"""The state that libraries keep in compiled objects, and in their global settings."""
+
+from __future__ import annotations
+
+import functools
+import mmap
+import os
+import sys
+import types
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Unfaithful(Exception):
+    """The state can't be copied or put back. The message says why."""
+
+
+class Saved(NamedTuple):
+    parts: Sequence[object] = ()  # the objects that it holds, which are saved in their turn
+    steps: Sequence[Callable[[], object]] = ()  # these put it back
+    size: int = 0  # in bytes
+
+
+Saver = Callable[[Any, int], "Saved | None"]
+
+
+@functools.cache
+def library_saver(base: type) -> Saver | None:
+    """How to save an object of this compiled type, given the bytes that there is room for."""
+    package, name = base.__module__.partition(".")[0], base.__name__
+    ancestors = {each.__name__ for each in base.__mro__}
+    if package == "_random":
+        return lambda value, _: _setting(base.getstate(value), base.setstate, value)  # type: ignore[attr-defined]
+    if package == "numpy":
+        if "BitGenerator" in ancestors:
+            return lambda value, _: _setting(value.state, setattr, value, "state")
+        return NUMPY.get(name, _constant if "random" not in base.__module__ else None)
+    if package == "torch":
+        return TORCH.get(name.lstrip("_"))
+    if base.__module__ in ("pandas._libs.internals", "pandas._libs.arrays"):
+        return functools.partial(_public_fields, base)
+    return None
+
+
+def _constant(*_: object) -> Saved:
+    return Saved()
+
+
+def _setting(state: object, setter: Callable[..., object], *owner: object) -> Saved:
+    return Saved((), [functools.partial(setter, *owner, state)])
+
+
+def _array(array: Any, room: int) -> Saved | None:
+    """A view has only its shape to keep, as its memory is put back through the array it views."""
+    numpy = sys.modules["numpy"]
+    plain, layout = array.view(numpy.ndarray), (array.shape, array.strides, array.dtype)
+    is_writeable, is_view = array.flags.writeable, isinstance(array.base, numpy.ndarray)
+    if isinstance(array.base, mmap.mmap):
+        return None if is_writeable else Saved()  # putting it back would write the author's file
+    has_own_data = not is_view and (is_writeable or array.flags.owndata)
+    if has_own_data and array.nbytes > room:
+        raise Unfaithful("the variables are too large to copy")
+    data = plain.copy(order="K") if has_own_data else None
+
+    def restore() -> None:
+        if (array.shape, array.strides, array.dtype) != layout:
+            raise Unfaithful("a later cell reshaped an array in place")
+        if data is not None:
+            array.flags.writeable = True
+            numpy.copyto(array.view(numpy.ndarray), data)
+        if array.flags.writeable != is_writeable:
+            array.flags.writeable = is_writeable
+
+    parts = [array.base] * is_view
+    if data is not None and array.dtype.kind == "O":
+        parts += data.ravel().tolist()
+    return Saved(parts, [restore], 0 if data is None else data.nbytes)
+
+
+def _tensor(tensor: Any, room: int) -> Saved:
+    alias, history, is_leaf = tensor.data, tensor.grad_fn, tensor.is_leaf
+    gradient, needs_gradient = tensor.grad if is_leaf else None, tensor.requires_grad
+
+    def place(each: Any) -> object:
+        return each.data_ptr(), each.shape, each.stride(), each.dtype
+
+    def restore() -> None:
+        if tensor.grad_fn is not history:
+            raise Unfaithful("a later cell changed a tensor's history in place")
+        if place(tensor) != place(alias):
+            tensor.data = alias
+        if is_leaf:
+            tensor.requires_grad, tensor.grad = needs_gradient, gradient
+
+    return Saved([tensor.untyped_storage(), gradient], [restore])
+
+
+def _storage(storage: Any, room: int) -> Saved:
+    if storage.filename:
+        raise ValueError("putting it back would write the author's file")
+    if storage.nbytes() > room:
+        raise Unfaithful("the variables are too large to copy")
+    data = storage.clone() if storage.device.type == "cpu" else storage.cpu()
+    return Saved((), [lambda: storage.copy_(data)], storage.nbytes())
+
+
+def _public_fields(base: type, value: Any, _: int) -> Saved:
+    """pandas keeps a frame's columns in compiled blocks, whose fields Python can set."""
+    members = (each for kind in base.__mro__[:-1] for each in vars(kind).values())
+    names = [each.__name__ for each in members if isinstance(each, types.GetSetDescriptorType)]
+    before = {name: getattr(value, name, None) for name in names if name in PANDAS_FIELDS}
+
+    def restore() -> None:
+        for name, field in before.items():
+            if getattr(value, name, None) is not field:
+                setattr(value, name, field)
+
+    return Saved([field for name, field in before.items() if name != "refs"], [restore])
+
+
+PANDAS_FIELDS = (
+    *("axes", "blocks", "_blklocs", "_blknos", "_is_consolidated", "_known_consolidated"),
+    *("_mgr_locs", "_ndarray", "refs", "values"),
+)
+NUMPY: dict[str, Saver] = {
+    "ndarray": _array,
+    "Generator": lambda value, _: Saved([value.bit_generator]),
+    "RandomState": lambda value, _: _setting(value.get_state(legacy=False), value.set_state),
+}
+TORCH: dict[str, Saver] = {
+    "TensorBase": _tensor,
+    "StorageBase": _storage,
+    "Generator": lambda value, _: _setting(value.get_state(), value.set_state),
+    **dict.fromkeys(["device", "dtype", "layout", "memory_format"], _constant),
+}
+
+
+def _python_settings(_: object) -> Saved:
+    def restore_variables(variables: dict[str, str]) -> None:
+        os.environ.clear()
+        os.environ.update(variables)
+
+    steps = [
+        functools.partial(os.chdir, Path.cwd()),
+        functools.partial(restore_variables, os.environ.copy()),
+        functools.partial(vars(sys).update, stdout=sys.stdout, stderr=sys.stderr),
+        warnings._filters_mutated,  # type: ignore[attr-defined]
+    ]
+    return Saved([sys.path, sys.argv, warnings.filters], steps)
+
+
+def _numpy_settings(numpy: Any) -> Saved:
+    printing = functools.partial(numpy.set_printoptions, **numpy.get_printoptions())
+    return Saved((), [printing, functools.partial(numpy.seterr, **numpy.geterr())])
+
+
+def _torch_settings(torch: Any) -> Saved:
+    steps = [
+        functools.partial(torch.set_rng_state, torch.get_rng_state()),
+        functools.partial(torch.set_default_dtype, torch.get_default_dtype()),
+        functools.partial(torch.set_grad_enabled, torch.is_grad_enabled()),
+        functools.partial(torch.set_num_threads, torch.get_num_threads()),
+    ]
+    if torch.cuda.is_initialized():
+        steps.append(
+            functools.partial(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
+        )
+    return Saved([torch._tensor_str.PRINT_OPTS], steps)
+
+
+# By module: the global generators, styles and options that a cell may change.
+SETTINGS: dict[str, Callable[[Any], Saved]] = {
+    "sys": _python_settings,
+    "random": lambda random: _setting(random.getstate(), random.setstate),
+    "logging": lambda logging: Saved([logging.root]),
+    "decimal": lambda m: _setting(m.getcontext().copy(), lambda then: m.setcontext(then.copy())),
+    "numpy": _numpy_settings,
+    "numpy.random": lambda random: _setting(random.get_state(), random.set_state),
+    "pandas": lambda pandas: Saved([pandas._config.config._global_config]),
+    "sklearn": lambda sklearn: Saved(
+        (), [functools.partial(sklearn.set_config, **sklearn.get_config())]
+    ),
+    "matplotlib": lambda mpl: Saved([mpl.rcParams, mpl.colors.get_named_colors_mapping()]),
+    "matplotlib._pylab_helpers": lambda helpers: Saved([helpers.Gcf.figs]),  # the open figures
+    "plotly.io._templates": lambda m: _setting(
+        m.templates.default, setattr, m.templates, "default"
+    ),
+    "torch": _torch_settings,
+}
+KEEP_HIDDEN_STATE = ("keras", "tensorflow")  # such as their generators, and the names of layers
