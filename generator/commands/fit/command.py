@@ -145,6 +145,7 @@ def fit(
     from generator.commands.fit.regress import analysed, report
 
     settings = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
+    settings = {key: value for key, value in settings.items() if value}
     table, result = analysed(data, y, x, ignore, settings, seed)
     report(table, result, predict, rows, plot, as_json)
 

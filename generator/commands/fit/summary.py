@@ -7,6 +7,7 @@ from typing import Any
 from generator.commands.terminal import print_table, print_text
 from generator.data.table import Columns, describe
 from generator.data.table.description import counted, some
+from generator.experiments._tabular.tables import coefficients_table
 from generator.experiments.polynomial import analysis_tables
 from generator.experiments.polynomial.analysis import Analysis
 from generator.experiments.regression import tabulate
@@ -28,7 +29,7 @@ def print_fit(table: Columns, result: Analysis | Regression) -> None:
     print_text("\n".join(["", *_verdict(result), ""]))
     if isinstance(result, Analysis):
         print_text("\n".join([*_equation(result), ""]))
-    print_table(analysis_tables.coefficients_table(result))
+    print_table(coefficients_table(result))
     if notes := [*_on_intervals(result), *_on_columns(result)]:
         print_text("\n".join(["", *notes]))
 

@@ -8,8 +8,8 @@ from typing import Any
 from generator.data.streams import stream
 from generator.data.table import Columns
 from generator.errors import ReportError
-from generator.experiments.polynomial.cloud import Cloud, cloud_of
-from generator.experiments.polynomial.comparison import (
+from generator.experiments._tabular.cloud import Cloud, cloud_of
+from generator.experiments._tabular.comparison import (
     DATASET,
     Comparison,
     FileFit,
@@ -18,9 +18,10 @@ from generator.experiments.polynomial.comparison import (
     power_name,
     r_squared_of,
 )
+from generator.experiments._tabular.settings import MAX_LISTED_ROWS
+from generator.experiments._tabular.variables import Variable, check_rows, feature_of, target_of
 from generator.experiments.polynomial.equation import Equation, equation_of
-from generator.experiments.polynomial.params import MAX_LISTED_ROWS, Params
-from generator.experiments.polynomial.variables import Variable, check_rows, feature_of, target_of
+from generator.experiments.polynomial.params import Params
 from generator.learning.arrays import Floats
 from generator.learning.design import count_distinct
 from generator.learning.folds import shuffled_folds

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from generator.experiments.polynomial.analysis import Analysis
-from generator.experiments.polynomial.cloud import Cloud
-from generator.experiments.polynomial.comparison_figures import (
+from generator.experiments._tabular.cloud import Cloud
+from generator.experiments._tabular.panels import (
     fit_title,
     frame_errors,
     frame_residuals,
@@ -17,8 +16,9 @@ from generator.experiments.polynomial.comparison_figures import (
     on_scale,
     scatter,
 )
+from generator.experiments._tabular.variables import Variable
+from generator.experiments.polynomial.analysis import Analysis
 from generator.experiments.polynomial.drawing import degree_panel, draw_fit
-from generator.experiments.polynomial.variables import Variable
 from generator.figures.style import GUIDE, PURPLE, SERIES, Style
 from generator.learning.polynomial import Polynomial
 from generator.learning.uncertainty import Uncertainty

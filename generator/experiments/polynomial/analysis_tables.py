@@ -1,14 +1,11 @@
 """The sweep in brief, and the chosen fit's coefficients."""
 
-import math
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
-from generator.exhibits import Cell, Column, Table
+from generator.exhibits import Table
+from generator.experiments._tabular.tables import coefficients_table, leading_fits, table_of_errors
 from generator.experiments.polynomial.analysis import Analysis
-from generator.experiments.polynomial.comparison import Comparison, FileFit
 from generator.experiments.polynomial.labels import least_norm_mark, least_norm_note
-from generator.text import brief, say
 
 
 def tables(result: Analysis) -> Iterator[tuple[str, Table]]:
@@ -20,61 +17,3 @@ def errors_table(result: Analysis) -> Table:
     fits = leading_fits(result)
     names = [f"{fit.degree} {least_norm_mark(fit)}".strip() for fit in fits]
     return table_of_errors(result, fits, names, least_norm_note(fits))
-
-
-def leading_fits(result: Comparison[FileFit]) -> list[FileFit]:
-    """Each degree at its best λ, or every λ if there is one degree. The chosen fit always shows."""
-
-    def is_shown(fit: FileFit) -> bool:
-        rivals = [other for other in result.fits if other.degree == fit.degree]
-        leader = min(rivals, key=lambda other: max(other.cv_mean, result.negligible_mse))
-        return len(rivals) == len(result.fits) or fit in (leader, result.best, result.recommended)
-
-    return list(filter(is_shown, result.fits))
-
-
-def table_of_errors(
-    result: Comparison[FileFit], fits: Sequence[FileFit], names: Sequence[str], note: str = ""
-) -> Table:
-    zero, validation = result.negligible_mse, say("Cross-validation")
-    columns: list[str | Column] = [
-        say("Degree"),
-        "λ",
-        Column(say("Training error"), shade=True, digits=4, zero=zero),
-        Column(say("Error"), validation, shade=True, digits=4, zero=zero),
-        Column(say("Standard error"), validation, digits=2, zero=zero),
-        say("Verdict"),
-    ]
-    verdicts = {result.best: say("lowest error"), result.recommended: say("chosen")}
-    rows: list[list[Cell]] = [
-        [
-            name,
-            brief(fit.lambda_),
-            fit.train_mse,
-            fit.cv_mean,
-            fit.cv_standard_error,
-            verdicts.get(fit, ""),
-        ]
-        for name, fit in zip(names, fits, strict=True)
-    ]
-    return Table(columns, rows, note)
-
-
-def coefficients_table(result: Comparison[FileFit]) -> Table:
-    precise = partial(Column, digits=_digits(result), in_full=True)
-    columns: list[str | Column] = [say("Term"), precise(say("Coefficient"))]
-    if result.has_intervals:
-        ends = [precise(end, say("95% interval")) for end in (say("Lower"), say("Upper"))]
-        columns += [Column(say("Standard error"), in_full=True), *ends]
-    rows: list[list[Cell]] = [
-        [one.term, one.coefficient, one.standard_error, one.low, one.high]
-        for one in result.estimates
-    ]
-    return Table(columns, [row[: len(columns)] for row in rows])
-
-
-def _digits(result: Comparison[FileFit]) -> int:
-    """Enough that the ends of the narrowest interval differ."""
-    ratios = [abs(e.coefficient) / e.standard_error for e in result.estimates if e.standard_error]
-    sharpest = max(filter(math.isfinite, ratios), default=0) if result.has_intervals else 0
-    return min(10, 2 + math.floor(math.log10(max(sharpest, 1e3))))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from generator.experiments.polynomial.comparison import power_name
+from generator.experiments._tabular.comparison import power_name
 from generator.learning.arrays import Floats
 from generator.learning.polynomial import Polynomial
 from generator.text import brief, say

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from generator.exhibits import Control, Explorer, State
-from generator.experiments.polynomial.drawing import Limits, degree_panel, limits
+from generator.experiments._tabular.cloud import Limits, limits
+from generator.experiments.polynomial.drawing import degree_panel
 from generator.experiments.polynomial.labels import lambda_label
 from generator.experiments.polynomial.params import Exploring
 from generator.experiments.polynomial.simulation import ZERO, Simulation

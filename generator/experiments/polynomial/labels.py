@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from generator.experiments.polynomial.fits import Scores
+from generator.experiments._tabular.scores import Scores
 from generator.experiments.polynomial.params import Params
 from generator.text import brief, say
 

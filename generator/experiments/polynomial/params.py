@@ -7,9 +7,9 @@ from msgspec import Meta, field
 
 from generator.data.sources import SOURCES, Source, SourceName
 from generator.data.table import TableFile
+from generator.experiments._tabular.settings import MAX_LISTED_ROWS, Penalty
 from generator.params import Degree, NonNegative, Settings
 
-MAX_LISTED_ROWS = 10_000
 MAX_PANELS = 48
 MAX_STATES = 2000
 MAX_PERIODS = 10  # of the sine: Source.true_error resolves no more
@@ -17,7 +17,6 @@ MAX_PERIODS = 10  # of the sine: Source.true_error resolves no more
 Size = Annotated[int, Meta(ge=2, le=MAX_LISTED_ROWS)]
 Sizes = Annotated[tuple[Size, ...], Meta(min_length=1, max_length=8)]
 End = Annotated[float, Meta(ge=-1000, le=1000)]
-Penalty = Annotated[float, Meta(ge=0, le=1e30)]
 
 
 class DataFile(TableFile, frozen=True):
@@ -54,7 +53,7 @@ class Params(Settings, frozen=True):
     data: DataFile | None = None
 
     # The fits: every degree with every λ.
-    degrees: tuple[Degree, ...] = ()
+    degrees: Annotated[tuple[Degree, ...], Meta(min_length=1)] = ()
     lambdas: Annotated[tuple[Penalty, ...], Meta(max_length=30)] = ()
     divide_lambdas_by_m: bool = False
     penalise_intercept: bool = False

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from generator.data.sources import Source
 from generator.data.streams import stream
 from generator.experiments._folds import fold_numbers
-from generator.experiments.polynomial.fits import Fit
+from generator.experiments._tabular.scores import Scores
 from generator.experiments.polynomial.params import Params
 from generator.learning import normal_equation
 from generator.learning.arrays import Floats, Indices
@@ -34,9 +34,10 @@ class LiteralSolution:
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedFit(Fit):
+class SimulatedFit(Scores):
     """Its `cv_mse` is over contiguous folds."""
 
+    model: Polynomial = field(repr=False)
     m: int
     lambda_setting: float  # as written in `lambdas`, before any division by m
     weight_norm: float

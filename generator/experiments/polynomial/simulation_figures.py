@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from generator.data.sources import Source
-from generator.experiments.polynomial.drawing import Limits, dots, draw_fit, limits
+from generator.experiments._tabular.cloud import Limits, dots, limits
+from generator.experiments.polynomial.drawing import draw_fit
 from generator.experiments.polynomial.labels import fit_labels
 from generator.experiments.polynomial.simulation import Simulation
 from generator.figures.style import DATA, TRUTH, canvas

@@ -10,10 +10,10 @@ import numpy as np
 from generator.data.streams import stream
 from generator.data.table import Columns, label
 from generator.errors import ReportError
-from generator.experiments.polynomial.cloud import cloud_of
-from generator.experiments.polynomial.comparison import DATASET, estimates_of, r_squared_of
-from generator.experiments.polynomial.params import MAX_LISTED_ROWS
-from generator.experiments.polynomial.variables import check_rows, target_of
+from generator.experiments._tabular.cloud import cloud_of
+from generator.experiments._tabular.comparison import DATASET, estimates_of, r_squared_of
+from generator.experiments._tabular.settings import MAX_LISTED_ROWS
+from generator.experiments._tabular.variables import check_rows, target_of
 from generator.experiments.regression.features import described, encoded, term_names
 from generator.experiments.regression.params import Params
 from generator.experiments.regression.result import AdditiveFit, Cost, Regression, Unused

@@ -7,8 +7,8 @@ import numpy as np
 
 from generator.data.table import UNSEEN, Column, Columns, label
 from generator.errors import ReportError
-from generator.experiments.polynomial.comparison import power_name
-from generator.experiments.polynomial.variables import Variable, feature_of
+from generator.experiments._tabular.comparison import power_name
+from generator.experiments._tabular.variables import Variable, feature_of
 from generator.learning.design import Design, Feature
 from generator.text import named
 

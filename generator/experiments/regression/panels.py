@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from generator.experiments.polynomial.comparison_figures import (
+from generator.experiments._tabular.cloud import limits
+from generator.experiments._tabular.panels import (
     fit_title,
     frame_errors,
     frame_residuals,
@@ -16,7 +17,6 @@ from generator.experiments.polynomial.comparison_figures import (
     scatter,
     shortened,
 )
-from generator.experiments.polynomial.drawing import limits
 from generator.experiments.regression.result import Regression
 from generator.figures.style import FIT, GUIDE, MUTED, RED, SERIES, Style, canvas
 from generator.text import brief, say

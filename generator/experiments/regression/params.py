@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from generator.data.table import TableFile
-from generator.experiments.polynomial.params import Penalty
+from generator.experiments._tabular.settings import Penalty
 from generator.params import Settings
 
 MAX_DEGREE = 10  # beyond it, plain powers are too nearly parallel

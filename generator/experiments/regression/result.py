@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from generator.experiments.polynomial.cloud import Cloud
-from generator.experiments.polynomial.comparison import Comparison, FileFit, Predictions
-from generator.experiments.polynomial.variables import Variable
+from generator.experiments._tabular.cloud import Cloud
+from generator.experiments._tabular.comparison import Comparison, FileFit, Predictions
+from generator.experiments._tabular.variables import Variable
 from generator.experiments.regression.features import Categories, encoded
 from generator.learning.additive import Additive
 from generator.learning.design import Feature

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from generator.exhibits import Cell, Column, Table
-from generator.experiments.polynomial.analysis_tables import (
+from generator.experiments._tabular.tables import (
     coefficients_table,
     leading_fits,
     table_of_errors,

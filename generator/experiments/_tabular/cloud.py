@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from generator.experiments.polynomial.drawing import dots, limits
-from generator.figures.style import INK
+from generator.figures.style import DATA, INK, Style
 from generator.learning.arrays import Floats, Indices
 from generator.text import say
 
@@ -19,6 +18,23 @@ MAX_DOTS = 2000
 COLUMNS, ROWS = 64, 44  # about square on a panel
 TINTS = 6
 BLOCK = 100_000
+
+Limits = tuple[float, float]
+
+
+def limits(values: Floats, margin: float) -> Limits:
+    """The range of the values, widened at each end by a share of itself."""
+    low, high = float(values.min()), float(values.max())
+    width = max(high - low, 1e-12 * abs(high)) if high > low else abs(high) or 1
+    return low - margin * width, high + margin * width
+
+
+def dots(count: int) -> Style:
+    """Smaller points where there are many, so that they don't hide the curves."""
+    if count <= 40:
+        return DATA
+    size = 5.5 if count <= 100 else 4.5 if count <= 400 else 3.5
+    return DATA | {"markersize": size, "mew": 0, "alpha": 0.65, "zorder": 1.9}
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from generator.experiments.polynomial.fits import Scores
-from generator.experiments.polynomial.variables import Variable
+from generator.experiments._tabular.scores import Scores
+from generator.experiments._tabular.variables import Variable
 from generator.learning.arrays import Floats
 from generator.learning.uncertainty import Uncertainty
 from generator.text import SUPERSCRIPTS, say

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from generator.experiments.polynomial.cloud import Cloud, draw_cloud
-from generator.experiments.polynomial.comparison import Comparison, FileFit
-from generator.experiments.polynomial.drawing import limits
+from generator.experiments._tabular.cloud import Cloud, draw_cloud, limits
+from generator.experiments._tabular.comparison import Comparison, FileFit
 from generator.figures.style import CHOSEN, FIT, GUIDE, canvas
 from generator.learning.arrays import Floats
 from generator.text import brief, named, say, spoken

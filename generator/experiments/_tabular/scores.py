@@ -1,10 +1,9 @@
 """One fit, as results.json reports it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 from generator.learning.arrays import Floats
-from generator.learning.polynomial import Polynomial
 from generator.learning.selection import Trial
 
 
@@ -37,8 +36,3 @@ class Scores:
             least_norm_folds=trial.least_norm_folds,
             **more | {"model": trial.model},
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Fit(Scores):
-    model: Polynomial = field(repr=False)

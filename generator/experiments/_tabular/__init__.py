@@ -1,0 +1,1 @@
+"""What the kinds that fit a user's table share: `polynomial`, `regression` and `classification`."""
