@@ -49,6 +49,11 @@ class Additive:
     def standard_errors(self) -> Floats | None:
         return self.uncertainty.standard_errors(self.design.to_raw()) if self.uncertainty else None
 
+    def effect(self, column: int, values: Feature) -> Floats:
+        """fⱼ: what these values of one column add to the prediction, up to a constant."""
+        matrix = self.design.of_column(column)([values], slice(None))
+        return matrix[:, 1:] @ self.weights[self.design.places(column)]
+
     def prediction_margins(self, columns: Sequence[Feature]) -> Floats | None:
         """Half the width of each 95% prediction interval."""
         if self.uncertainty is None:

@@ -57,6 +57,11 @@ class Design:
         terms = [term for term in self.terms if term.power <= degree]
         return Design(terms, self.centres, self.scales)
 
+    def of_column(self, column: int) -> Design:
+        """The design that this column would have by itself."""
+        terms = [term._replace(column=0) for term in self.terms if term.column == column]
+        return Design(terms, self.centres[[column]], self.scales[[column]])
+
     def __call__(self, columns: Sequence[Feature], rows: Indices | slice, spare: int = 0) -> Floats:
         """The design matrix of these rows, with `spare` columns on its right for the caller."""
         values = [column[rows] for column in columns]
@@ -78,9 +83,9 @@ class Design:
         """Where a column's terms stand in the matrix."""
         return [place for place, term in enumerate(self.terms, 1) if term.column == column]
 
-    def to_raw(self) -> Floats:
-        """The matrix that turns weights into coefficients on the raw columns."""
-        return self._substitution(-self.centres / self.scales, 1 / self.scales)
+    def to_raw(self, origins: Floats | int = 0) -> Floats:
+        """The matrix that turns weights into coefficients on the raw columns, less `origins`."""
+        return self._substitution((origins - self.centres) / self.scales, 1 / self.scales)
 
     def recentred(self, means: Floats) -> Floats:
         """M such that `matrix @ M` has powers of t − mean(t), given the means of its columns."""

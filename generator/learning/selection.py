@@ -82,6 +82,8 @@ def mean(errors: Floats) -> float:
 def standard_error(errors: Floats) -> float:
     if np.isinf(errors).any():
         return math.inf
+    if len(errors) == 1:
+        return 0.0  # a single forecast shows no spread
     return math.hypot(*(errors - mean(errors))) / math.sqrt(len(errors) * (len(errors) - 1))
 
 

@@ -44,9 +44,7 @@ def test_it_predicts_for_every_row_in_order(wine):
     answers = pd.read_csv("answers.csv", dtype=str)
     assert answers.columns.tolist() == ["id", "target"]
     assert answers["id"].tolist() == wine.index.tolist()
-    assert answers["target"].isna().tolist() == (wine.index == "0010").tolist()
+    assert answers["target"].notna().all()
     assert (answers["target"] == wine["target"].to_numpy()).sum() >= 16
-    assert (
-        "Left 1 row empty" in output
-        and "category of cellar, taken as the commonest: 1 row" in output
-    )
+    assert "despite a missing value: 1 row, lacking hue (1)" in output
+    assert "category of cellar that the table never had: 1 row" in output

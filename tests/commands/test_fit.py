@@ -104,7 +104,7 @@ def test_lambda_acts_on_x_mapped_to_plus_or_minus_one_and_spares_the_intercept()
     ids=["years", "Unix times", "nanometres", "reversed", "dates"],
 )
 def test_the_origin_and_units_of_x_change_nothing(x):
-    plain, moved = numbers(table()), numbers(table(x))
+    plain, moved = numbers(table()), numbers(table(x), "--group", "")
     assert_allclose(errors(moved), errors(plain), rtol=1e-8)
     for key in "degree", "lambda":
         assert moved["recommended"][key] == plain["recommended"][key]
@@ -215,7 +215,7 @@ def test_data_without_an_answer_says_why(x, y, message):
 def test_rows_with_an_empty_cell_are_counted():
     output = fit(table([1, 2, "", 4, 5], [1, "", 3, 4, 6]))
     assert "3 rows, 3 shuffled folds" in output
-    assert "Left out 2 rows" in output
+    assert "Left out 2 of 5 rows" in output
 
 
 def test_predictions_say_when_they_extrapolate():

@@ -112,11 +112,11 @@ def test_a_curve_is_found_and_every_fit_names_its_terms():
     assert result["costs"][0]["name"] == "area"
 
 
-def test_a_penalised_fit_claims_no_intervals():
+def test_a_penalised_fit_has_intervals_only_for_its_predictions():
     output, found = predicted(houses(), houses(4), "--degree", 1, "--lambda", 5)
     assert "This fit is penalised" in output
     assert "95%" not in output
-    assert list(found) == ["id", "price", "extrapolates", "new_category"]
+    assert list(found) == ["id", "price", "price_low", "price_high", "extrapolates", "new_category"]
 
 
 @pytest.mark.parametrize("options", [(), ("--degree", 1, "--lambda", 3)])
@@ -158,19 +158,22 @@ def test_each_row_of_a_file_gets_its_prediction_in_order():
     theirs = smf.ols(FORMULA, houses()).fit().get_prediction(new.dropna().replace("Moon", "Centre"))
     expected = theirs.summary_frame()[["mean", "obs_ci_lower", "obs_ci_upper"]]
     assert found.id.tolist() == ["e", "007", "c", "b", "a"]
-    assert found.iloc[1, 1:].isna().all()
-    assert_allclose(found.dropna()[["price", "price_low", "price_high"]], expected)
-    assert found.dropna().extrapolates.tolist() == [False, False, True, False]
-    assert found.dropna().new_category.tolist() == [False, True, False, False]
-    assert "Left 1 row empty for a missing value: area (1)." in output
-    assert "new category of district, taken as the commonest: 1 row." in output
+    complete, widths = found.drop(1), found.price_high - found.price_low
+    assert_allclose(complete[["price", "price_low", "price_high"]], expected)
+    assert complete.extrapolates.tolist() == [False, False, True, False]
+    assert complete.new_category.tolist() == [False, True, False, False]
+    filled = new.fillna({"area": houses().area.mean()})[1:2]
+    assert found.price[1] == pytest.approx(smf.ols(FORMULA, houses()).fit().predict(filled)[1])
+    assert widths[1] > 5 * widths[0]  # area says most of what there is to say
+    assert "Predicted despite a missing value: 1 row, lacking area (1)." in output
+    assert "a category of district that the table never had: 1 row." in output
 
 
 @pytest.mark.parametrize("x", [("--x", "area"), ()])
-def test_a_file_with_no_complete_row_gets_empty_answers(x):
+def test_a_file_with_no_complete_row_still_gets_answers(x):
     _, found = predicted(houses(), houses(3).assign(area=np.nan), *x)
     assert found.id.tolist() == [1, 2, 3]
-    assert found.price.isna().all()
+    assert found.price.between(houses().price.min(), houses().price.max()).all()
 
 
 def test_one_column_predicts_a_file_too():

@@ -15,6 +15,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from generator.errors import ReportError
 from generator.experiments import classification
+from generator.experiments._tabular.panels import shortened
 from generator.learning.classifiers import SeparateCovariance
 from generator.pipeline.build import build
 from generator.project.inputs import Inputs
@@ -249,3 +250,23 @@ def test_a_huge_table_trains_on_a_sample_and_is_scored_in_full(run, monkeypatch)
     assert (result.train_rows, score.confusion.sum()) == (111, 39)
     assert 30 * score.train_accuracy == pytest.approx(round(30 * score.train_accuracy))
     assert score.accuracy > 0.8
+
+
+def test_rows_of_text_alone_are_drawn_side_by_side_in_their_shares(run):
+    table = {"sex": [*"fm"] * 100, "deck": [*"aabb"] * 50, "kind": [*"yyyyn"] * 40}
+    result = run(table, features=[])
+    axes = dict(classification.figures(result))["gaussians"]
+    no, yes = (line.get_xydata() for line in axes.lines[:2])
+    assert (len(no), len(yes)) == (30, 120)
+    for corner in np.unique(yes.round(), axis=0):
+        first, second = (own[(own.round() == corner).all(axis=1), 0] for own in (no, yes))
+        assert first.max() < second.min()
+        assert np.ptp(second) / np.ptp(first) > 2
+
+
+@pytest.mark.parametrize("name", ["n" * 65, "名" * 30])
+def test_long_names_are_cut_to_fit_a_panel(run, name):
+    result = run({name: IRIS["a"], "b": IRIS["b"], "kind": IRIS["kind"]}, features=[])
+    label = spoken(dict(classification.figures(result))["gaussians"].get_xlabel())
+    assert label.endswith("…") and len(label.encode("big5")) <= 33
+    assert spoken(shortened(f"{name} = yes")).endswith("… = yes")

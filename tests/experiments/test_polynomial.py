@@ -10,8 +10,8 @@ from support import ROOT
 
 from generator.commands.scaffold.table_chapter import add_table
 from generator.errors import ReportError
-from generator.experiments.polynomial import Params, run
 from generator.experiments._tabular.cloud import cloud_of
+from generator.experiments.polynomial import Params, run
 from generator.project.settings import convert
 
 SINE = {"source": "sine"}

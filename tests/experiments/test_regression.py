@@ -6,8 +6,12 @@ import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, snapshot
+
+from generator.experiments import regression
+from generator.project.settings import convert
 
 RNG = np.random.default_rng(0)
 AREA = RNG.uniform(30, 150, 40).round(5)
@@ -102,7 +106,7 @@ def test_the_settings_choose_the_columns(draft):
         [means["Centre"], means["Hills"] - means["Centre"], means["Port"] - means["Centre"]]
     )
     draft.edit("one/chapter.toml", 'x = ["district"]', 'ignore = ["district"]')
-    assert "Columns not used: district." in words(draft, "en")
+    assert "Columns not used: district (ignored)." in words(draft, "en")
 
 
 @pytest.mark.parametrize(("starter", "data"), BOTH)
@@ -110,3 +114,44 @@ def test_a_constant_is_not_said_to_be_shrunk(draft, starter, data):
     english = words(chapter(draft, starter, HOUSES, data, "lambdas = [5]\ndegrees = [0]"), "en")
     assert "degree 0" in english
     assert "shrunk" not in english
+
+
+def test_the_chapter_says_what_it_went_without_and_what_decides_it(draft):
+    area = ["", "", *AREA[2:-1], -999]
+    columns = {"patient_id": np.arange(40) // 2, "note": "x" * 40} | HOUSES | {"area": area}
+    chapter(draft, "regression", columns, 'y = "price"')
+    english, chinese = words(draft, "en"), words(draft, "zh-Hant")
+    for sentence in [
+        "Left out: 2 of the 40 rows, for a missing value in area (2).",
+        "Columns not used: patient_id (an identifier), note (a constant).",
+        "In row 41, area is −999, which may mark a missing value.",
+        "Rows with the same patient_id stay on one side",
+        "The effect of each column",
+    ]:
+        assert sentence in english
+    assert "第 41 列的 area 是 −999" in chinese
+
+
+def test_a_chapter_on_dates_speaks_of_forecasts(draft):
+    days = np.datetime64("2026-01-01") + np.arange(40)
+    chapter(draft, "data", {"day": days, "price": PRICE.cumsum()}, "")
+    assert "repeating the last value misses by" in words(draft, "en")
+    assert "shuffled into" not in words(draft, "en")
+    assert "沿用最後一個值" in words(draft, "zh-Hant")
+
+
+def test_each_curve_is_its_columns_whole_effect(tmp_path):
+    year = np.resize(np.arange(1970.0, 1983), 40)
+    frame = pd.DataFrame(HOUSES | {"year": year, "price": AREA + (year - 1976) ** 3})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    params = convert({"data": {"file": "t.csv", "y": "price"}}, regression.Params, tmp_path)
+    x, y = dict(regression.figures(regression.run(params, 0)))["effect-1"].lines[-1].get_data()
+    assert y == pytest.approx((x - 1976) ** 3 + AREA.mean())
+
+
+@pytest.mark.parametrize("data", ['source = "sine"', 'data.file = "t.csv"'])
+def test_an_empty_list_of_degrees_is_blamed_on_the_setting(draft, data):
+    draft.write("one/t.csv", "x,y\n1,2\n2,3\n3,5\n")
+    draft.write("one/chapter.toml", f'experiment = "polynomial"\ndegrees = []\n{data}')
+    message = draft.error("![A fit.](figure:fit-*)\nA fit.")
+    assert message.startswith("one/chapter.toml:2") and "degrees" in message

@@ -1,18 +1,21 @@
-"""`fitbook fit --class`: compare the classifiers, and predict with the chosen one."""
-
-from collections.abc import Mapping, Sequence
-from typing import Any
+"""`fitbook fit --class`: compare the classifiers, and predict."""
 
 import click
+from msgspec.structs import asdict
 
 from generator.commands.fit import rows as fit_rows
+from generator.commands.fit.kinds import Question
+from generator.commands.fit.summary import on_wild_rows
 from generator.commands.terminal import print_table, print_text
 from generator.data.table import describe, read_inputs
 from generator.data.table.description import counted
-from generator.experiments.classification import Params, prediction
+from generator.experiments._tabular.remarks import wild_rows
+from generator.experiments.classification import Params
 from generator.experiments.classification.compute import analyse
 from generator.experiments.classification.dataset import Dataset, load
+from generator.experiments.classification.prediction import predict
 from generator.experiments.classification.result import MODEL_NAMES, Result
+from generator.experiments.classification.settings import DataFile
 from generator.experiments.classification.tabulate import choice_table, interval_text
 from generator.project.results import plain, to_json
 from generator.project.settings import convert
@@ -20,37 +23,33 @@ from generator.text import percent
 
 
 def classify(
-    data: Mapping[str, Any],
-    label: str,
-    features: Sequence[str],
-    ignore: Sequence[str],
-    *,
-    folds: int,
-    seed: int,
-    rows: fit_rows.Request | None,
-    as_json: bool,
+    question: Question, folds: int, seed: int, *, rows: fit_rows.Request | None, as_json: bool
 ) -> None:
-    settings = {"class_column": label, "features": features, "folds": folds}
-    params = convert(settings | {"data": {**data, "ignore": ignore}}, Params)
-    dataset = load(params, seed)
-    inputs = read_inputs(rows.file, dataset.table) if rows else None
-    result = analyse(params, dataset, seed)
-    written = None
-    if rows and inputs:
-        answers = prediction.predict(result.chosen, dataset, inputs, seed)
-        written = fit_rows.write_answers(rows, dataset.table, inputs, answers, {})
+    data = DataFile(**asdict(question.source), ignore=tuple(question.ignore))
+    settings = {"class_column": question.label, "features": question.x, "folds": folds}
+    params = convert(settings | {"data": data}, Params)
+    whole = question.read(gaps=True) if rows else None
+    inputs = read_inputs(rows.file, whole) if rows and whole else None
+    if rows and whole and inputs and fit_rows.are_too_gappy(whole):
+        answers = predict("logistic", whole, inputs, folds, seed)
+        fit_rows.print_alone(fit_rows.write_answers(rows, whole, inputs, answers), as_json)
+        return
+    dataset = load(params, seed, rows.file if rows else None)
+    result, written = analyse(params, dataset, seed), None
+    if rows and whole and inputs:
+        answers = predict(result.chosen, whole, inputs, folds, seed)
+        written = fit_rows.write_answers(rows, whole, inputs, answers)
     if as_json:
         asked = {"predicted": plain(written)} if written else {}
         click.echo(to_json(plain(result) | asked), nl=False)
         return
     _print_comparison(result, dataset)
     if written:
-        refit = "\nTo predict, that model was fitted again on the training and test rows together."
-        print_text("\n".join([refit, *fit_rows.summary(written)]))
+        fit_rows.print_summary(written)
 
 
 def _print_comparison(result: Result, data: Dataset) -> None:
-    print_text(describe(data.table))
+    print_text("\n".join([describe(data.table), *on_wild_rows(wild_rows(data.table))]))
     print_text(
         f"\nTrained on {counted(result.train_rows, 'row')} and tested on {result.test_rows:,}. "
         f"Cross-validated on {result.direct_rows:,} training rows, in {result.folds} folds.\n"

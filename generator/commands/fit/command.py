@@ -28,6 +28,20 @@ def table_options(command: Command) -> Command:
         columns("--ignore", help="A column not to predict from."),
         click.option("--class", "label", metavar="COLUMN", help="The class to predict, not a --y."),
         columns("--feature", "features", help="The same as --x, for --class."),
+        columns("--category", "categories", help="A column whose numbers are only labels."),
+        click.option(
+            "--group",
+            metavar="COLUMN",
+            help='Keep rows that agree in it on one side of every split. "" shuffles every row.',
+        ),
+        click.option(
+            "--degree",
+            "degrees",
+            type=click.IntRange(0, 30),
+            multiple=True,
+            metavar="N",
+            help="Try only this degree, at λ = 0 unless --lambda is given. Repeatable.",
+        ),
         click.option(
             "--missing",
             metavar="MARK",
@@ -58,14 +72,6 @@ def table_options(command: Command) -> Command:
 @click.argument("file", type=EXISTING_FILE)
 @table_options
 @click.option(
-    "--degree",
-    "degrees",
-    type=click.IntRange(0, 30),
-    multiple=True,
-    metavar="N",
-    help="Try only this degree, at λ = 0 unless --lambda is given. Repeatable.",
-)
-@click.option(
     "--lambda",
     "lambdas",
     type=click.FloatRange(0, 1e30),
@@ -78,7 +84,7 @@ def table_options(command: Command) -> Command:
     type=click.IntRange(2, 20),
     default=5,
     show_default=True,
-    help="The number of shuffled folds.",
+    help="The number of folds.",
 )
 @click.option("--seed", type=click.IntRange(0), default=0, help="Shuffles the folds.")
 @click.option(
@@ -94,12 +100,6 @@ def table_options(command: Command) -> Command:
 @click.option("--plot", type=NEW_FILE, help="Draw the fit into a .png, .svg or .pdf file.")
 @click.option("--json", "as_json", is_flag=True, help="Print every number as JSON, and no more.")
 def fit(
-    file: Path,
-    y: str | None,
-    x: tuple[str, ...],
-    ignore: tuple[str, ...],
-    label: str | None,
-    features: tuple[str, ...],
     degrees: tuple[int, ...],
     lambdas: tuple[float, ...],
     folds: int,
@@ -109,15 +109,18 @@ def fit(
     bare: bool,
     plot: Path | None,
     as_json: bool,
-    **reading: Any,
+    **options: Any,
 ) -> None:
     """Predict one column of FILE from the others, with a model chosen by cross-validation.
 
     For --y, it tries polynomials of several degrees and a range of λ, and recommends the lowest
     degree, then the least λ, within one standard error of the lowest error. For --class, it
-    compares classifiers. FILE is CSV, TSV or xlsx; if it has two columns, they need no names.
+    compares classifiers. To predict for another file, it also tries boosted trees.
+
+    FILE is CSV, TSV or xlsx; if it has two columns, they need no names.
     """
-    inputs = _file_to_predict(predict, out, values_allowed=label is None)
+    file, is_class = options["file"], options["label"] is not None
+    inputs = _file_to_predict(predict, out, values_allowed=not is_class)
     if plot:
         _check_output("--plot", plot, [file, inputs])
         if plot.suffix.lower() not in PICTURES:
@@ -129,25 +132,22 @@ def fit(
             raise click.BadParameter("Predictions are written as CSV.", param_hint="--out")
     elif bare:
         raise click.UsageError("--bare goes with --predict FILE --out FILE.")
+    if is_class and (options["y"] is not None or degrees or lambdas or plot):
+        raise click.UsageError("--y, --degree, --lambda and --plot don't go with --class.")
+    from generator.commands.fit.kinds import Question
     from generator.commands.fit.rows import Request
 
-    rows = Request(inputs, out, bare) if inputs and out else None
-    data, x = {"file": file, **reading}, (*x, *features)
-    if label is not None:
-        if y is not None or degrees or lambdas or plot:
-            raise click.UsageError("--y, --degree, --lambda and --plot don't go with --class.")
+    question, rows = Question.of(options), Request(inputs, out, bare) if inputs and out else None
+    if is_class:
         from generator.commands.fit.classify import classify
 
-        classify(data, label, x, ignore, folds=folds, seed=seed, rows=rows, as_json=as_json)
+        classify(question, folds, seed, rows=rows, as_json=as_json)
         return
-    if y is None and (len(x) > 1 or ignore):
-        raise click.UsageError("Name the column to predict, with --y or --class.")
-    from generator.commands.fit.regress import analysed, report
+    from generator.commands.fit.regress import regress
 
-    settings = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
-    settings = {key: value for key, value in settings.items() if value}
-    table, result = analysed(data, y, x, ignore, settings, seed)
-    report(table, result, predict, rows, plot, as_json)
+    given = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
+    settings = {key: value for key, value in given.items() if value}
+    regress(question, settings, seed, values=predict, rows=rows, plot=plot, as_json=as_json)
 
 
 def _file_to_predict(

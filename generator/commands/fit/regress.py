@@ -1,4 +1,4 @@
-"""`fitbook fit --y`: fit one column or many, and predict with the recommended fit."""
+"""`fitbook fit --y`: explain one column by one other or by many, and predict it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,17 +8,12 @@ from typing import Any
 import click
 import numpy as np
 
+from generator.commands.fit import rivals
 from generator.commands.fit import rows as fit_rows
 from generator.commands.fit import summary as fit_summary
+from generator.commands.fit.kinds import Question, kind_of
 from generator.commands.terminal import print_text
-from generator.data.table import (
-    Columns,
-    TableFile,
-    parse_value,
-    read_columns,
-    read_inputs,
-    read_table,
-)
+from generator.data.table import Columns, Inputs, parse_value, read_inputs
 from generator.errors import ReportError
 from generator.experiments import polynomial, regression
 from generator.experiments.polynomial.analysis import Analysis
@@ -34,77 +29,77 @@ from generator.project.settings import convert
 Result = Analysis | Regression
 
 
-def analysed(
-    data: Mapping[str, Any],
-    y: str | None,
-    x: Sequence[str],
-    ignore: Sequence[str],
+def regress(
+    question: Question,
     settings: Mapping[str, Any],
     seed: int,
-) -> tuple[Columns, Result]:
-    """One column of numbers or dates gets a polynomial, and any other table a regression."""
-    source = convert(data, TableFile)
-    if y is None:
-        table = read_columns(source, [x[0] if x else None, None])
-    else:
-        table = read_table(source, y, x, ignore)
-    if table.is_curve:
-        return table, fit_one(table, convert({**settings, "data": data}, polynomial.Params), seed)
-    params = convert({**settings, "data": {**data, "y": y}}, regression.Params)
-    table = varying(table)
-    return table, fit_many(table, params, seed)
-
-
-def report(
-    table: Columns,
-    result: Result,
+    *,
     values: Sequence[str],
     rows: fit_rows.Request | None,
     plot: Path | None,
     as_json: bool,
 ) -> None:
     """Predict at the `values` typed, or for the `rows` of a file, and print it all."""
+    # With a degree or a λ, the model that explains the complete rows is the one to predict with.
+    is_given = "degrees" in settings or "lambdas" in settings
+    whole = _read(question, gaps=rows is not None and not is_given)
+    if whole.has_gaps and whole.is_curve:
+        whole = _read(question)
+    inputs = read_inputs(rows.file, whole) if rows else None
+    if rows and inputs and fit_rows.are_too_gappy(whole):
+        answers = rivals.predict(whole, inputs, None, settings, seed)
+        fit_rows.print_alone(fit_rows.write_answers(rows, whole, inputs, answers), as_json)
+        return
+    table = _read(question) if whole.has_gaps else whole
+    own_inputs = inputs if table is whole or rows is None else read_inputs(rows.file, table)
+    result = _analysed(table, settings, seed, own_inputs)
+
     asked: dict[str, Any] = {}
-    lines: list[str] = []
-    if rows:
-        asked["predicted"] = written = _predict_rows(table, result, rows)
-        lines += fit_rows.summary(written)
+    if rows and inputs:
+        explained = result if table is whole else None
+        answers = rivals.predict(whole, inputs, explained, settings, seed)
+        asked["predicted"] = fit_rows.write_answers(rows, whole, inputs, answers)
     elif values:
-        if not isinstance(result, Analysis):
-            raise ReportError(
-                "A single value can't stand for these columns. "
-                "Put the rows in a file, and give --predict FILE --out FILE."
-            )
-        asked["predictions"] = found = [_predict_value(text, table, result) for text in values]
-        lines += [fit_summary.on_value(result, one) for one in found]
+        asked["predictions"] = [_predict_value(text, table, result) for text in values]
     if plot:
         _save_plot(result, plot)
     if as_json:
         click.echo(to_json(plain(result) | plain(asked)), nl=False)
-    else:
-        fit_summary.print_fit(table, result)
-        if lines:
-            print_text("\n".join(["", *lines]))
+        return
+    written = asked.get("predicted")
+    fit_summary.print_fit(table, result, with_trees=not (written and written.choice))
+    if written:
+        fit_rows.print_summary(written)
+    elif isinstance(result, Analysis) and values:
+        lines = [fit_summary.on_value(result, one) for one in asked["predictions"]]
+        print_text("\n".join(["", *lines]))
 
 
-def _predict_value(text: str, table: Columns, result: Analysis) -> dict[str, Any]:
+def _read(question: Question, gaps: bool = False) -> Columns:
+    table = question.read(gaps)
+    return varying(table) if kind_of(table) == "regression" else table
+
+
+def _analysed(
+    table: Columns, settings: Mapping[str, Any], seed: int, inputs: Inputs | None
+) -> Result:
+    data = {"file": table.source.file, "y": table.target.heading}
+    if kind_of(table) == "polynomial":
+        return fit_one(table, convert({**settings, "data": data}, polynomial.Params), seed, inputs)
+    return fit_many(table, convert({**settings, "data": data}, regression.Params), seed, inputs)
+
+
+def _predict_value(text: str, table: Columns, result: Result) -> dict[str, Any]:
+    if not isinstance(result, Analysis):
+        raise ReportError(
+            "A single value can't stand for these columns. "
+            "Put the rows in a file, and give --predict FILE --out FILE."
+        )
     x = parse_value(text, result.x.is_date, table.source.dates)
     found = result.predict([np.array([x])])
     y, margin = found.y.item(), math.nan if found.margins is None else found.margins.item()
     interval = {} if found.margins is None else {"low": y - margin, "high": y + margin}
     return {"input": text, "x": x, "y": y, **interval, "extrapolates": found.extrapolates.item()}
-
-
-def _predict_rows(table: Columns, result: Result, request: fit_rows.Request) -> fit_rows.Written:
-    inputs, name = read_inputs(request.file, table), table.answer
-    found = result.predict([feature.values[inputs.complete] for feature in inputs.features])
-    details: dict[str, Any] = {}
-    if found.margins is not None:
-        details = {f"{name}_low": found.y - found.margins, f"{name}_high": found.y + found.margins}
-    details["extrapolates"] = found.extrapolates
-    if unseen := fit_rows.unseen_categories(inputs):
-        details["new_category"] = np.logical_or.reduce(list(unseen.values()))
-    return fit_rows.write_answers(request, table, inputs, found.y, details)
 
 
 def _save_plot(result: Result, path: Path) -> None:

@@ -1,12 +1,13 @@
 """What `fitbook fit --y` says in the terminal."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from generator.commands.terminal import print_table, print_text
 from generator.data.table import Columns, describe
 from generator.data.table.description import counted, some
+from generator.experiments._tabular.remarks import Wild
 from generator.experiments._tabular.tables import coefficients_table
 from generator.experiments.polynomial import analysis_tables
 from generator.experiments.polynomial.analysis import Analysis
@@ -14,24 +15,34 @@ from generator.experiments.regression import tabulate
 from generator.experiments.regression.result import Regression
 from generator.text import brief, in_full
 
+FOLDS = {"shuffled": "shuffled fold", "groups": "grouped fold", "forecast": "forecast fold"}
 
-def print_fit(table: Columns, result: Analysis | Regression) -> None:
-    print_text(describe(table))
+
+def print_fit(table: Columns, result: Analysis | Regression, with_trees: bool) -> None:
+    print_text("\n".join([describe(table), *on_wild_rows(result.wild)]))
     if isinstance(result, Analysis):
         x, errors = result.x.name, analysis_tables.errors_table(result)
     else:
         x = counted(len(result.x), "column") if len(result.x) > 1 else result.x[0].name
         errors = tabulate.errors_table(result)
-    print_text(
-        f"\n{result.y.name} against {x}: {result.rows:,} rows, {result.folds} shuffled folds.\n"
-    )
+    folds = counted(result.folds, FOLDS[result.split.method])
+    print_text(f"\n{result.y.name} against {x}: {result.rows:,} rows, {folds}.\n")
     print_table(errors)
-    print_text("\n".join(["", *_verdict(result), ""]))
+    trees = [result.trees.sentence] if result.trees and with_trees else []
+    print_text("\n".join(["", *_verdict(result), *trees, ""]))
     if isinstance(result, Analysis):
         print_text("\n".join([*_equation(result), ""]))
     print_table(coefficients_table(result))
     if notes := [*_on_intervals(result), *_on_columns(result)]:
         print_text("\n".join(["", *notes]))
+
+
+def on_wild_rows(wild: Sequence[Wild]) -> list[str]:
+    advice = (
+        "Such rows can decide a fit, and none was dropped. "
+        "Correct any slip, and name a marker with --missing."
+    )
+    return [*(one.sentence for one in wild), advice] if wild else []
 
 
 def _verdict(result: Analysis | Regression) -> Iterator[str]:
@@ -58,6 +69,8 @@ def _verdict(result: Analysis | Regression) -> Iterator[str]:
             )
             if not result.beats_mean:
                 yield "So these columns predict no better than the mean, as far as the data shows."
+        elif result.forecast:
+            yield result.forecast.sentence
 
 
 def _equation(result: Analysis) -> Iterator[str]:
@@ -75,6 +88,8 @@ def _on_intervals(result: Analysis | Regression) -> Iterator[str]:
             "The intervals assume that this model is right, "
             "with independent normal noise of one size."
         )
+        if not result.are_independent:
+            yield "These rows are not independent, so the true intervals may be wider."
     elif result.recommended.lambda_:
         yield "A penalised fit has no standard errors or intervals. For those, give --lambda 0."
     elif not result.is_exact:
@@ -91,8 +106,6 @@ def _on_columns(result: Analysis | Regression) -> Iterator[str]:
         yield f"Each category is measured from its column's baseline: {some(result.baselines)}."
     if result.dates:
         yield f"Counted in days since 1970-01-01: {some(result.dates)}."
-    if chosen.degree > 1:
-        yield "Powers can cancel, so compute with --predict or --json, not with the rounded table."
     if result.redundant:
         yield (
             f"Redundant: {some(result.redundant)}. One follows from the others, so the data "

@@ -57,12 +57,16 @@ def read_table(
     ignore: Sequence[str] = (),
     *,
     classes: bool = False,
+    gaps: bool = False,
 ) -> Columns:
-    """A column of numbers or `classes` to predict, after the features: by default, all usable."""
+    """A column of numbers or `classes` to predict, after the features: by default, all usable.
+
+    With `gaps`, a row is kept even if a feature is missing there.
+    """
     from generator.data.table import selection
 
     with _blaming(source.file):
-        return selection.read_table(source, target, features, ignore, classes)
+        return selection.read_table(source, target, features, ignore, classes, gaps)
 
 
 def read_inputs(file: Path, like: Columns) -> Inputs:
@@ -74,7 +78,7 @@ def read_inputs(file: Path, like: Columns) -> Inputs:
 
 
 def write_predictions(file: Path, inputs: Inputs, columns: Mapping[str, ArrayLike]) -> None:
-    """A CSV row for each input row. `columns` has values for the complete rows only."""
+    """A CSV row for each input row."""
     from generator.data.table import predictions
 
     with _blaming(file, "write"):

@@ -12,6 +12,7 @@ from generator.learning.arrays import Floats
 from generator.text import named, say
 
 Kind = Literal["number", "date", "category"]
+Keys = dict[str, NDArray[np.uint64]]  # For each identifier, its cells' hashes. 0 is a missing one.
 
 MISSING, UNSEEN = -1, -2  # The codes of no category, and of one that training never met.
 
@@ -23,6 +24,7 @@ class Notation:
     kind: Kind
     unit: str = ""  # Written with every number, like the $ of $5.
     order: str | None = None  # Of day, month and year.
+    is_code: bool = False  # Categories that are written as numbers, so that 1.0 is 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class Columns:
     columns: list[Column]
     complete: NDArray[np.bool_]  # Which of the file's rows those are.
     incomplete: list[Column]  # The same columns, on the other rows.
+    lines: NDArray[np.uint32]  # The number of each of the file's rows, as messages give it.
+    keys: Keys  # On each of the file's rows too. The `group`, or identifiers that repeat.
     unused: dict[str, str]  # The columns that were passed over, and why.
     notes: list[str]  # What else was skipped or assumed, in sentences.
     decimal: str | None  # None if no number has a decimal mark.
@@ -79,6 +83,11 @@ class Columns:
     @property
     def target(self) -> Column:
         return self.columns[-1]
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a feature lacks a value, as it can only in a table read with `gaps`."""
+        return not all(column.present.all() for column in self.features)
 
     @property
     def is_curve(self) -> bool:
@@ -116,6 +125,7 @@ class Inputs:
     complete: NDArray[np.bool_]  # The rows with no missing value.
     identifier: str | None  # The name of the column that tells the rows apart.
     identifiers: Any  # Its cells as written, in a Polars series.
+    keys: Keys  # Those of the fitted table's that this file has.
     notes: list[str]
 
     @property

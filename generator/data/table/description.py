@@ -6,10 +6,15 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from generator.data.table.columns import Column, Columns
-from generator.data.table.source import folded, listing
+from generator.data.table.source import MAX_CATEGORIES, folded, listing
 from generator.text import brief
 
 MAX_LINES, MAX_LEVELS = 40, 6
+# Why a column may be passed over. A page can say these in its own language.
+REASONS = (
+    *("ignored", "an identifier", "a constant", "empty", "mostly empty", "free text"),
+    *(f"over {MAX_CATEGORIES} categories", "numbers mixed with text", "dates mixed with text"),
+)
 
 
 def describe(table: Columns) -> str:
@@ -21,7 +26,7 @@ def describe(table: Columns) -> str:
     if hidden := len(table.columns) - len(shown):
         lines.insert(-1, f"  … {hidden} more columns …")
     if table.left_out:
-        rows = counted(table.left_out, "row")
+        rows = f"{table.left_out:,} of {counted(len(table.complete), 'row')}"
         lines.append(f"Left out {rows} with a missing value: {missing_values(table.columns)}.")
         if 5 * table.left_out > len(table.complete) and len(table.features) > 1:
             lines += _on_keeping_rows(table.features)
@@ -41,6 +46,10 @@ def missing_values(columns: Sequence[Column]) -> str:
         if column.marks
     }
     return some(list(places), MAX_LINES)
+
+
+def value_text(column: Column, value: float) -> str:
+    return _date(value) if column.kind == "date" else _number(value)
 
 
 def counted(count: int, noun: str) -> str:
@@ -79,9 +88,8 @@ def _contents(column: Column) -> str:
     if column.kind == "category":
         noun = "category" if len(column.levels) == 1 else "categories"
         return f"{len(column.levels):,} {noun} ({some(column.levels, MAX_LEVELS)})"
-    ends = float(column.values.min()), float(column.values.max())
-    low, high = map(_date if column.kind == "date" else _number, ends)
-    return f"{low} to {high}"
+    low, high = float(column.values.min()), float(column.values.max())
+    return f"{value_text(column, low)} to {value_text(column, high)}"
 
 
 def _number(value: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from generator.data.table.columns import MISSING, Column, Columns
+from generator.data.table.kinds import names_a_group
 from generator.data.table.notation import MICROSECONDS_A_DAY
 from generator.data.table.source import MAX_NAME
 
@@ -19,6 +20,8 @@ def write(table: Columns, file: Path) -> tuple[list[str], dict[str, Any]]:
         _plain(pl.concat([_cells(kept), _cells(rest)]).gather(places), kept).alias(name)
         for name, kept, rest in zip(names, table.columns, table.incomplete, strict=True)
     )
+    groups = _groups(table, names)
+    frame = frame.with_columns(groups)
     words = [*names, *(level for column in table.columns for level in column.levels)]
     with file.open("wb") as stream:
         frame.write_csv(
@@ -32,7 +35,26 @@ def write(table: Columns, file: Path) -> tuple[list[str], dict[str, Any]]:
         settings["missing"] = list(source.missing)
     if any(name.isdecimal() for name in names):
         settings["header"] = True
+    pairs = zip(names, table.columns, strict=True)
+    if coded := [name for name, column in pairs if column.notation.is_code]:
+        settings["categories"] = coded
+    if source.group is not None:
+        settings["group"] = next(iter(table.keys), "")
+    if table.unused:
+        settings["omitted"] = table.unused
     return names, settings
+
+
+def _groups(table: Columns, taken: list[str]) -> list[pl.Series]:
+    """Each identifier that repeats, as serial numbers: they keep the groups and name nobody."""
+    columns = []
+    for name, hashes in table.keys.items():
+        if name not in taken:
+            _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+            numbers = pl.Series(first[inverse]).set(pl.Series(hashes == 0), None).rank("dense")
+            is_known = table.source.group or names_a_group(name)
+            columns.append(numbers.alias(name if is_known else f"{name} id"))
+    return columns
 
 
 def _distinct_names(columns: list[Column]) -> list[str]:

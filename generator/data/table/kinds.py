@@ -18,7 +18,13 @@ IDENTIFIER = re.compile(
     r"(?i:index|unnamed: \d+|row[ _.]?(?:names?|number)|serial[ _]no\.?|(?:.*[ _.-])?id|id[ _.-].*)"
     r"|.*[a-z](?:Id|ID)|.*[編编序學学][號号]"
 )
+SUBJECT = re.compile(
+    r"(?i)(?:patient|subject|participant|respondent|person|individual|user|customer|client"
+    r"|speaker|student|animal)(?:[ _.-]?(?:id|no\.?|num|number|code|name))?"
+    r"|病[人患]|患者|受[試试訪访]者|使用者|[用客][戶户]"
+)
 AN_IDENTIFIER = "an identifier"
+TOO_VARIED = AN_IDENTIFIER, "free text", f"over {MAX_CATEGORIES} categories"
 STRAY_SHARE = 0.05  # Fewer words than this among numbers are slips, and are reported.
 FEW = 12  # So few different values are categories, whatever they look like.
 
@@ -60,6 +66,11 @@ def is_mixed(cells: pl.Series, notation: Notation) -> bool:
 
 def names_an_identifier(name: str) -> bool:
     return not name or bool(IDENTIFIER.fullmatch(name))
+
+
+def names_a_group(name: str) -> bool:
+    """Whether rows that agree in such a column are likely to describe the same thing."""
+    return bool(IDENTIFIER.fullmatch(name) or SUBJECT.fullmatch(name))
 
 
 def is_indicator(cells: pl.Series) -> bool:

@@ -25,7 +25,9 @@ def read_inputs(file: Path, like: Columns) -> Inputs:
         Request(at, column.notation, samples[at], most_levels=math.inf)
         for at, column in zip(places, like.features, strict=True)
     ]
-    columns = Reading(body, requests, like.decimal).columns().values()
+    shared = [at for at in body.header.used if body.header.title(at) in like.keys]
+    reading = Reading(body, requests, shared, like.decimal)
+    columns = reading.columns().values()
     features = [
         recoded(new, old.levels, UNSEEN) if old.kind == "category" else new
         for new, old in zip(columns, like.features, strict=True)
@@ -37,20 +39,15 @@ def read_inputs(file: Path, like: Columns) -> Inputs:
     if (index := _identifier(body, like, places)) is not None:
         name = body.header.names[index]
         cells = pl.concat(batch[str(index)] for batch in body.batches([index]))
-    return Inputs(features, complete, name, cells, list(body.notes.values()))
+    return Inputs(features, complete, name, cells, reading.keys(shared), list(body.notes.values()))
 
 
 def write(file: Path, inputs: Inputs, columns: Mapping[str, ArrayLike]) -> None:
-    # A row with a missing value gathers nothing, so its cells stay empty.
-    places = pl.Series(np.cumsum(inputs.complete) - 1).set(pl.Series(~inputs.complete), None)
-    series = [
-        pl.Series(name, np.asarray(values)).gather(places) for name, values in columns.items()
-    ]
+    series = [pl.Series(name, np.asarray(values)) for name, values in columns.items()]
     if inputs.identifier is not None:
         series.insert(0, inputs.identifiers.replace("", None).alias(inputs.identifier))
     with file.open("wb") as stream:
-        # A lone empty cell would be a blank line, which most programs skip.
-        pl.DataFrame(series).write_csv(stream, null_value='""' if len(series) == 1 else "")
+        pl.DataFrame(series).write_csv(stream)
 
 
 def _open(file: Path, like: Columns) -> Body:

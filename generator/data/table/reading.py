@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from generator.data.table import conventions
 from generator.data.table.body import Body
-from generator.data.table.columns import MISSING, Column, Notation
+from generator.data.table.columns import MISSING, Column, Keys, Notation
 from generator.data.table.kinds import too_varied
 from generator.data.table.notation import read_dates, read_numbers, without_unit
 from generator.data.table.source import MAX_CATEGORIES, option, tidy
 from generator.data.table.totals import Totals
 from generator.errors import ReportError
 from generator.learning.arrays import Floats
+
+POINT_ZERO = r"^(-?\d+)\.0+$"  # pandas writes whole numbers so in a column that has a gap.
 
 
 @dataclass
@@ -39,7 +41,13 @@ class Request:
 class Reading:
     """One pass over the rows. Every row is kept, with NaN or `MISSING` where it has no value."""
 
-    def __init__(self, body: Body, requests: list[Request], usual_mark: str | None = None) -> None:
+    def __init__(
+        self,
+        body: Body,
+        requests: list[Request],
+        identifiers: Sequence[int] = (),
+        usual_mark: str | None = None,
+    ) -> None:
         self.body, self.requests, self.usual_mark = body, requests, usual_mark
         self.decimal: str | None = body.source.decimal
         self.marks = body.source.marks
@@ -47,6 +55,8 @@ class Reading:
             [mark for mark in self.marks if re.search(r"\d", mark)], dtype=pl.String
         )
         self.numeric_marks = read_numbers(like_999, ".").drop_nulls().to_list()
+        self.lines = [np.empty(0, np.uint32)]
+        self.hashes = {at: [np.empty(0, np.uint64)] for at in identifiers}
 
     def columns(self, totals: Totals | None = None) -> dict[int, Column]:
         """The columns by their place in `requests`, but for those that turn out to have a flaw."""
@@ -56,7 +66,11 @@ class Reading:
                 order = conventions.date_order(self.body, request.index, request.sample, usual)
                 request.notation = replace(request.notation, order=order)
         captions = totals.columns if totals else []
-        for batch in self.body.batches([*(one.index for one in self.requests), *captions]):
+        wanted = [*(one.index for one in self.requests), *captions, *self.hashes]
+        for batch in self.body.batches(wanted):
+            self.lines.append(batch["row"].to_numpy())
+            for at, parts in self.hashes.items():
+                parts.append(self._hashed(batch[str(at)]))
             if totals:
                 totals.watch(batch)
             self._settle_decimal(batch)
@@ -65,6 +79,14 @@ class Reading:
                     read = self._codes if request.notation.kind == "category" else self._numbers
                     request.parts.append(read(batch, request))
         return {at: self._column(one) for at, one in enumerate(self.requests) if not one.flaw}
+
+    def keys(self, identifiers: Iterable[int]) -> Keys:
+        return {self.body.header.title(at): np.concatenate(self.hashes[at]) for at in identifiers}
+
+    def _hashed(self, cells: pl.Series) -> NDArray[np.uint64]:
+        """Eight bytes for each cell, however long it is and however many different ones come."""
+        plain = _as_codes(cells) if cells.str.ends_with(".0").any() else cells
+        return np.asarray(plain.hash().to_numpy() * ~cells.is_in(self.marks).to_numpy())
 
     def _numbers(self, batch: pl.DataFrame, request: Request) -> Floats:
         cells, notation = batch[str(request.index)], request.notation
@@ -103,6 +125,8 @@ class Reading:
 
     def _codes(self, batch: pl.DataFrame, request: Request) -> NDArray[np.int32]:
         cells = batch[str(request.index)]
+        if request.notation.is_code:
+            cells = _as_codes(cells)
         distinct, lookup = cells.unique(maintain_order=True), []
         for cell in distinct:
             if cell in self.marks:
@@ -137,6 +161,10 @@ class Reading:
             )
         heading = self.body.header.title(request.index)
         return Column(heading, notation, values, list(request.codes), dict(request.marks))
+
+
+def _as_codes(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(POINT_ZERO, "${1}")
 
 
 def recoded(column: Column, levels: list[str], others: int = MISSING) -> Column:

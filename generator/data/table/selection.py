@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from generator.data.table import kinds
 from generator.data.table.body import Body
-from generator.data.table.columns import Column, Columns, Notation
+from generator.data.table.columns import MISSING, Column, Columns, Notation
 from generator.data.table.description import missing_values
 from generator.data.table.reading import Reading, Request, reading_order, recoded
 from generator.data.table.source import MAX_FEATURES, MAX_LABELS, TableFile, listing
@@ -33,25 +33,34 @@ def read_columns(
         Request(at, Notation("category"), samples[at], most_levels=MAX_LABELS)
         for at in chosen[len(numbers) :]
     ]
-    return _read(body, requests, {})
+    return _read(body, requests, {}, gaps=False)
 
 
 def read_table(
-    source: TableFile, target: str, features: Sequence[str], ignore: Sequence[str], classes: bool
+    source: TableFile,
+    target: str,
+    features: Sequence[str],
+    ignore: Sequence[str],
+    classes: bool,
+    gaps: bool,
 ) -> Columns:
     body = Body(source, [target, *features, *ignore])
     header = body.header
     last = header.find(target)
     unused = dict.fromkeys(map(header.find, ignore), IGNORED)
     chosen = list(dict.fromkeys(map(header.find, features)))
-    if last in [*chosen, *unused]:
-        role = "a feature" if last in chosen else "ignored"
+    coded = list(map(header.find, source.categories))
+    if last in [*chosen, *unused] or (last in coded and not classes):
+        role = "a feature" if last in chosen else "ignored" if last in unused else "a category"
         raise ReportError(
             f"'{header.title(last)}' is the column to predict, so it can't be {role}."
         )
     if not features:
         chosen = [at for at in header.used if at != last]
-        unused = dict.fromkeys(_identifiers(body, chosen), kinds.AN_IDENTIFIER) | unused
+        identifiers = [*_identifiers(body, chosen), *_group(body)]
+        unused = {at: kinds.AN_IDENTIFIER for at in identifiers if at not in coded} | unused
+    else:
+        chosen += [at for at in coded if at not in [*chosen, last]]
     chosen = [at for at in chosen if at not in unused]
     if len(chosen) > MAX_FEATURES:
         raise ReportError(
@@ -61,13 +70,16 @@ def read_table(
 
     samples, requests = body.sample([*chosen, last]), []
     for at in chosen:
+        if at in coded:
+            requests.append(Request(at, Notation("category", is_code=True), samples[at]))
+            continue
         request = Request(at, kinds.notation_of(samples[at]), samples[at], optional=not features)
         if request.optional and kinds.is_mixed(request.sample, request.notation):
             unused[at] = f"{request.notation.kind}s mixed with text"
             _note_mixture(body, request)
         else:
             requests.append(request)
-    table = _read(body, [*requests, _target(body, last, samples[last], classes)], unused)
+    table = _read(body, [*requests, _target(body, last, samples[last], classes)], unused, gaps)
     if not table.features:
         reasons = "".join(f" '{name}': {why}." for name, why in list(table.unused.items())[:20])
         raise ReportError(f"No column is left to predict '{table.target.name}' from.{reasons}")
@@ -79,6 +91,31 @@ def _identifiers(body: Body, columns: list[int]) -> list[int]:
     suspects = [at for at in columns if any(names) and kinds.names_an_identifier(names[at])]
     samples = body.sample(suspects) if suspects else {}
     return [at for at, cells in samples.items() if not kinds.is_indicator(cells)]
+
+
+def _group(body: Body) -> list[int]:
+    return [body.header.find(body.source.group)] if body.source.group else []
+
+
+def _possible_groups(body: Body, requests: list[Request]) -> tuple[list[int], list[Request]]:
+    """The columns that may say which rows belong together.
+
+    Their names tell of some. The others hold text, which may prove too varied for categories.
+    """
+    header, target = body.header, requests[-1].index
+    if target in _group(body):
+        raise ReportError(f"'{header.title(target)}' is the column to predict, not a group.")
+    if body.source.group is not None:
+        return _group(body), []
+    taken = [target, *(one.index for one in requests if one.notation.is_code)]
+    named = [at for at in header.used if at not in taken and kinds.names_a_group(header.names[at])]
+    texts = [one for one in requests if one.optional and one.notation.kind == "category"]
+    return named, [one for one in texts if one.sample.n_unique() > kinds.FEW]
+
+
+def _repeats(hashes: NDArray[np.uint64]) -> bool:
+    in_order = np.sort(hashes[hashes > 0])
+    return bool((in_order[1:] == in_order[:-1]).any())
 
 
 def _note_mixture(body: Body, request: Request) -> None:
@@ -102,17 +139,20 @@ def _target(body: Body, index: int, sample: pl.Series, classes: bool) -> Request
     return Request(index, notation, sample)
 
 
-def _read(body: Body, requests: list[Request], unused: dict[int, str]) -> Columns:
-    reading, totals = Reading(body, requests), Totals(body)
+def _read(body: Body, requests: list[Request], unused: dict[int, str], gaps: bool) -> Columns:
+    groups, texts = _possible_groups(body, requests)
+    reading, totals = Reading(body, requests, groups + [one.index for one in texts]), Totals(body)
     columns = reading.columns(totals)
-    totals.refuse(columns.values())
+    lines = np.concatenate(reading.lines)
+    totals.refuse(columns.values(), lines)
     for at, column in columns.items():
         if requests[at].optional:
             requests[at].flaw = kinds.flaw(column)
     columns = {at: column for at, column in columns.items() if not requests[at].flaw}
-    complete = _complete_rows(list(columns.values()))
+    groups += [one.index for one in texts if one.flaw in kinds.TOO_VARIED]
+    complete = _complete_rows(list(columns.values())[-1 if gaps else 0 :])
     # Leaving out rows can leave a column with one value. Without it, more rows may be complete.
-    if not complete.all():
+    if not (gaps or complete.all()):
         for at in [at for at in columns if requests[at].optional]:
             if np.ptp(columns[at].values[complete]) == 0:
                 requests[at].flaw = "a constant"
@@ -127,6 +167,12 @@ def _read(body: Body, requests: list[Request], unused: dict[int, str]) -> Column
         [_on_rows(columns.pop(at), complete) for at in list(columns)],
         complete,
         incomplete,
+        lines,
+        keys={
+            name: hashes
+            for name, hashes in reading.keys(groups).items()
+            if body.source.group or _repeats(hashes)
+        },
         unused={body.header.title(at): unused[at] for at in sorted(unused)},
         notes=list(body.notes.values()),
         decimal=reading.decimal,
@@ -151,5 +197,6 @@ def _on_rows(column: Column, rows: NDArray[np.bool_]) -> Column:
         column = replace(column, values=column.values[rows])
     if column.kind != "category":
         return column
-    levels = [column.levels[code] for code in np.flatnonzero(np.bincount(column.values))]
+    counts = np.bincount(column.values - MISSING)[1:]
+    levels = [column.levels[code] for code in np.flatnonzero(counts)]
     return recoded(column, sorted(levels, key=reading_order))

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from msgspec import field
+
 from generator.params import Settings
 
 MAX_BYTES = 4 * 10**9
@@ -37,6 +39,9 @@ class TableFile(Settings, frozen=True):
     sheet: str | None = None
     header: bool | None = None
     missing: tuple[str, ...] | None = None
+    categories: tuple[str, ...] = ()  # Columns whose numbers are only labels.
+    group: str | None = None  # The column that says which rows belong together. "" for none.
+    omitted: dict[str, str] = field(default_factory=dict)  # Columns not copied here, and why.
     publish: bool = False  # Whether the site may offer the rows for download.
     licence: Path | None = None  # A file to publish beside the rows.
 

@@ -1,10 +1,12 @@
 """Rows that sum up the others, and would pass for far-off observations."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from generator.data.table.body import Body
 from generator.data.table.columns import Column
@@ -22,9 +24,11 @@ TOTAL = (
 )
 # In mid-table these are more likely names, such as South Dakota's.
 AT_AN_END = (
-    r"(?i)^(?:s\.?[de]\.?|s\.?e\.?m\.?|count|all|overall|全[體体部]"
+    r"(?i)^(?:s\.?[de]\.?|s\.?e\.?m\.?|count|range|iqr|all|overall|全[體体部]"
     r"|(?:total|mean|average) [(a-z].*|.* (?:total|average))$"
 )
+# These are names too, so the row's numbers have to bear the caption out.
+EXTREME = r"(?i)^(?:m[iaíá][nx]|lowest|highest|smallest|largest|最[大小高低])[.:：]?$"
 FEWEST = 4  # A row that sums up fewer others may do so by chance.
 
 
@@ -44,17 +48,19 @@ class Totals:
             return
         self.ends = [self.ends[0] if self.ends else batch["row"][0], batch["row"][-1]]
         for column in map(str, self.columns):
-            if not (is_caption := batch[column].str.contains(f"{TOTAL}|{AT_AN_END}")).any():
+            if not (
+                is_caption := batch[column].str.contains(f"{TOTAL}|{AT_AN_END}|{EXTREME}")
+            ).any():
                 continue
             found = batch.filter(is_caption).group_by(column).agg(pl.col("row").min(), pl.len())
             for caption, row, count in found.iter_rows():
                 self.counts[column, caption] += count
                 self.rows.setdefault((column, caption), row)
 
-    def refuse(self, columns: Iterable[Column]) -> None:
-        if self.rows:
-            self._refuse_captioned()
+    def refuse(self, columns: Iterable[Column], lines: NDArray[np.uint32]) -> None:
         numbers = [column.values for column in columns if column.kind == "number"]
+        if self.rows:
+            self._refuse_captioned(numbers, lines)
         if len(numbers) < 2 or len(numbers[0]) <= FEWEST:
             return
         for row, step in zip(self.ends, (-1, 1), strict=True):
@@ -65,15 +71,17 @@ class Totals:
                     line=row,
                 )
 
-    def _refuse_captioned(self) -> None:
-        captions = pl.Series([caption for _, caption in self.rows], dtype=pl.String)
-        plain, partial = captions.str.contains(TOTAL), captions.str.contains(SUBTOTAL)
+    def _refuse_captioned(self, numbers: list[Floats], lines: NDArray[np.uint32]) -> None:
+        def sums_up(caption: str, row: int) -> bool:
+            if re.search(EXTREME, caption):
+                return _repeats_extremes(numbers, int(np.searchsorted(lines, row)))
+            return bool(re.search(TOTAL, caption)) or row in self.ends
+
         suspects = sorted(
-            (row, key[1])
-            for (key, row), is_plain, is_partial in zip(
-                self.rows.items(), plain, partial, strict=True
-            )
-            if is_partial or (self.counts[key] == 1 and (is_plain or row in self.ends))
+            (row, caption)
+            for (column, caption), row in self.rows.items()
+            if re.search(SUBTOTAL, caption)
+            or (self.counts[column, caption] == 1 and sums_up(caption, row))
         )
         if suspects:
             (row, caption), *others = suspects
@@ -83,6 +91,15 @@ class Totals:
                 "Delete it, or rename it if it is an observation.",
                 line=row,
             )
+
+
+def _repeats_extremes(columns: list[Floats], at: int) -> bool:
+    """Whether this row has the least of the others' values in every column, or the greatest."""
+    pairs = [(values[at], np.delete(values, at)) for values in columns if not np.isnan(values[at])]
+    return bool(pairs) and any(
+        all(np.isclose(own, end.reduce(others, initial=np.nan), 1e-3, 0) for own, others in pairs)
+        for end in (np.fmin, np.fmax)
+    )
 
 
 def _summary_at_end(columns: list[Floats], has_words: bool) -> str | None:

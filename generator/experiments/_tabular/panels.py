@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from generator.experiments._tabular.cloud import Cloud, draw_cloud, limits
 from generator.experiments._tabular.comparison import Comparison, FileFit
-from generator.figures.style import CHOSEN, FIT, GUIDE, canvas
+from generator.figures.style import CHOSEN, FIT, GUIDE, Style, canvas
 from generator.learning.arrays import Floats
 from generator.text import brief, named, say, spoken
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LONGEST_LABEL = 32
+LONGEST_LABEL = 32  # letters, of which a Chinese one counts as two
+TERM_ENDING = re.compile(" = .+|[⁰¹²³⁴-⁹]+$")
+LAST_DAY = 2_932_896  # 9999-12-31, past which Matplotlib can't label a date
+DASHED: Style = GUIDE | {"linestyle": "--"}  # for a baseline
 
 
 def scatter(cloud: Cloud, x_label: str, y_label: str) -> Axes:
@@ -26,10 +33,33 @@ def scatter(cloud: Cloud, x_label: str, y_label: str) -> Axes:
     return axes
 
 
-def shortened(label: str) -> str:
-    """A name too long for an axis is cut short, and a word list translates it in that form."""
+def label_dates(axes: Axes) -> None:
+    """For an x in days since 1970-01-01, which is how Matplotlib counts too."""
+    from matplotlib.dates import AutoDateFormatter, AutoDateLocator
+
+    locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    formatter = AutoDateFormatter(locator)  # type: ignore[no-untyped-call]
+    axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+    axes.set_xlim(right=min(axes.get_xlim()[1], LAST_DAY))
+
+
+def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
+    """A name too long for an axis is cut short, and a word list translates it in that form.
+
+    A term keeps its power or its category, which is what tells it from its neighbours.
+    """
     words = spoken(label)
-    return label if len(words) <= LONGEST_LABEL else named(f"{words[: LONGEST_LABEL - 1]}…")
+    if _cut(words, longest) == words:
+        return label
+    ending = _cut(match[0], longest // 2) if (match := TERM_ENDING.search(words)) else ""
+    return named(_cut(words[: match.start()] if match else words, longest - len(ending)) + ending)
+
+
+def _cut(words: str, longest: int) -> str:
+    widths = list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in words))
+    return (
+        words if max(widths, default=0) <= longest else f"{words[: bisect_left(widths, longest)]}…"
+    )
 
 
 def fit_title(fit: FileFit) -> str:

@@ -44,24 +44,30 @@ def table_of_errors(
         ]
         for name, fit in zip(names, fits, strict=True)
     ]
-    return Table(columns, rows, note)
+    return Table(columns, rows, "\n".join(filter(None, [note, result.split.reason])))
 
 
 def coefficients_table(result: Comparison[FileFit]) -> Table:
     precise = partial(Column, digits=_digits(result), in_full=True)
-    columns: list[str | Column] = [say("Term"), precise(say("Coefficient"))]
+    coefficient = precise(say("Coefficient"), digits=max(_digits(result), result.digits))
+    columns: list[str | Column] = [say("Term"), coefficient]
     if result.has_intervals:
         ends = [precise(end, say("95% interval")) for end in (say("Lower"), say("Upper"))]
         columns += [Column(say("Standard error"), in_full=True), *ends]
     rows: list[list[Cell]] = [
-        [one.term, one.coefficient, one.standard_error, one.low, one.high]
-        for one in result.estimates
+        [one.term, _exact(one.coefficient), one.standard_error, one.low, one.high]
+        for one in result.printed
     ]
     return Table(columns, [row[: len(columns)] for row in rows])
 
 
+def _exact(value: float) -> float:
+    """A large whole number needs no padding with zeros."""
+    return int(value) if value.is_integer() and 1e5 <= abs(value) < 1e12 else value
+
+
 def _digits(result: Comparison[FileFit]) -> int:
     """Enough that the ends of the narrowest interval differ."""
-    ratios = [abs(e.coefficient) / e.standard_error for e in result.estimates if e.standard_error]
+    ratios = [abs(e.coefficient) / e.standard_error for e in result.printed if e.standard_error]
     sharpest = max(filter(math.isfinite, ratios), default=0) if result.has_intervals else 0
     return min(10, 2 + math.floor(math.log10(max(sharpest, 1e3))))

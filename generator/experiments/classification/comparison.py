@@ -9,10 +9,9 @@ from generator.errors import ReportError
 from generator.experiments.classification.dataset import Dataset
 from generator.experiments.classification.models import DIRECT, fit, in_blocks
 from generator.experiments.classification.result import Names, Score
-from generator.experiments.classification.rows import Rows
+from generator.experiments.classification.rows import Rows, by_group
 from generator.experiments.classification.settings import FULL_COVARIANCE, Model, Params
 from generator.learning.arrays import Indices
-from generator.learning.intervals import wilson
 from generator.learning.selection import cross_validate
 from generator.text import say
 
@@ -45,11 +44,13 @@ def compare(params: Params, data: Dataset, many: Rows, few: Rows, random_state: 
     return found
 
 
-def stratified_folds(y: Indices, count: int, rng: np.random.Generator) -> list[Indices]:
-    """Each class's rows dealt round the folds at random, so that every fold has its share."""
-    order = rng.permutation(len(y))
+def stratified_folds(rows: Rows, count: int, rng: np.random.Generator) -> list[Indices]:
+    """Each class's rows or groups dealt round the folds at random, so that each has its share."""
+    y, places = by_group(rows.y, rows.groups)
+    order, count = rng.permutation(len(y)), min(count, len(y))
     order = order[np.argsort(y[order], kind="stable")]
-    return [np.sort(order[start::count]) for start in range(count)]
+    fold_of = (np.argsort(order) % count)[places]
+    return [np.flatnonzero(fold_of == fold) for fold in range(count)]
 
 
 def held_out_accuracy(
@@ -58,6 +59,8 @@ def held_out_accuracy(
     """The share of rows that it gets right without their fold. None if it needs some fold."""
 
     def right(training: Indices, held_out: Indices) -> int | None:
+        if not np.ptp(rows.y[training]):
+            return None
         if (fitted := fit(model, rows.where(training), random_state)) is None:
             return None
         return int((fitted.predict(rows.X[held_out]) == rows.y[held_out]).sum())
@@ -70,7 +73,9 @@ def score_of(data: Dataset, predicted: Indices, features: int, train_accuracy: f
     count = len(data.classes)
     confusion = np.bincount(data.test.y * count + predicted, minlength=count**2).reshape(count, -1)
     right, rows = int(confusion.trace()), len(predicted)
-    return Score(features, train_accuracy, right, right / rows, wilson(right, rows), confusion)
+    return Score(
+        features, train_accuracy, right, right / rows, data.test.interval(right), confusion
+    )
 
 
 def _sets(model: Model, data: Dataset) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from generator.data.streams import stream
+from generator.experiments._tabular.remarks import omissions, wild_rows
 from generator.experiments.classification.comparison import (
     compare,
     held_out_accuracy,
@@ -15,11 +16,18 @@ from generator.experiments.classification.comparison import (
 from generator.experiments.classification.dataset import Dataset, load
 from generator.experiments.classification.lessons import regress_on_labels, which_box
 from generator.experiments.classification.models import DIRECT_ROWS, GENERATIVE_ROWS
-from generator.experiments.classification.plane import View, limits_of, round_limits, view
+from generator.experiments.classification.plane import (
+    View,
+    bands_of,
+    limits_of,
+    round_limits,
+    view,
+)
 from generator.experiments.classification.result import (
     ClassSummary,
     LogOdds,
     Names,
+    RemarkedResult,
     Result,
     Sigmoid,
     sigma,
@@ -41,7 +49,7 @@ def analyse(params: Params, data: Dataset, seed: int) -> Result:
     few, random_state = data.train.thinned(DIRECT_ROWS, rng), int(rng.integers(2**31))
     many = data.train.thinned(GENERATIVE_ROWS, rng)
     found, every = compare(params, data, many, few, random_state), data.sets["all"]
-    folds = stratified_folds(few.y, min(params.folds, len(few.y)), stream(seed, "classes/folds"))
+    folds = stratified_folds(few, params.folds, stream(seed, "classes/folds"))
 
     points = np.vstack([train.X, test.X])
     limits = limits_of(points[:, data.plane])
@@ -68,7 +76,7 @@ def analyse(params: Params, data: Dataset, seed: int) -> Result:
     if len(classes) == 2:
         log_odds["logistic"] = _logistic_log_odds(found.fitted["logistic"])
 
-    return Result(
+    result = Result(
         features=[column.name for column in data.features],
         terms=[data.terms[at].name for at in every],
         plane=[data.terms[at].name for at in data.plane],
@@ -94,9 +102,14 @@ def analyse(params: Params, data: Dataset, seed: int) -> Result:
         datasets=_listed(data, params.class_column),
         names=Names.of(data, params.translate),
         drawn={"train": train, "test": test},
+        bands=bands_of(points),
         views=views,
         explored=_explore(data, points),
     )
+    left_out, wild = omissions(data.table), wild_rows(data.table)
+    if not (left_out or wild or data.split.reason):
+        return result
+    return RemarkedResult(**vars(result), omissions=left_out, wild=wild, split=data.split)
 
 
 def _shared_log_odds(fitted: Any) -> LogOdds:

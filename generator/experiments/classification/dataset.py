@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from generator.data.streams import stream
-from generator.data.table import Column, Columns, read_table
+from generator.data.table import Column, Columns, read_inputs, read_table
+from generator.data.table.source import option
 from generator.errors import ReportError, suggest
-from generator.experiments.classification.rows import LARGEST, SMALLEST, Rows, pick
+from generator.experiments._tabular.split import Split, split_of
+from generator.experiments.classification.rows import LARGEST, SMALLEST, Rows, by_group, pick
 from generator.experiments.classification.settings import MAX_CLASSES, Params
 from generator.experiments.classification.terms import Term, matrix, terms_of
 from generator.learning.arrays import Indices
@@ -26,17 +29,20 @@ class Dataset:
     explored: list[int]
     train: Rows
     test: Rows
+    split: Split
 
 
-def load(params: Params, seed: int) -> Dataset:
+def load(params: Params, seed: int, to_predict: Path | None = None) -> Dataset:
+    """The rows of a file `to_predict` for may change how the table is split."""
     try:
-        return _load(params, seed)
+        return _load(params, seed, to_predict)
     except ReportError as error:
         raise ReportError(error.message, params.data.file, error.line) from None
 
 
-def _load(params: Params, seed: int) -> Dataset:
+def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     table, columns = _read(params)
+    split = split_of(table, read_inputs(to_predict, table) if to_predict else None)
     others = {*params.extra, *([params.split.column] if params.split else [])}
     features = {
         name: column
@@ -45,8 +51,11 @@ def _load(params: Params, seed: int) -> Dataset:
     }
     used = [*features.values(), *(columns[name] for name in params.extra)]
     terms = terms_of(used)
-    classes, y = _number_classes(params, table.target)
-    train, test = (Rows(matrix(used, terms, at), y[at]) for at in _split(y, params, columns, seed))
+    classes, y = number_classes(table.target, params.classes)
+    train, test = (
+        Rows(matrix(used, terms, at), y[at], None if split.groups is None else split.groups[at])
+        for at in _split(y, split.groups, params, columns, seed)
+    )
     _check(train, test, classes, terms)
 
     every = [at for at, term in enumerate(terms) if term.column < len(features)]
@@ -63,16 +72,22 @@ def _load(params: Params, seed: int) -> Dataset:
     sets |= {"extra": list(range(len(terms)))} if params.extra else {}
     explored = _drawn("explore", params.explore, list(features), axes)
     return Dataset(
-        table, classes, list(features.values()), terms, sets, plane, explored, train, test
+        table, classes, list(features.values()), terms, sets, plane, explored, train, test, split
     )
 
 
 def _split(
-    y: Indices, params: Params, columns: dict[str, Column], seed: int
+    y: Indices, groups: Indices | None, params: Params, columns: dict[str, Column], seed: int
 ) -> list[NDArray[np.bool_]]:
     """Which rows train and which test. Those of unwanted classes do neither."""
     if not params.split:
-        is_test = pick(y, params.test_share, stream(seed, "classes/split"), spare=1)
+        classes, places = by_group(y, groups)
+        is_test = pick(classes, params.test_share, stream(seed, "classes/split"), spare=1)[places]
+        if groups is not None and not is_test.any():
+            raise ReportError(
+                "Each class is a single group of rows, so none can be held out for testing. "
+                f"To split the groups, use {option('group', '')}."
+            )
     elif (column := columns[params.split.column]).kind != "category":
         is_test = column.values >= params.split.test_from
     else:
@@ -103,12 +118,13 @@ def _read(params: Params) -> tuple[Columns, dict[str, Column]]:
     table = read_table(data, params.class_column, names, data.ignore, classes=True)
     if len(table.features) < len(names):
         raise ReportError("A column is named twice, or is both used and ignored. Name it once.")
+    names += [column.heading for column in table.features[len(names) :]]  # from `categories`
     return table, dict(zip(names, table.features, strict=True))
 
 
-def _number_classes(params: Params, labels: Column) -> tuple[list[str], Indices]:
+def number_classes(labels: Column, wanted: Sequence[str] = ()) -> tuple[list[str], Indices]:
     """The class names, and each row's position among them, or −1 if its class is not wanted."""
-    classes = list(params.classes) or labels.levels
+    classes = list(wanted) or labels.levels
     if len(classes) > MAX_CLASSES:
         raise ReportError(
             f"Column '{labels.name}' has {len(classes):,} different values, and the limit"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from generator.exhibits import Control, Explorer, State
+from generator.experiments._tabular.panels import shortened
 from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
 from generator.experiments.classification.plane import STEPS, Regions, join
 from generator.experiments.classification.result import MODEL_HEADINGS, Result
@@ -13,14 +14,13 @@ from generator.experiments.classification.settings import FULL_COVARIANCE
 from generator.experiments.classification.tabulate import interval_text
 from generator.figures.style import canvas
 from generator.learning.arrays import Floats
-from generator.learning.intervals import wilson
 from generator.text import brief, percent, say
 
 
 def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     if not result.explored:
         return
-    names = result.names.columns
+    names = [shortened(name) for name in result.names.columns]
     pairs = [views["shared"].columns for views in result.explored]
     plane = set(result.views["shared"].columns)
     start = next((index for index, pair in enumerate(pairs) if set(pair) == plane), 0)
@@ -36,12 +36,12 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
     for k, name in enumerate(result.names.classes):
         tint(axes, k, np.zeros((2, 1)), gid=f"region-{k}")
         axes.plot([], [], gid=f"ellipses-{k}", **outline(k))
-        axes.plot([], [], gid=f"rows-{k}", label=name, **dots(k, size=4))
+        axes.plot([], [], gid=f"rows-{k}", label=shortened(name), **dots(k, size=4))
     axes.plot([], [], gid="boundary", label=say("boundary"), **BOUNDARY)
 
     def state(pair: int, model: int, part: int) -> State:
         view = result.explored[pair][FULL_COVARIANCE[model]]
-        rows = result.drawn[("train", "test")[part]].on(view.columns)
+        rows = result.to_draw(("train", "test")[part], view.columns)
         nothing = Regions(join([]), [[join([])]] * len(view.gaussians))
         regions = view.decisions if isinstance(view.decisions, Regions) else nothing
         low, width = view.limits[:, :1], np.diff(view.limits)
@@ -57,7 +57,7 @@ def explorers(result: Result) -> Iterator[tuple[str, Explorer]]:
         readouts = {
             say("Training accuracy"): percent(view.train_right / result.train_rows),
             say("Test accuracy"): percent(view.test_right / result.test_rows),
-            say("95% interval"): interval_text(*wilson(view.test_right, result.test_rows)),
+            say("95% interval"): interval_text(*view.test_interval),
         }
         if view.decisions is None:
             readouts = dict.fromkeys(readouts, say("can't be fitted"))

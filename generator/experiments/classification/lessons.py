@@ -50,7 +50,7 @@ def _attempt(points: Floats, labels: Floats) -> Attempt:
     from sklearn.svm import SVC
 
     design = np.column_stack([np.ones(len(points)), points])
-    regression = np.asarray(np.linalg.lstsq(design, labels)[0], dtype=np.float64)
+    regression = np.asarray(np.linalg.lstsq(design, labels, rcond=None)[0], dtype=np.float64)
     machine = SVC(kernel="linear").fit(points, labels)
     svm = np.append(machine.intercept_, machine.coef_)
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from generator.experiments._tabular.panels import shortened
 from generator.experiments.classification.lesson_panels import lesson_panels
 from generator.experiments.classification.marks import BOUNDARY, dots, ellipses, outline, tint
 from generator.experiments.classification.plane import Curves, View, join
 from generator.experiments.classification.result import MODEL_NAMES, Result, Sigmoid, sigma
-from generator.experiments.classification.rows import Rows
 from generator.figures.style import DATA, FIT, GUIDE, INK, MUTED, canvas
 from generator.text import brief, say
 
@@ -26,20 +26,21 @@ def figures(result: Result) -> Iterator[tuple[str, Axes]]:
     yield from lesson_panels(result)
     yield "gaussians", _gaussians(result)
     for model, view in result.views.items():
-        for part, rows in result.drawn.items():
+        for part in PARTS:
             title = say("{}: {}", MODEL_NAMES[model], PARTS[part])
-            yield f"{model}-{part}", _posteriors(result, view, rows, title)
+            yield f"{model}-{part}", _posteriors(result, view, part, title)
     yield "accuracy", _accuracy(result)
     if result.sigmoid:
         yield "sigmoid", _sigmoid(result, result.sigmoid)
 
 
-def _scatter(result: Result, view: View, rows: Rows, title: str = "", height: str = "") -> Axes:
+def _scatter(result: Result, view: View, part: str, title: str = "", height: str = "") -> Axes:
     """The rows on two features, or on one as a strip for each class along the bottom."""
-    names = [result.names.columns[column] for column in view.columns]
+    names = [shortened(result.names.columns[column]) for column in view.columns]
     axes = canvas(names[0], names[1] if len(names) == 2 else height, title, xlim=view.limits[0])
-    for k, name in enumerate(result.names.classes):
-        points = rows.on(view.columns).of_class(k).T
+    rows = result.to_draw(part, view.columns)
+    for k, name in enumerate(map(shortened, result.names.classes)):
+        points = rows.of_class(k).T
         if len(names) == 2:
             axes.plot(*points, label=name, **dots(k))
         else:
@@ -57,7 +58,7 @@ def _leave_room_for_strips(axes: Axes, top: float) -> None:
 
 def _gaussians(result: Result) -> Axes:
     view = result.views["separate"]
-    axes = _scatter(result, view, result.drawn["train"], PARTS["train"], say("density"))
+    axes = _scatter(result, view, "train", PARTS["train"], say("density"))
     if len(view.columns) == 1:
         x = np.linspace(view.limits[0, 0], view.limits[0, 1], 301)
         densities = {
@@ -75,10 +76,10 @@ def _gaussians(result: Result) -> Axes:
     return axes
 
 
-def _posteriors(result: Result, view: View, rows: Rows, title: str) -> Axes:
+def _posteriors(result: Result, view: View, part: str, title: str) -> Axes:
     if view.decisions is None:
-        return _scatter(result, view, rows, say("{} ({})", title, say("can't be fitted")))
-    axes = _scatter(result, view, rows, title, say("posterior probability"))
+        return _scatter(result, view, part, say("{} ({})", title, say("can't be fitted")))
+    axes = _scatter(result, view, part, title, say("posterior probability"))
     if isinstance(view.decisions, Curves):
         for k, posterior in enumerate(view.decisions.posteriors):
             axes.plot(view.decisions.x, posterior, **outline(k))
@@ -117,11 +118,13 @@ def _accuracy(result: Result) -> Axes:
 
 def _sigmoid(result: Result, sigmoid: Sigmoid) -> Axes:
     reach = max(4.0, 1.05 * np.abs(sigmoid.z).max())
-    axes = canvas("z = w·x + b", f"P({result.names.classes[0]} | x)", xlim=(-reach, reach))
+    axes = canvas(
+        "z = w·x + b", f"P({shortened(result.names.classes[0], 24)} | x)", xlim=(-reach, reach)
+    )
     z = np.concatenate([[-reach], np.linspace(-8, 8, 81).clip(-reach, reach), [reach]])
     axes.plot(z, sigma(z), label="σ(z)", **FIT)
     axes.plot(sigmoid.z, sigmoid.posterior, label=say("by Bayes' rule"), **DATA)
-    for k, name in enumerate(result.names.classes):
+    for k, name in enumerate(map(shortened, result.names.classes)):
         own = sigmoid.z[result.drawn["test"].y == k]
         axes.plot(own, np.full(len(own), 1 - k), label=name, **dots(k))
     axes.axvline(0, **GUIDE)

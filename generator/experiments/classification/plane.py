@@ -1,6 +1,6 @@
 """What the two full-Σ models make of one or two features, ready to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,17 @@ from contourpy import contour_generator
 
 from generator.experiments.classification.dataset import Dataset
 from generator.experiments.classification.models import fit, in_blocks
+from generator.experiments.classification.rows import Rows
 from generator.experiments.classification.settings import Model
 from generator.learning.arrays import Floats
 from generator.learning.gaussian import Gaussian, pooled_covariance
+from generator.learning.repeats import hashed, numbered
 
 # A class's tint deepens at these odds against the runner-up: 50%, 60%, 75% and 90% of two classes.
 ODDS = (1, 1.5, 3, 9)
 GRID = 49
+FEW_VALUES = 12
+BAND = 0.6  # of the step between two such values
 STEPS = 5  # between the ticks of an explorer's axis
 PEN_UP = np.full((2, 1), np.nan)
 
@@ -43,11 +47,41 @@ class View:
     decisions: Regions | Curves | None = None  # None if the model can't be fitted here
     train_right: int = 0
     test_right: int = 0
+    test_interval: tuple[float, float] = (0, 1)
+
+
+def bands_of(points: Floats) -> Floats:
+    """For each column, how widely to spread its piles of equal values. 0 if it has no piles."""
+    values = [np.unique(column) for column in points.T]
+    few = min(FEW_VALUES, len(points) / 4)
+    return np.array([BAND * np.diff(own).min() if 1 < len(own) <= few else 0.0 for own in values])
+
+
+def _reach(points: Floats) -> Floats:
+    """The corners of the box that holds the points once they are spread."""
+    half = bands_of(points) / 2
+    return np.array([points.min(axis=0) - half, points.max(axis=0) + half])
+
+
+def spread_out(rows: Rows, bands: Floats) -> Rows:
+    """Rows with equal values would be drawn in a pile, with the last class on top.
+
+    So each pile is spread over a band, in which the classes stand side by side in their shares.
+    """
+    if not bands.any():
+        return rows
+    piles = numbered(hashed(list(rows.X.T[bands > 0])))
+    sizes, ranks = np.bincount(piles), np.argsort(np.lexsort([rows.y, piles]))
+    offsets = np.random.default_rng(0).uniform(size=rows.X.shape)
+    offsets[:, np.argmax(bands > 0)] = (ranks - (sizes.cumsum() - sizes)[piles] + 0.5) / sizes[
+        piles
+    ]
+    return replace(rows, X=rows.X + bands * (offsets - 0.5))
 
 
 def limits_of(points: Floats) -> Floats:
     """The range of each column, with a margin, as (columns, 2)."""
-    low, high = points.min(axis=0), points.max(axis=0)
+    low, high = _reach(points)
     margin = 0.06 * np.where(high > low, high - low, 1)
     return np.column_stack([low - margin, high + margin])
 
@@ -63,7 +97,7 @@ def round_limits(points: Floats) -> Floats:
         first = np.argmax(starts + STEPS * steps >= high)
         return starts[first], starts[first] + STEPS * steps[first]
 
-    return np.array([around(column.min(), column.max()) for column in points.T])
+    return np.array([around(column.min(), column.max()) for column in _reach(points).T])
 
 
 def view(
@@ -90,7 +124,9 @@ def view(
     train_right, test_right = (
         int((in_blocks(fitted.predict, rows.X) == rows.y).sum()) for rows in (train, test)
     )
-    return View(columns, limits, gaussians, decisions, train_right, test_right)
+    return View(
+        columns, limits, gaussians, decisions, train_right, test_right, test.interval(test_right)
+    )
 
 
 def _trace(xs: Floats, ys: Floats, logs: Floats, odds: tuple[float, ...]) -> Regions:

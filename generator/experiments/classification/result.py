@@ -6,9 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from generator.data.table import label
+from generator.experiments._tabular.remarks import Wild
+from generator.experiments._tabular.split import Split
 from generator.experiments.classification.dataset import Dataset
 from generator.experiments.classification.lessons import Attempt, Boxes
-from generator.experiments.classification.plane import View
+from generator.experiments.classification.plane import View, spread_out
 from generator.experiments.classification.rows import Rows
 from generator.experiments.classification.settings import Model
 from generator.learning.arrays import Floats, Indices
@@ -129,8 +131,12 @@ class Result:
     datasets: dict[str, dict[str, Any]]
     names: Names
     drawn: dict[str, Rows] = field(repr=False)
+    bands: Floats = field(repr=False)  # for each term
     views: dict[Model, View] = field(repr=False)
     explored: list[dict[Model, View]] = field(repr=False)
+
+    def to_draw(self, part: str, columns: list[int]) -> Rows:
+        return spread_out(self.drawn[part].on(columns), self.bands[columns])
 
     @property
     def best(self) -> Model:
@@ -146,3 +152,12 @@ class Result:
     def decimals(self) -> int:
         """How many decimals of a percentage the number of test rows can support."""
         return 0 if self.test_rows < 1000 else 1
+
+
+@dataclass(frozen=True)
+class RemarkedResult(Result):
+    """For a table of which there is more to say. Any other's results lack these keys."""
+
+    omissions: list[str]  # sentences on the rows and columns that were not used
+    wild: list[Wild]
+    split: Split

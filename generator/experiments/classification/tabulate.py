@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from generator.exhibits import Cell, Column, Table
-from generator.experiments.classification.result import MODEL_HEADINGS, ClassSummary, Result, Score
+from generator.experiments.classification.result import (
+    MODEL_HEADINGS,
+    ClassSummary,
+    RemarkedResult,
+    Result,
+    Score,
+)
 from generator.experiments.classification.settings import FULL_COVARIANCE, Model
 from generator.text import say
 
@@ -47,6 +53,8 @@ def choice_table(result: Result) -> Table:
         for model, accuracy in result.cv_accuracy.items()
         if accuracy is None
     ]
+    if isinstance(result, RemarkedResult) and result.split.reason:
+        notes.append(result.split.reason)
     return Table(columns, rows, "\n".join(notes))
 
 

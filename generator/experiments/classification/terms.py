@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from generator.data.table import MAX_FEATURES, UNSEEN, Column
+from generator.data.table import MAX_FEATURES, Column
 from generator.errors import ReportError
 from generator.learning.arrays import Floats
 
@@ -19,7 +19,6 @@ class Term:
     feature: str
     is_date: bool = False
     level: str | None = None  # The term is 1 in this category, and else 0.
-    is_commonest: bool = False
 
     @property
     def name(self) -> str:
@@ -33,9 +32,8 @@ def terms_of(columns: Sequence[Column]) -> list[Term]:
         if column.kind != "category":
             terms.append(Term(at, column.name, column.kind == "date"))
             continue
-        commonest = column.levels[np.bincount(column.values).argmax()]
         levels = column.levels[1:] or column.levels
-        terms += [Term(at, column.name, False, level, level == commonest) for level in levels]
+        terms += [Term(at, column.name, False, level) for level in levels]
     if len(terms) > MAX_FEATURES or len(terms) * len(columns[0].values) > MAX_VALUES:
         raise ReportError(
             f"With one for each category, there are {len(terms):,} features on "
@@ -46,7 +44,7 @@ def terms_of(columns: Sequence[Column]) -> list[Term]:
 
 
 def matrix(columns: Sequence[Column], terms: Sequence[Term], rows: NDArray[np.bool_]) -> Floats:
-    """(rows, terms). A category never seen counts as the commonest."""
+    """(rows, terms)."""
     X = np.empty((np.count_nonzero(rows), len(terms)))
     for at, term in enumerate(terms):
         column = columns[term.column]
@@ -55,5 +53,4 @@ def matrix(columns: Sequence[Column], terms: Sequence[Term], rows: NDArray[np.bo
             X[:, at] = values
         else:
             X[:, at] = values == column.levels.index(term.level)
-            X[values == UNSEEN, at] = term.is_commonest
     return X

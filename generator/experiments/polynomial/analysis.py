@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from generator.data.streams import stream
-from generator.data.table import Columns
+import numpy as np
+
+from generator.data.table import Columns, Inputs
 from generator.errors import ReportError
 from generator.experiments._tabular.cloud import Cloud, cloud_of
 from generator.experiments._tabular.comparison import (
     DATASET,
+    ROUNDING,
     Comparison,
     FileFit,
     Predictions,
@@ -18,16 +21,26 @@ from generator.experiments._tabular.comparison import (
     power_name,
     r_squared_of,
 )
+from generator.experiments._tabular.prediction import better_trees
+from generator.experiments._tabular.remarks import omissions, wild_rows
 from generator.experiments._tabular.settings import MAX_LISTED_ROWS
+from generator.experiments._tabular.split import split_of
 from generator.experiments._tabular.variables import Variable, check_rows, feature_of, target_of
 from generator.experiments.polynomial.equation import Equation, equation_of
 from generator.experiments.polynomial.params import Params
-from generator.learning.arrays import Floats
+from generator.learning.arrays import Floats, Indices
 from generator.learning.design import count_distinct
-from generator.learning.folds import shuffled_folds
+from generator.learning.forecast import (
+    drifts,
+    error_after_choosing,
+    forecast_sweep,
+    last_value_errors,
+)
 from generator.learning.polynomial import Polynomial
-from generator.learning.selection import Trial
+from generator.learning.selection import Sweep, Trial, mean
 from generator.learning.sweep import sweep
+from generator.learning.uncertainty import student_quantile
+from generator.text import in_full, say
 
 HIGHEST_DEGREE = 14
 LAMBDAS = (0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
@@ -38,10 +51,34 @@ class CurveFit(FileFit):
     model: Polynomial = field(repr=False)
 
 
+@dataclass(frozen=True)
+class Forecast:
+    """How the recommended fit did on later dates. Errors are root mean squares."""
+
+    rmse: float  # allowing for the luck of having been chosen
+    last_value_rmse: float  # of repeating the last value instead
+    days: float  # how far ahead a fold reaches, on average
+    drifts: bool  # whether the residuals wander, so that a miss grows with the time ahead
+
+    @property
+    def sentence(self) -> str:
+        errors = say(
+            "Forecasting up to {} days ahead, the chosen curve can be expected to miss by {}, "
+            "and repeating the last value misses by {}.",
+            in_full(self.days if self.days < 1 else round(self.days), 2),
+            in_full(self.rmse, 4),
+            in_full(self.last_value_rmse, 4),
+        )
+        if self.rmse < self.last_value_rmse:
+            return errors
+        return say("{} So the curve forecasts no better than that.", errors)
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis(Comparison[CurveFit]):
     x: Variable
     equation: Equation
+    forecast: Forecast | None  # if the split is by time
     points: Cloud = field(repr=False)
     residuals: Cloud = field(repr=False)
 
@@ -49,14 +86,33 @@ class Analysis(Comparison[CurveFit]):
     def drawn_as_density(self) -> bool:
         return self.points.counts is not None
 
+    @property
+    def cv_rmse(self) -> float:
+        return self.forecast.rmse if self.forecast else super().cv_rmse
+
+    @property
+    def are_independent(self) -> bool:
+        return not self.forecast.drifts if self.forecast else super().are_independent
+
     def predict(self, columns: Sequence[Floats]) -> Predictions:
         (x,), fit, margins = columns, self.recommended, None
         if fit.uncertainty and self.has_intervals:
             margins = fit.model.prediction_margins(x, fit.uncertainty)
-        return Predictions(fit.model(x), margins, (x < self.x.low) | (x > self.x.high))
+        beyond = np.maximum(x - self.x.high, self.x.low - x)
+        if (
+            (forecast := self.forecast)
+            and not self.is_exact
+            and (forecast.drifts or margins is None)
+        ):
+            # The fit's own interval takes the noise to be independent. Its forecasts know better.
+            growth = np.maximum(1, beyond / forecast.days) ** (0.5 * forecast.drifts)
+            tested = student_quantile(self.folds) * forecast.rmse * growth
+            margins = tested if margins is None else np.maximum(margins, tested * (beyond > 0))
+        return Predictions(fit.model(x), margins, beyond > 0)
 
 
-def analyse(table: Columns, params: Params, seed: int) -> Analysis:
+def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = None) -> Analysis:
+    """`inputs`, the rows to predict for, may change how the table is split."""
     check_rows(table, choosing=len(params.degrees) != 1)
     (feature,), m = table.features, table.rows
     x, y, x_variable = feature.values, table.target.values, feature_of(feature, table)
@@ -65,39 +121,46 @@ def analyse(table: Columns, params: Params, seed: int) -> Analysis:
         raise ReportError(f"{problem} Choose another x.", table.source.file)
     y_variable = target_of(table)
 
-    folds = min(params.folds, m)
-    degrees = sorted(params.degrees) or _usual_degrees(x, folds)
+    split = split_of(table, inputs)
+    folds, by_time = split.folds(table, params.folds, seed), split.method == "forecast"
+    fewest = m - (sum if by_time else max)(map(len, folds))  # rows that a fold trains on
+    degrees = sorted(params.degrees) or _usual_degrees(x, fewest)
     settings = sorted(params.lambdas) or ([0.0] if params.degrees else LAMBDAS)
-    found = sweep(
-        x,
-        y,
-        degrees,
-        [params.penalty(setting, m) for setting in settings],
-        shuffled_folds(m, folds, stream(seed, f"{DATASET}/folds")),
-        penalise_intercept=params.penalise_intercept,
-        scaled=True,  # so that the origin and units of x change nothing
-    )
+    penalties = [params.penalty(setting, m) for setting in settings]
+    # Scaled, so that the origin and units of x change nothing.
+    search = forecast_sweep if by_time else partial(sweep, scaled=True)
+    found = search(x, y, degrees, penalties, folds, penalise_intercept=params.penalise_intercept)
     fits = {trial: _fit_of(trial, m) for trial in found.trials}
     chosen = fits[found.recommended]
 
     names, rmse = (x_variable.name, y_variable.name), math.sqrt(chosen.train_mse)
     terms = [power_name(x_variable.name, power) for power in range(chosen.degree + 1)]
+    estimates = estimates_of(terms, chosen.coefficients, chosen.standard_errors, chosen.uncertainty)
+    equation, residuals = equation_of(chosen.model, x, rmse, *names), y - chosen.model(x)
+    is_rough = rmse > ROUNDING * y_variable.size()
     return Analysis(
         file=table.source.file.name,
         x=x_variable,
         y=y_variable,
         rows=m,
         left_out=table.left_out,
-        folds=folds,
+        omissions=omissions(table),
+        wild=wild_rows(table, residuals if is_rough else None),
+        split=split,
+        folds=len(folds),
         datasets={DATASET: {"x": x, "y": y} if m <= MAX_LISTED_ROWS else _described(x, y)},
         fits=list(fits.values()),
         best=fits[found.best],
         recommended=chosen,
-        estimates=estimates_of(chosen, terms),
-        equation=equation_of(chosen.model, x, rmse, *names),
+        estimates=estimates,
+        printed=estimates,
+        digits=equation.digits,
+        equation=equation,
+        forecast=_forecast(x, y, residuals, found, folds) if by_time else None,
+        trees=better_trees(table, residuals, split, seed) if is_rough else None,
         r_squared=r_squared_of(chosen, y),
         points=cloud_of(x, y),
-        residuals=cloud_of(x, y - chosen.model(x)),
+        residuals=cloud_of(x, residuals),
     )
 
 
@@ -107,9 +170,20 @@ def _fit_of(trial: Trial[Polynomial], rows: int) -> CurveFit:
     return CurveFit.of(trial, DATASET, standard_errors=errors, uncertainty=uncertainty)
 
 
-def _usual_degrees(x: Floats, folds: int) -> list[int]:
+def _forecast(
+    x: Floats, y: Floats, residuals: Floats, found: Sweep[Polynomial], folds: Sequence[Indices]
+) -> Forecast:
+    start = x[x < x[folds[0]].min()].max()
+    return Forecast(
+        rmse=math.sqrt(error_after_choosing(found)),
+        last_value_rmse=math.sqrt(mean(last_value_errors(x, y, folds))),
+        days=float(x.max() - start) / len(folds),
+        drifts=drifts(x, residuals),
+    )
+
+
+def _usual_degrees(x: Floats, training_rows: int) -> list[int]:
     """1 to 14, or as far as the distinct x and each fold's training rows can settle."""
-    training_rows = len(x) - math.ceil(len(x) / folds)
     weights = min(count_distinct(x, HIGHEST_DEGREE + 1), training_rows)
     return list(range(1, max(2, weights)))
 

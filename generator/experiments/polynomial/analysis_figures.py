@@ -9,9 +9,11 @@ import numpy as np
 
 from generator.experiments._tabular.cloud import Cloud
 from generator.experiments._tabular.panels import (
+    DASHED,
     fit_title,
     frame_errors,
     frame_residuals,
+    label_dates,
     mark_choice,
     on_scale,
     scatter,
@@ -27,7 +29,6 @@ from generator.text import brief, say
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LAST_DAY = 2_932_896  # 9999-12-31, past which Matplotlib can't label a date
 BAND: Style = {"color": PURPLE, "alpha": 0.2, "linewidth": 0}
 EDGE: Style = GUIDE | {"color": PURPLE}
 
@@ -63,14 +64,9 @@ def _draw_bands(axes: Axes, model: Polynomial, uncertainty: Uncertainty, x: Vari
 
 
 def _scatter(result: Analysis, cloud: Cloud, y_label: str) -> Axes:
-    from matplotlib.dates import AutoDateFormatter, AutoDateLocator
-
     axes = scatter(cloud, result.x.name, y_label)
-    if result.x.is_date:  # Matplotlib counts days from 1970 too
-        locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
-        formatter = AutoDateFormatter(locator)  # type: ignore[no-untyped-call]
-        axes.xaxis.set(major_locator=locator, major_formatter=formatter)
-        axes.set_xlim(right=min(axes.get_xlim()[1], LAST_DAY))
+    if result.x.is_date:
+        label_dates(axes)
     return axes
 
 
@@ -92,5 +88,10 @@ def _errors(result: Analysis) -> Axes:
     styles = SERIES[2], SERIES[1], SERIES[0]
     for (label, errors), style in zip(curves.items(), styles, strict=False):
         axes.plot(degrees, on_scale(errors, floor, result), label=label, **style)
+    if result.forecast:
+        baseline = result.forecast.last_value_rmse**2
+        axes.axhline(baseline, label=say("repeating the last value"), **DASHED)
+        if 0 < baseline < axes.get_ylim()[0]:
+            axes.set_ylim(bottom=0.8 * baseline)
     mark_choice(axes, result, result.recommended.degree, floor)
     return axes

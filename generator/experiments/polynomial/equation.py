@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
+from numpy.polynomial.polynomial import polyval, polyvander
 
-from generator.experiments._tabular.comparison import power_name
+from generator.experiments._tabular.comparison import (
+    READABLE_DIGITS,
+    fewest_digits,
+    power_name,
+    rounded,
+)
 from generator.learning.arrays import Floats
 from generator.learning.polynomial import Polynomial
 from generator.text import brief, say
 
 DIGITS = 10  # counted from the size of the curve's rise and fall
-PLAIN_DIGITS = range(4, 11)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Equation:
     t: str  # "t = (x - 2010)/10"
     y: str  # "y = 3 + t*(0.5 + t*100)"
     quotes_rows: bool = field(repr=False)  # Newton's form is written with some of the data's x
+    digits: int = field(repr=False)  # of the coefficients in `plain`, or 0
 
     def without_rows(self) -> "Equation":
         if not self.quotes_rows:
@@ -39,29 +44,26 @@ class Equation:
 
 def equation_of(model: Polynomial, x: Floats, rmse: float, x_name: str, y_name: str) -> Equation:
     sample = np.r_[x.min(), x[:: 1 + len(x) // 1000], x.max()]
-    plain = _plain(model, sample, rmse, x_name)
-    return Equation(plain and f"{y_name} = {plain}", *_as_code(model, sample))
+    plain, digits = _plain(model, sample, rmse, x_name)
+    return Equation(plain and f"{y_name} = {plain}", *_as_code(model, sample), digits)
 
 
 @np.errstate(all="ignore")  # a raw coefficient may be beyond float64
-def _plain(model: Polynomial, sample: Floats, rmse: float, name: str) -> str | None:
-    """With the fewest digits that keep the curve where it is, by its own size and the noise's."""
+def _plain(model: Polynomial, sample: Floats, rmse: float, name: str) -> tuple[str | None, int]:
     fitted = model(sample)
-    spread, size = float(np.ptp(fitted)), float(np.abs(fitted).max())
-    allowed = max(min((spread or size) / 1e4, rmse / 100), spread / 1e9, size / 1e15)
     reaches = np.abs(model.coefficients) * np.abs(sample).max() ** np.arange(model.degree + 1)
     # In an exact fit, a term that the data lacks comes out as rounding error, not as 0.
-    coefficients = np.where(reaches < size / 1e13, 0, model.coefficients)
-    for digits in PLAIN_DIGITS:
-        rounded = [float(f"{value:.{digits}g}") for value in coefficients]
-        if np.abs(polyval(sample, rounded) - fitted).max() <= allowed:
-            terms = [_term(value, name, power) for power, value in enumerate(rounded) if value]
-            return " + ".join(terms).replace(" + −", " − ") or "0"
-    return None
+    coefficients = np.where(reaches < np.abs(fitted).max() / 1e13, 0, model.coefficients)
+    digits = fewest_digits(coefficients, polyvander(sample, model.degree).dot, fitted, rmse)
+    if digits is None:
+        return None, 0
+    values = rounded(coefficients, digits).tolist()
+    terms = [_term(value, name, power) for power, value in enumerate(values) if value]
+    return " + ".join(terms).replace(" + −", " − ") or "0", digits
 
 
 def _term(coefficient: float, name: str, power: int) -> str:
-    text = brief(coefficient, PLAIN_DIGITS[-1])
+    text = brief(coefficient, READABLE_DIGITS[-1])
     return f"{text}·{power_name(name, power)}" if power else text
 
 

@@ -74,6 +74,8 @@ class Params(Settings, frozen=True):
         if self.data is None:
             self._check_simulation()
             return
+        if self.data.categories:
+            raise ValueError('`categories` goes with experiment = "regression".')
         for name in ("range", "noise", "sizes", "normal_equation", "explorer", "published"):
             if getattr(self, name) != getattr(Params(source="line"), name):
                 raise ValueError(f"`{name}` goes with a source, not with [data]. Remove it.")

@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from generator.data.streams import stream
-from generator.data.table import Columns, label
+from generator.data.table import Column, Columns, Inputs, label
 from generator.errors import ReportError
 from generator.experiments._tabular.cloud import cloud_of
-from generator.experiments._tabular.comparison import DATASET, estimates_of, r_squared_of
+from generator.experiments._tabular.comparison import DATASET, ROUNDING, estimates_of, r_squared_of
+from generator.experiments._tabular.prediction import better_trees
+from generator.experiments._tabular.remarks import omissions, unused_columns, wild_rows
 from generator.experiments._tabular.settings import MAX_LISTED_ROWS
+from generator.experiments._tabular.split import split_of
 from generator.experiments._tabular.variables import check_rows, target_of
+from generator.experiments.regression.effects import effects_of
 from generator.experiments.regression.features import described, encoded, term_names
 from generator.experiments.regression.params import Params
+from generator.experiments.regression.printing import printed
 from generator.experiments.regression.result import AdditiveFit, Cost, Regression, Unused
 from generator.learning.additive import Additive, Folded
 from generator.learning.design import Design, Feature
-from generator.learning.folds import shuffled_folds
 from generator.learning.selection import Trial, mean, standard_error
 
 DEGREES = (1, 2, 3)
@@ -31,7 +34,7 @@ NEARLY_REDUNDANT = 100  # times the variance: the other columns explain 99% of t
 
 def varying(table: Columns) -> Columns:
     """The table without any constant feature that was asked for by name."""
-    constant = [one for one in table.features if one.values.min() == one.values.max()]
+    constant = [one for one in table.features if _is_constant(one)]
     if len(constant) == len(table.features) and table.rows > 1:
         problem = "Every x is the same in every row, so there is nothing to predict from."
         raise ReportError(problem, table.source.file)
@@ -40,18 +43,24 @@ def varying(table: Columns) -> Columns:
     return replace(table, columns=kept, unused=unused)
 
 
-def analyse(table: Columns, params: Params, seed: int) -> Regression:
+def _is_constant(column: Column) -> bool:
+    values = column.values[column.present]
+    return not len(values) or bool(values.min() == values.max())
+
+
+def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = None) -> Regression:
+    """`inputs`, the rows to predict for, may change how the table is split."""
     check_rows(table, choosing=len(params.degrees) != 1)
     table = varying(table)
     x, y_variable = [described(one, table) for one in table.features], target_of(table)
     columns, y = encoded(x, [one.values for one in table.features]), table.target.values
 
-    folds = min(params.folds, table.rows)
-    degrees = sorted({*params.degrees}) or _usual_degrees(columns, folds)
+    split = split_of(table, inputs)
+    folds = split.folds(table, params.folds, seed)
+    degrees = sorted({*params.degrees}) or usual_degrees(columns, table.rows - max(map(len, folds)))
     lambdas = sorted({*params.lambdas}) or ([0.0] if params.degrees else LAMBDAS)
     _check_size(table, columns, max(degrees))
-    held_out = shuffled_folds(table.rows, folds, stream(seed, f"{DATASET}/folds"))
-    folded = Folded(columns, y, max(1, *degrees), held_out)
+    folded = Folded(columns, y, max(1, *degrees), folds)
     found = folded.sweep(degrees, lambdas)
 
     def fit_of(trial: Trial[Additive]) -> AdditiveFit:
@@ -63,39 +72,51 @@ def analyse(table: Columns, params: Params, seed: int) -> Regression:
 
     fits = {trial: fit_of(trial) for trial in found.trials}
     chosen, names = fits[found.recommended], [one.name for one in x]
-    estimates, design = estimates_of(chosen, chosen.terms), chosen.model.design
-    by_column = [place for column in range(len(x)) for place in design.places(column)]
+    estimates = estimates_of(
+        chosen.terms, chosen.coefficients, chosen.standard_errors, chosen.uncertainty
+    )
+    shown, digits = printed(chosen, estimates, x, columns)
+    order = [0, *(at for column in range(len(x)) for at in chosen.model.design.places(column))]
     inflation = dict(zip(names, folded.inflation().tolist(), strict=True))
     if len(folded.design.up_to(1)) >= table.rows:
         inflation = {}  # the rows are too few to show how the columns are related
     predicted = folded.held_out_predictions(chosen.degree, chosen.lambda_)
+    residuals, costs = y - predicted, _costs(folded, chosen, names)
+    is_rough = math.sqrt(chosen.cv_mean) > ROUNDING * y_variable.size()
+    useful_first = [names.index(cost.name) for cost in costs]
     return Regression(
         file=table.source.file.name,
         x=x,
         y=y_variable,
         rows=table.rows,
         left_out=table.left_out,
-        unused=[Unused(label(name), reason) for name, reason in table.unused.items()],
-        folds=folds,
+        unused=[Unused(label(name), reason) for name, reason in unused_columns(table).items()],
+        omissions=omissions(table),
+        wild=wild_rows(table, residuals if is_rough else None),
+        split=split,
+        folds=len(folds),
         datasets={DATASET: _listed(table)},
         fits=list(fits.values()),
         mean=fit_of(folded.sweep([0], [0.0]).best),
         best=fits[found.best],
         recommended=chosen,
-        estimates=[estimates[place] for place in [0, *by_column]],
+        estimates=[estimates[at] for at in order],
+        printed=[shown[at] for at in order],
+        digits=digits,
+        trees=better_trees(table, residuals, split, seed) if is_rough else None,
+        effects=effects_of(chosen.model, x, columns, y, useful_first),
         r_squared=r_squared_of(chosen, y),
-        costs=_costs(folded, chosen, names),
+        costs=costs,
         redundant=[name for name, factor in inflation.items() if factor == math.inf],
         nearly_redundant=_nearly_redundant(inflation, table.rows, len(folded.design.up_to(1))),
         predicted=cloud_of(predicted, y),
-        residuals=cloud_of(predicted, y - predicted),
+        residuals=cloud_of(predicted, residuals),
     )
 
 
-def _usual_degrees(columns: Sequence[Feature], folds: int) -> list[int]:
+def usual_degrees(columns: Sequence[Feature], training_rows: int) -> list[int]:
     """1, and each higher degree that adds terms and leaves every fold more rows than terms."""
-    rows, design = len(columns[0]), Design.of(columns, max(DEGREES))
-    room = min(rows - math.ceil(rows / folds) - 1, MAX_TERMS + 1)
+    design, room = Design.of(columns, max(DEGREES)), min(training_rows - 1, MAX_TERMS + 1)
     sizes = {degree: len(design.up_to(degree)) for degree in DEGREES}
     return [1, *(d for d in DEGREES[1:] if sizes[d - 1] < sizes[d] <= room)]
 

@@ -10,7 +10,7 @@ from generator.errors import ReportError
 from generator.experiments._tabular.comparison import power_name
 from generator.experiments._tabular.variables import Variable, feature_of
 from generator.learning.design import Design, Feature
-from generator.text import named
+from generator.text import brief, named
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,16 @@ def encoded(x: Sequence[Variable | Categories], columns: Sequence[Feature]) -> l
     ]
 
 
-def term_names(design: Design, x: Sequence[Variable | Categories]) -> list[str]:
+def term_names(
+    design: Design, x: Sequence[Variable | Categories], origins: Sequence[float] = ()
+) -> list[str]:
     names = [power_name("", 0)]
     for column, power, category in design.terms:
         if isinstance(one := x[column], Categories):
             names.append(f"{one.name} = {one.categories[category]}")
+        elif origins and (origin := origins[column]):
+            shifted = f"({one.name} {'−' if origin > 0 else '+'} {brief(abs(origin), 15)})"
+            names.append(power_name(shifted, power))
         else:
             names.append(power_name(one.name, power))
     return names

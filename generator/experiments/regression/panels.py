@@ -9,6 +9,7 @@ import numpy as np
 
 from generator.experiments._tabular.cloud import limits
 from generator.experiments._tabular.panels import (
+    DASHED,
     fit_title,
     frame_errors,
     frame_residuals,
@@ -17,6 +18,7 @@ from generator.experiments._tabular.panels import (
     scatter,
     shortened,
 )
+from generator.experiments.regression.effects import effect_panels
 from generator.experiments.regression.result import Regression
 from generator.figures.style import FIT, GUIDE, MUTED, RED, SERIES, Style, canvas
 from generator.text import brief, say
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 
 NAMED_TERMS, DRAWN_TERMS = 4, 40
 FAINT: Style = {"color": MUTED, "linewidth": 1, "alpha": 0.5, "zorder": 1.9}
-DASHED: Style = GUIDE | {"linestyle": "--"}
 PICKED: Style = GUIDE | {"color": RED}
 
 
@@ -34,6 +35,7 @@ def figures(result: Regression) -> Iterator[tuple[str, Axes]]:
     yield "training", _errors(result, training=True)
     yield "errors", _errors(result, training=False)
     yield "path", _path(result)
+    yield from effect_panels(result.effects, result.y.name)
     yield "predicted", predicted_panel(result)
 
     axes = scatter(result.residuals, say("predicted"), say("residual"))

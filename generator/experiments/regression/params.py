@@ -21,7 +21,7 @@ class DataFile(TableFile, frozen=True, kw_only=True):
 
 class Params(Settings, frozen=True):
     data: DataFile
-    degrees: tuple[Annotated[int, Meta(ge=0)], ...] = ()
+    degrees: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=1)] = ()
     lambdas: Annotated[tuple[Penalty, ...], Meta(max_length=30)] = ()
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
 

@@ -9,6 +9,7 @@ import numpy as np
 from generator.experiments._tabular.cloud import Cloud
 from generator.experiments._tabular.comparison import Comparison, FileFit, Predictions
 from generator.experiments._tabular.variables import Variable
+from generator.experiments.regression.effects import Effect
 from generator.experiments.regression.features import Categories, encoded
 from generator.learning.additive import Additive
 from generator.learning.design import Feature
@@ -44,6 +45,7 @@ class Regression(Comparison[AdditiveFit]):
     costs: list[Cost]  # the greatest first
     redundant: list[str]  # columns that the others decide, in whole or in part
     nearly_redundant: list[str]
+    effects: list[Effect] = field(repr=False)  # of the columns with the greatest costs
     predicted: Cloud = field(repr=False)  # y against its prediction from the other folds
     residuals: Cloud = field(repr=False)  # y minus that prediction, against the same
 
@@ -60,10 +62,6 @@ class Regression(Comparison[AdditiveFit]):
         return [one.name for one in self.x if isinstance(one, Variable) and one.is_date]
 
     @property
-    def cv_rmse(self) -> float:
-        return math.sqrt(self.recommended.cv_mean)
-
-    @property
     def mean_cv_rmse(self) -> float:
         return math.sqrt(self.mean.cv_mean)
 
@@ -76,6 +74,18 @@ class Regression(Comparison[AdditiveFit]):
     def is_exact(self) -> bool:
         """With enough columns any fit meets its own rows, so it has to meet held-out ones too."""
         return self.recommended.cv_mean <= 1e4 * self.negligible_mse
+
+    @property
+    def drawn_effects(self) -> int:
+        return len(self.effects)
+
+    @property
+    def hides_categories(self) -> bool:
+        """Whether a figure of an effect shows only the commonest."""
+        return any(
+            isinstance(one.column, Categories) and len(one.x) < len(one.column.categories)
+            for one in self.effects
+        )
 
     @property
     def drawn_as_density(self) -> bool:

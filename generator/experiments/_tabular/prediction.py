@@ -1,0 +1,146 @@
+"""Choose a predictor by cross-validation, and answer for every row of another file.
+
+The model that explains a table best need not predict it best, and it can't take a row with a gap.
+So the rivals here are compared afresh, on every row that has an answer to learn from.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from generator.data.streams import stream
+from generator.data.table import Column, Columns
+from generator.experiments._tabular.split import Split
+from generator.learning import predictors
+from generator.learning.arrays import Floats, Indices
+from generator.learning.contest import Contest, Entry, has_pattern, lead
+from generator.learning.folds import grouped_folds
+from generator.learning.predictors import Mask
+from generator.text import in_full, say
+
+FEWEST_FOR_TREES = 50  # rows: a leaf needs 20, so with fewer a fold's trees can't split at all
+CONTEST_ROWS = 50_000
+FINAL_ROWS = 1_000_000
+GLANCE_ROWS, GLANCE_TESTS, GLANCE_COLUMNS = 10_000, 1500, 60
+CLEARLY = 0.9  # of the error
+TREES = "boosted trees"
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The outcome of a contest."""
+
+    winner: str
+    errors: dict[str, float]  # each rival's on held-out rows: root mean square, or the share wrong
+    is_clear: bool  # whether the winner leads every other by more than a standard error
+    rows: int
+    folds: int
+    split: Split
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A value for each row to predict for."""
+
+    y: NDArray[Any] = field(repr=False)
+    details: dict[str, NDArray[Any]] = field(repr=False)
+    choice: Choice | None  # None if there was only one candidate
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Root mean squared errors on the same held-out rows."""
+
+    rmse: float
+    least_squares_rmse: float
+
+    @property
+    def sentence(self) -> str:
+        return say(
+            "Boosted trees predict clearly better, missing by {} where this fit misses by {}, "
+            "so the data has a pattern that this fit lacks.",
+            in_full(self.rmse, 3),
+            in_full(self.least_squares_rmse, 3),
+        )
+
+
+def matrix(columns: Sequence[Column], rows: Indices | slice = slice(None)) -> Floats:
+    """As the predictors take it. A category that the table never had is a gap too."""
+    X = np.column_stack([column.values[rows] for column in columns]).astype(float)
+    X[(X < 0) & categorical(columns)] = np.nan
+    return X
+
+
+def categorical(columns: Sequence[Column]) -> Mask:
+    return np.array([column.kind == "category" for column in columns])
+
+
+def sample(table: Columns, size: int, seed: int) -> Indices:
+    """All the rows, or this many at random."""
+    if table.rows <= size:
+        return np.arange(table.rows)
+    return np.sort(stream(seed, "data/sample").choice(table.rows, size, replace=False))
+
+
+def contest_on(table: Columns, split: Split, folds: int, seed: int) -> Contest:
+    rows = sample(table, CONTEST_ROWS, seed)
+    groups = split.groups_of(rows)
+    if len(rows) == table.rows and split.method != "forecast":
+        held_out = split.folds(table, folds, seed)
+    else:
+        count = min(folds, int(groups.max()) + 1)
+        held_out = grouped_folds(groups, count, stream(seed, "data/folds"))
+    return Contest(matrix(table.features, rows), table.target.values[rows], held_out, groups)
+
+
+def decide(contest: Contest, rivals: Mapping[str, Entry], split: Split) -> Choice:
+    """Trees win unless they are beaten by a standard error, as they go badly wrong less often."""
+
+    def best(names: list[str]) -> str:
+        return min(names, key=lambda name: rivals[name].loss)
+
+    winner = best([name for name in rivals if not name.startswith(TREES)])
+    if trees := [name for name in rivals if name.startswith(TREES)]:
+        is_beaten = contest.beats(rivals[winner], rivals[best(trees)])
+        winner = winner if is_beaten else best(trees)
+    power = 0.5 if contest.y.dtype.kind == "f" else 1
+    return Choice(
+        winner,
+        errors={name: entry.loss**power for name, entry in rivals.items()},
+        is_clear=all(contest.beats(rivals[winner], rivals[name]) for name in {*rivals} - {winner}),
+        rows=len(contest.y),
+        folds=len(contest.folds),
+        split=split,
+    )
+
+
+def answers_of(entry: Entry, table: Columns, new: Floats, seed: int) -> NDArray[Any]:
+    """The winner learns again, from every row."""
+    rows = sample(table, FINAL_ROWS, seed)
+    predict = entry.learner(matrix(table.features, rows), table.target.values[rows])
+    return np.array(predict(new)[:, entry.variant])
+
+
+def better_trees(table: Columns, residuals: Floats, split: Split, seed: int) -> Trees | None:
+    """Whether trees clearly beat the fit that left these residuals, as far as a sample shows."""
+    if table.rows < 2 * FEWEST_FOR_TREES or split.method == "forecast":
+        return None
+    rows = sample(table, GLANCE_ROWS, seed)
+    X, y, ours = matrix(table.features, rows), table.target.values[rows], residuals[rows] ** 2
+    if not has_pattern(X[:, :GLANCE_COLUMNS], residuals[rows]):
+        return None
+    groups = split.groups_of(rows)
+    folds = grouped_folds(groups, min(5, int(groups.max()) + 1), stream(seed, "data/folds"))
+    learn, tested, misses = predictors.trees(categorical(table.features), seed), [], []
+    for fold in folds[: math.ceil(GLANCE_TESTS / len(folds[0]))]:
+        predict = learn(np.delete(X, fold, 0), np.delete(y, fold))
+        tested.append(fold)
+        misses.append(y[fold] - predict(X[fold])[:, 0])
+    at, theirs = np.concatenate(tested), np.concatenate(misses) ** 2
+    found = Trees(float(theirs.mean()) ** 0.5, float(ours[at].mean()) ** 0.5)
+    is_clear = lead(ours[at] - theirs, groups[at]) > 2
+    return found if is_clear and found.rmse < CLEARLY * found.least_squares_rmse else None

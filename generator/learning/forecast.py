@@ -1,0 +1,93 @@
+"""Judge polynomials in time by how well they forecast.
+
+Shuffled folds ask a curve only to fill a gap between its neighbours, which says nothing of later
+dates. Here each fold is predicted from the rows before it alone.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from generator.learning.arrays import Floats, Indices
+from generator.learning.condensed import condense
+from generator.learning.folds import contiguous_folds
+from generator.learning.polynomial import Polynomial, span_and_norm
+from generator.learning.selection import EPSILON, Candidate, Sweep, choose, mean
+from generator.learning.solver import solve
+from generator.learning.sweep import sweep
+
+SCORED = 5000  # rows of a fold, evenly spread
+
+
+@np.errstate(all="ignore")  # a wild forecast may be beyond float64
+def forecast_sweep(
+    times: Floats,
+    y: Floats,
+    degrees: Sequence[int],
+    penalties: Sequence[float],
+    folds: Sequence[Indices],
+    *,
+    penalise_intercept: bool = False,
+) -> Sweep[Polynomial]:
+    """Like `sweep` on scaled times, for the `later_folds` of those times."""
+    errors: dict[Candidate, list[float]] = defaultdict(list)
+    for fold in folds:
+        # Even the scaling comes from the past alone, as it will when the last fit forecasts.
+        past = np.flatnonzero(times < times[fold].min())
+        rows, scored = condense(times, y, past, max(degrees)), fold[:: 1 + len(fold) // SCORED]
+        span, norm = span_and_norm(times[past, None], penalise_intercept, scaled=True)
+        for penalty in penalties:
+            for degree, fit in zip(degrees, solve(rows, degrees, penalty, norm), strict=True):
+                misses = Polynomial(fit, span)(times[scored]) - y[scored]
+                errors[degree, penalty].append(float(misses @ misses) / len(scored))
+
+    halves = contiguous_folds(len(y), 2)  # any will do: only the fits to all the rows are kept
+    whole = sweep(
+        times, y, degrees, penalties, halves, penalise_intercept=penalise_intercept, scaled=True
+    )
+    distinct_at_first = len(np.unique(times[times < times[folds[0]].min()]))
+    trials = {
+        (one.degree, one.penalty): replace(
+            one,
+            cv_mse=np.nan_to_num(errors[one.degree, one.penalty], nan=np.inf, posinf=np.inf),
+            least_norm_folds=not one.penalty and one.degree >= distinct_at_first,
+        )
+        for one in whole.trials
+    }
+    # Beyond the rows that were fitted, a curve magnifies their rounding.
+    blur = float(1e3 * EPSILON * np.abs(y).max() + 1e-10 * np.ptp(y))
+    best, recommended = choose({key: trial.cv_mse for key, trial in trials.items()}, blur)
+    return Sweep(list(trials.values()), trials[best], trials[recommended])
+
+
+def error_after_choosing(found: Sweep[Polynomial]) -> float:
+    """The mean squared error to expect of the recommended fit.
+
+    Among many curves and a few forecasts, some curve is lucky, and it gets chosen. So each fold
+    here scores the curve that the other folds would have chosen.
+    """
+    errors = {(trial.degree, trial.penalty): trial.cv_mse for trial in found.trials}
+    scores = []
+    for fold in range(count := len(found.best.cv_mse)):
+        others = {key: np.delete(own, fold) if count > 1 else own for key, own in errors.items()}
+        scores.append(errors[choose(others, blur=0)[1]][fold])
+    return max(mean(np.array(scores)), found.recommended.cv_mean)
+
+
+def last_value_errors(times: Floats, y: Floats, folds: Sequence[Indices]) -> Floats:
+    """Each fold's mean squared error, if the last value before it is repeated throughout."""
+    errors = []
+    for fold in folds:
+        latest = times[times < times[fold].min()].max()
+        errors.append(np.mean((y[fold] - y[times == latest].mean()) ** 2))
+    return np.array(errors)
+
+
+def drifts(times: Floats, residuals: Floats) -> bool:
+    """Whether each residual resembles the one before it, as independent noise would not."""
+    in_order = residuals[np.argsort(times, kind="stable")]
+    threshold = max(0.2, 2 / math.sqrt(len(times)))
+    return bool(in_order[1:] @ in_order[:-1] > threshold * (in_order @ in_order))

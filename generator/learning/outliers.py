@@ -1,0 +1,56 @@
+"""Find the few values that would decide a least-squares fit by themselves."""
+
+import re
+
+import numpy as np
+
+from generator.learning.arrays import Floats, Indices
+
+SAMPLE = 10_000  # rows, which are enough to find the body of a column
+GAP = 1.5  # times the width of the body: no ordinary tail has such a hole in it
+FEW = 0.02  # of the rows
+MANY_VALUES = 12  # among fewer, a far value that recurs is a level of its own, such as a dose
+NINES = re.compile(r"-9+|99+")
+
+
+def far_values(values: Floats) -> list[Indices]:
+    """The rows that lie far below the rest, and those far above it, if there are any."""
+    distinct = np.unique(values[:: 1 + len(values) // SAMPLE])
+    if len(values) < 6 or len(distinct) < 3:
+        return []
+    ends = [_far_end(values, distinct, sign) for sign in (-1, 1)]
+    return [rows for rows in ends if len(rows)]
+
+
+def far_residuals(residuals: Floats) -> Indices:
+    """The few rows that hold much of the squared error, and dwarf every other miss."""
+    sizes = np.abs(residuals)
+    typical = np.quantile(sizes[:: 1 + len(sizes) // SAMPLE], 0.8, method="lower")
+    large = sizes > max(8 * typical, np.sqrt(sizes @ sizes / 10))
+    steps = np.sort(np.append(sizes[large], sizes[~large].max()))
+    starts = steps[1:][np.diff(steps) > GAP * steps[:-1]]
+    return np.flatnonzero(sizes >= starts.min(initial=np.inf))
+
+
+def _far_end(values: Floats, distinct: Floats, sign: int) -> Indices:
+    """Work outwards from the body of the column to the first wide gap. `sign` says which way."""
+    distinct, trim = (sign * distinct)[::sign], max(1, len(distinct) // 10)
+    other_side, edge = distinct[trim if len(distinct) > 4 else 0], distinct[-1 - trim]
+    rows = np.flatnonzero(values > edge if sign > 0 else values < -edge)
+    tail = sign * values[rows]
+    steps = np.unique(np.append(tail, edge))
+    gaps, widths = np.diff(steps), steps[:-1] - other_side
+
+    last: Indices = rows[tail == steps[-1]]
+    is_marker = 1 < len(last) < len(values) / 2
+    for start in steps[1:][gaps > GAP * widths]:
+        far: Indices = rows[tail >= start]
+        if len(far) <= max(1, FEW * len(values), min(3, len(values) / 10)):
+            return far
+    if is_marker and len(distinct) > MANY_VALUES and gaps[-1] > GAP * widths[-1]:
+        return last
+    # A run of nines needs less of a gap, and none if it is the only value below zero.
+    is_nines = NINES.fullmatch(f"{sign * steps[-1]:.15g}") and len(last) < len(values) / 2
+    if is_nines and (steps[-2] <= 0 < steps[-1] == -values.min() or gaps[-1] > widths[-1] / 2 > 0):
+        return last if is_marker or sign < 0 else last[:0]
+    return last[:0]
