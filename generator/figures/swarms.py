@@ -15,6 +15,7 @@ LEFT, RIGHT, TOP, BOTTOM = 24, WIDTH - 24, 4, HEIGHT - 26
 COLOURS = ["purple", "orange", "green", "blue"]  # one for each row that a panel has room for
 NARROWEST = 1 / 12  # of a shared axis: a narrower heap gets an axis of its own
 DOT = 5
+MAX_LETTERS = 45  # that an axis has room for
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def _panel(swarms: list[Swarm]) -> str:
 
     whole = all(isinstance(value, int) for swarm in swarms for value in swarm.values)
     ticks = _ticks(low, high, whole)
+    if sum(map(len, _labels(ticks))) > MAX_LETTERS:
+        ticks = ticks[::2]
     marks = [_line("".join(f"M{across(tick)} {TOP}V{BOTTOM}" for tick in ticks), "grid", 0.8)]
     for tick, label in zip(ticks, _labels(ticks), strict=True):
         marks.append(_text(label, across(tick), BOTTOM + 17, "muted", "middle"))

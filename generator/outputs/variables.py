@@ -10,7 +10,7 @@ import pickle
 import re
 import struct
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -67,7 +67,7 @@ class Labelled(Array):
         if isinstance(key, slice):
             if any(isinstance(label, float) for label in self.labels):  # pandas' versions differ
                 raise ValueError("These labels are numbers. Slice by place, as in .iloc[:3].")
-            return labelled(self.iloc[key], self.labels[key], {}, self.taken)
+            return self.iloc[key]
         places = self._places.get(_marked(key), [])
         if len(places) > 1:
             raise ValueError(f"Several rows have the label {key!r}. Use .iloc[n] for the nth.")
@@ -76,16 +76,17 @@ class Labelled(Array):
         return super().__getitem__(places[0])
 
     def __contains__(self, key: Any) -> bool:
-        if any(isinstance(label, (tuple, StandIn)) for label in self.labels):
+        is_found = _marked(key) in self._places
+        if not is_found and any(isinstance(label, (tuple, StandIn)) for label in self.labels):
             raise self.refusal()  # pandas would also match a part of such a label
-        return _marked(key) in self._places
+        return is_found
 
     def __iter__(self) -> Iterator[Any]:
         return map(untyped, super().__iter__())  # pandas gives a loop Python's own numbers
 
     @cached_property
     def iloc(self) -> Array:
-        return Array(super().__iter__())
+        return Places(super().__iter__(), self)
 
     def items(self) -> list[tuple[Any, Any]]:
         return list(zip(map(untyped, self.labels), self))
@@ -96,6 +97,33 @@ class Labelled(Array):
         for place, label in enumerate(self.labels):
             places.setdefault(_marked(label), []).append(place)
         return places
+
+
+class Places(Array):
+    """What `.iloc` gives. A slice of it keeps its labels."""
+
+    def __init__(self, items: Iterable[Any], owner: Labelled | Frame) -> None:
+        super().__init__(items)
+        self._owner = owner
+
+    def __getitem__(self, key: Any) -> Any:
+        found = super().__getitem__(key)
+        if not isinstance(key, slice):
+            return found
+        if isinstance(self._owner, Frame):
+            raise ValueError("Prose can't slice a frame. Slice a column, as in frame.a.iloc[:3].")
+        return labelled(found, self._owner.labels[key], {}, self._owner.taken)
+
+
+class Index(Array):
+    """A column's or a frame's labels."""
+
+    def __getitem__(self, key: Any) -> Any:
+        found = super().__getitem__(key)
+        return Index(found) if isinstance(key, slice) else found
+
+    def __contains__(self, key: Any) -> bool:
+        return key in labelled(self, self, {}, ())
 
 
 def _marked(label: Any) -> tuple[bool, Any]:
@@ -131,7 +159,7 @@ class Frame(Group):
     def iloc(self) -> Array:
         names, columns = list(self.keys()), map(list.__iter__, self.values())
         taken = {*self.taken, "name", "dtype"}
-        return Array(labelled(row, names, {}, taken) for row in zip(*columns))
+        return Places((labelled(row, names, {}, taken) for row in zip(*columns)), self)
 
 
 class Record(HasFacts, tuple[Any, ...]):
@@ -312,7 +340,7 @@ def labelled(
 ) -> Labelled:
     column = Labelled(items)
     column.labels, column.taken = labels, taken
-    column.facts = {**facts, "index": Array(labels)}
+    column.facts = {**facts, "index": Index(labels)}
     return column
 
 
@@ -321,7 +349,7 @@ def frame(
 ) -> Frame:
     table = Frame(zip(names, columns))
     is_pandas = labels is not None
-    table.facts = {**facts, "index": Array(labels), "columns": Array(names)} if is_pandas else facts
+    table.facts = {**facts, "index": Index(labels), "columns": Index(names)} if is_pandas else facts
     table.taken = taken
     return table
 

@@ -44,6 +44,8 @@ class Budget:
                 parts = _parts(value)
                 self.spend(STEP + len(parts))
                 kinds = set(map(type, parts))
+                if int in kinds:  # a long number is slow to print
+                    self.spend(sum(n.bit_length() for n in parts if type(n) is int) // 32)
                 if any(issubclass(kind, SIZED) for kind in kinds):
                     self.spend(3 * len(parts))
                     waiting += parts

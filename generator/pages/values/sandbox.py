@@ -82,7 +82,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.tests = {name: self._metered(name, each) for name, each in tests.items()}
         del self.globals["lipsum"]
         self.globals |= {each.__name__: each for each in (abs, len, max, min, round, sum)}
-        self.globals |= {**CONSTANTS, "range": _range}
+        self.globals |= {**CONSTANTS, "range": _range, "dict": _dict}
 
     def _parse(self, source: str, name: str | None, filename: str | None) -> nodes.Template:
         tree = PythonParser(self, source, name, filename).parse()
@@ -164,11 +164,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         elif operator == "**" and isinstance(left, Exact) and isinstance(right, Exact):
             check_bits((bits(left) - 1) * abs(untyped(right)))
         operation = self.binop_table[operator]
-        are_numbers = isinstance(left, int | float) and isinstance(right, int | float)
-        if are_numbers and (isinstance(left, Typed) or isinstance(right, Typed)):
-            return calculate(operation, left, right)
-        if isinstance(left, Number) and isinstance(right, Number):  # as with a Fraction
-            left, right = untyped(left), untyped(right)
+        if isinstance(left, Typed) or isinstance(right, Typed):
+            if isinstance(left, int | float) and isinstance(right, int | float):
+                return calculate(operation, left, right)
+            if isinstance(left, Fraction) or isinstance(right, Fraction):
+                raise ValueError("To mix a Fraction with NumPy's numbers, write `| float` first.")
         result = operation(left, right)
         if isinstance(result, complex):
             raise ValueError("This has no real value.")
@@ -187,6 +187,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 self.budget.spend(STEP)
                 return function(*arguments, **options)
             given = [*arguments[skipped:], *options.values()]
+            if name in ("divisibleby", "even", "odd") and isinstance(given[0], str):
+                raise TypeError(f"Only a number can be {name}.")  # Jinja's % would format a text
             if name == "format":
                 self.budget.weigh(given)
                 self.budget.spend_on_formatting(str(given[0]), given[1:])
@@ -245,6 +247,11 @@ def _converter(kind: type) -> Callable[..., Any]:
             return default
 
     return convert
+
+
+def _dict(*pairs: Any, **entries: Any) -> dict[Any, Any]:
+    """The class itself would offer `dict.clear(params)`."""
+    return dict(*pairs, **entries)
 
 
 def _range(*bounds: int) -> range:

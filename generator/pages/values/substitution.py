@@ -78,8 +78,11 @@ class ProseEnvironment(Sandbox):
             value = untyped(value) if isinstance(value, int) else float(value)
             has_digits = options or keywords or name not in ("digits", "brief")
             if has_digits or not self.scope.is_reading_a_script():
-                return Formatted(FORMATS[name](value, *options, **keywords))
-            return Formatted(cited(value) if name == "digits" else _briefly(value))
+                text = FORMATS[name](value, *options, **keywords)
+            else:
+                text = cited(value) if name == "digits" else unpadded(cited(value, 4))
+            self.budget.spend(len(text))
+            return Formatted(text)
         if isinstance(value, Answer):
             return self._format(name, value(), *options, **keywords)
         if isinstance(value, str | dict):
@@ -174,10 +177,6 @@ def _worded(value: Any, environment: ProseEnvironment, language: Language) -> st
         text = brief(float(repr(value)) if isinstance(value, float) else plain, 15)
         return with_separators(text) if scope.is_reading_a_script() else text
     return cited(plain) if scope.is_reading_a_script() else number(plain)
-
-
-def _briefly(value: float) -> str:
-    return unpadded(cited(value, 4))
 
 
 def _no_such(name: Any, owner: Any, scope: Scope) -> str:
