@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import functools
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -93,6 +94,10 @@ class MainWatcher(ast.NodeTransformer):
         if self._left is None or ("main" in variables and is_data(variables["main"])):
             return dict(variables)
         return {**variables, "main": self._left}
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that forgets any call of `main` after now."""
+        return functools.partial(setattr, self, "_left", self._left)
 
     def visit_FunctionDef(self, node: Any) -> Any:
         is_compiled = any("jit" in ast.unparse(each) for each in node.decorator_list)  # by Numba

@@ -164,6 +164,15 @@ def test_main_runs_as_it_would_unwatched(tmp_path):
     assert tables_in(left, False)["main.rows"].rows == [[1]]
 
 
+def test_going_back_forgets_a_later_call_of_main():
+    namespace, watcher = {}, MainWatcher(is_variation=True, offers_whole=False)
+    exec(compile(watcher.visit(ast.parse("def main(a): pass\nmain(1)")), "", "exec"), namespace)
+    rewind = watcher.checkpoint()
+    namespace["main"](2)
+    rewind()
+    assert constants_in(watcher.added_to(namespace)) == {"main.a": 1}
+
+
 def test_a_variable_called_main_wins():
     assert run_with_main("def main():\n  a = 1\n  return 2\nmain = main()")["main"] == 2
 
