@@ -87,11 +87,6 @@ def saved_outputs(cells: Iterable[Cell]) -> Outputs:
     return Outputs(cells=shown, figures={str(n): p for n, p in enumerate(pictures, start=1)})
 
 
-def joined(text: str | list[str]) -> str:
-    """A notebook stores text whole, or as a list of lines."""
-    return "".join(text).replace("\r\n", "\n")
-
-
 def _erased(line: str) -> str:
     """Each backspace takes away the character before it."""
     if "\b" not in line:
@@ -111,7 +106,7 @@ def _form(kind: str, content: Any) -> Any:
     if isinstance(content, bytes):
         return content if BINARY.match(kind) else _form(kind, content.decode(errors="replace"))
     with suppress(TypeError, ValueError):  # a damaged form leaves the others
-        text = joined(content)
+        text = "".join(content)  # a notebook may store it as a list of lines
         if BINARY.match(kind):
             return base64.b64decode(text)
         return as_on_screen(text) if kind == "text/plain" else CONTROL.sub("", text)
@@ -127,14 +122,14 @@ def _saved(cell: Cell) -> list[Output]:
     outputs: list[Output | None] = []
     for stream, run in groupby(cell.outputs, lambda saved: saved.get("name")):
         if stream:  # a stream is saved in pieces, which may break in mid-line
-            text = "".join(joined(piece.get("text", "")) for piece in run)
+            text = "".join("".join(piece.get("text", "")) for piece in run)
             outputs.append(_message(text) if stream == "stderr" else Text(as_on_screen(text)))
             continue
         for saved in run:
             if saved.get("output_type") == "error":
                 outputs.append(Text(_message(f"{saved.get('ename')}: {saved.get('evalue')}").text))
             else:
-                outputs.append(from_bundle(saved.get("data", {}), saved.get("metadata", {})))
+                outputs.append(from_bundle(saved.get("data") or {}, saved.get("metadata") or {}))
     return [output for output in outputs if output and output not in (Text(""), _message(""))]
 
 

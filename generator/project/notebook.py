@@ -11,7 +11,6 @@ from typing import Any, Literal
 import msgspec
 
 from generator.errors import ReportError
-from generator.outputs.bundles import joined as joined
 from generator.project.options import (
     OPTION,
     Options,
@@ -107,6 +106,11 @@ def read_code(file: Path) -> str:
         return decode_source(file.read_bytes())
     except (SyntaxError, UnicodeDecodeError) as error:
         raise ReportError("This file is not UTF-8. Save it again as UTF-8.", file) from error
+
+
+def joined(text: str | list[str]) -> str:
+    """A notebook stores text whole, or as a list of lines."""
+    return "".join(text).replace("\r\n", "\n")
 
 
 def _finished(cells: list[Cell], file: Path) -> list[Cell]:

@@ -85,6 +85,7 @@ def test_text_is_left_as_a_terminal_would_leave_it(text, shown):
         ({"audio/wav": "AAAA"}, '<audio src="data:audio/wav;base64,AAAA" controls', "support"),
         ({"text/html": "<svg><circle r='5'/></svg>"}, 'sandbox="allow-scripts"', "<circle"),
         ({"text/html": "<b>a</b><script>f()</script>"}, "default-src", "<script>f"),
+        ({"text/latex": "$x^2$", "image/png": PNG}, "<msup>", "<img"),
         ({"text/html": FRAME}, "<msup>", "$R"),
         ({"text/html": FRAME}, "$5 or $6", "<iframe"),
         ({"text/html": f"{FRAME}<button class=colab-df><svg/></button><script>"}, "<td>", "<ifr"),
@@ -130,6 +131,13 @@ def test_colabs_echo_of_uploaded_files_stays_out(saved):
     page = saved({"text/html": button}, echo, source="files.upload()")
     assert "secret" not in page
     assert "<iframe" not in page
+
+
+def test_a_frame_gets_the_library_that_an_earlier_output_loaded(saved):
+    library = {"text/html": f"<script>{'let a;' * 20_000} function plot() {{}}</script>"}
+    page = saved(library, {"text/html": "<div id=a></div><script>plot(a)</script>"})
+    assert page.count("<iframe") == 1
+    assert page.index("function plot") < page.index("plot(a)")
 
 
 def test_an_estimator_reads_as_its_text_in_a_box_that_scrolls(saved):
@@ -214,6 +222,13 @@ def test_options_are_obeyed_or_named(saved, notices):
 def test_a_marimo_notebook_says_how_to_get_its_outputs(saved, notices):
     assert "marimo export" in saved(source="import marimo\napp = marimo.App()")
     assert "marimo export" in notices[0]
+
+
+def test_a_quoted_tables_file_says_that_it_is_quoted(draft):
+    draft.with_experiment().edit("one/experiment.py", "result.total]])", "1]], quoted=True)")
+    draft.shows("![](table:sum)")
+    lines = (draft.site / "en/one/sum.csv").read_text(encoding="utf-8").splitlines()
+    assert lines == ["n,values,Source", 'values,1,"Quoted, not computed"']
 
 
 def test_a_frames_heading_is_typeset(draft):

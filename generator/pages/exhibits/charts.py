@@ -1,6 +1,8 @@
 """Drawing Vega, Vega-Lite and Mermaid as SVG, and finding Plotly's script, all without the web."""
 
+import atexit
 import functools
+import gc
 import importlib
 import json
 import re
@@ -21,6 +23,7 @@ MERMAID_COLOURS = re.compile(r"\b(fill|theme\w*)['\"]?\s*:|\brect rgb")
 MERMAID_DARK = '\n%%{init: {"theme": "dark"}}%%'
 INK, MUTED, GRID = "#e4e3df", "#a3a9b5", "#32353d"  # of a dark page
 VEGA_DARK = {
+    "background": "transparent",
     "view": {"stroke": GRID},
     "axis": {"domainColor": MUTED, "tickColor": MUTED, "gridColor": GRID},
     "style": {"guide-label": {"fill": INK}, "guide-title": {"fill": INK}},
@@ -60,10 +63,7 @@ def _vega_chart(text: str, is_lite: bool) -> Chart:
         if not is_lite:
             return Chart(library.vega_to_svg(text, allowed_base_urls=[]))
         draw = functools.partial(library.vegalite_to_svg, allowed_base_urls=[])
-        if OWN_COLOURS.search(text):
-            return Chart(draw(text))
-        on_dark = json.loads(text) | {"background": "transparent"}
-        return Chart(draw(text), draw(on_dark, config=VEGA_DARK))
+        return Chart(draw(text), "" if OWN_COLOURS.search(text) else draw(text, config=VEGA_DARK))
     except ValueError as error:
         raise _failure(str(error).removeprefix("Vega-Lite to SVG conversion failed:")) from error
 
@@ -71,6 +71,7 @@ def _vega_chart(text: str, is_lite: bool) -> Chart:
 @functools.lru_cache(256)
 def mermaid_chart(source: str) -> Chart:
     library = _library("mmdr")
+    atexit.register(gc.unfreeze)  # or a library of mmdr's would report its objects as leaks
 
     def draw(text: str) -> str:
         """Mermaid fills whatever it is put in, but a picture needs a width of its own."""

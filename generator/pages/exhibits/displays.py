@@ -37,6 +37,7 @@ class Displays:
         self._templates, self._macros = templates, templates.macros("displays.html")
         self._bodies, self._attachments, self._plotly_script = bodies, attachments, plotly
         self._loaded: set[str] = set()  # the scripts that the page has so far
+        self._libraries: list[str] = []  # scripts that earlier outputs loaded for later ones
         self._notices: list[str] = []
         self._name = self._alt = ""  # of the output that is being shown
         self._renderers: dict[str, Callable[[Any], str]] = {
@@ -115,12 +116,17 @@ class Displays:
         return self._html(tag.format(recording[0].partition("/")[0], data_address(*recording)))
 
     def _frame(self, html: str) -> str:
+        if library := embeds.library_in(html):
+            self._libraries.append(library)
+            return ""
         html = self._with_files(embeds.without_animation_icons(html))
         if hosts := embeds.hosts_in(html):
             notice = (
                 "This output loads from the web ({}), so it needs a connection and isn't printed."
             )
             self._notices.append(say(notice, ", ".join(hosts[:3]) + ", …" * (len(hosts) > 3)))
+        if "<script" in html:
+            html = "".join(dict.fromkeys(self._libraries)) + html
         document = self._templates.render("frame.html", html=Markup(html), needs_web=bool(hosts))
         frame: str = self._macros.frame(document, self._alt, bool(hosts))
         return self._load("frames.js") + frame

@@ -17,6 +17,8 @@ SOURCE = re.compile(
     re.IGNORECASE,
 )
 SCRIPT = re.compile(r"(<script\b.*?</script>)", re.IGNORECASE | re.DOTALL)
+PLACE = re.compile(r"\s(id|class)\s*=|<(canvas|svg|iframe|table)\b", re.IGNORECASE)
+SMALLEST_LIBRARY = 100_000  # characters
 # A link loads nothing, and neither do the names of SVG's and XML's vocabularies.
 NOT_LOADED = re.compile(r"""<a\s[^<>]*>|<metadata>.*?</metadata>|xmlns[:\w]*=\S+|<!DOCTYPE[^>]*>""")
 WEB_ADDRESS = re.compile(
@@ -29,6 +31,13 @@ ANIMATION_ICONS = re.compile(r'<link rel="stylesheet"\s+href="[^"]*/font-awesome
 def hosts_in(markup: str) -> list[str]:
     """The sites that it loads from. A map's are inside the attribute of a frame of its own."""
     return list(dict.fromkeys(WEB_ADDRESS.findall(NOT_LOADED.sub("", html.unescape(markup)))))
+
+
+def library_in(markup: str) -> str:
+    """The scripts of an output that only loads a library for later ones, as SHAP's initjs does."""
+    pieces = SCRIPT.split(markup)
+    scripts, has_place_to_draw = "".join(pieces[1::2]), PLACE.search("".join(pieces[::2]))
+    return scripts if len(scripts) > SMALLEST_LIBRARY and not has_place_to_draw else ""
 
 
 def without_animation_icons(markup: str) -> str:

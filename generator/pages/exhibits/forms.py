@@ -110,7 +110,7 @@ FORMS: dict[str, Callable[[Bundle], Any]] = {
     "plotly": _plotly,
     "vega": _vega,
     "mermaid": _of_type("text/vnd.mermaid"),
-    "picture": picture_in,
+    "picture": lambda bundle: None if "text/latex" in bundle.data else picture_in(bundle),
     "recording": _recording,
     "frame": _framed_html,
     "html": lambda bundle: _html(bundle) or None,
