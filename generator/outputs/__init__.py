@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import pickle
 from dataclasses import dataclass, field
-from typing import Any, Literal, Union, get_args
+from typing import Any, Literal, Union
 
 from generator.exhibits import Control, Table
+from generator.outputs.variables import scalars_of
 
 ID_PREFIX = "\ufdd3"  # starts each id in a panel, until the page gives it a unique prefix
 
@@ -125,8 +125,5 @@ class Outputs:
     redraws: list[Variation | None] | None = None
 
     def scalars(self) -> dict[str, Constant]:
-        """The variables that are numbers, booleans or short texts."""
-        values = {
-            name: pickle.loads(data) for name, data in self.variables.items() if len(data) < 999
-        }
-        return {name: value for name, value in values.items() if type(value) in get_args(Constant)}
+        """The numbers, booleans and short texts, under names such as `K` and `config.lr`."""
+        return scalars_of(self.variables)

@@ -174,10 +174,13 @@ class Exhibits:
         outputs = self.scope.outputs_of(slug)
         if not outputs.redraws:
             raise ReportError("This needs [redraws] in chapter.toml, such as count = 100.")
-        panels = self.scope.redraws_of(slug).panels(names, outputs.scalars())
-        return self.bodies.figures(
-            {f"redraws-{names}-{n}": p for n, p in enumerate(panels, 1)}, alt
-        )
+        redraws = self.scope.redraws_of(slug)
+        panels = enumerate(redraws.panels(names, outputs.scalars()), start=1)
+        body = self.bodies.figures({f"redraws-{names}-{n}": panel for n, panel in panels}, alt)
+        if (rows := redraws.csv(names)) is None:
+            return body
+        download = "CSV", self.bodies.offer(f"redraws-{names}.csv", rows)
+        return body._replace(downloads=(*body.downloads, download))
 
     def _code(self, target: str) -> Body:
         file, code = listing(target, self.chapter.folder, self.attachments.read)
