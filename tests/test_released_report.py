@@ -1,4 +1,4 @@
-"""A report that was written for version 0.1.0 still builds, with the same numbers."""
+"""A report that was written for an earlier version still builds, with the same numbers."""
 
 import json
 import shutil
@@ -54,3 +54,24 @@ def test_the_seed_still_gives_the_same_draws_and_folds(chapters):
     assert line["coefficients"] == pytest.approx(np.polyfit(x, y, 1)[::-1])
     assert line["cv_mean"] == pytest.approx(6.497604593537727)  # as version 0.1.0 computed it
     assert chapters["coin"]["estimate"] == 0.696
+
+
+@pytest.mark.parametrize("has_saved_model", [False, True])
+def test_a_report_of_scripts_keeps_its_numbers_and_its_redraws(tmp_path, has_saved_model):
+    root = shutil.copytree(RELEASED.with_name("released-scripts"), tmp_path / "report")
+    if has_saved_model:
+        fitbook("run", "knn", "--json", cwd=root, check=True)
+    fitbook("build", root, check=True)
+    then, now = (
+        json.loads((root / name).read_bytes()) for name in ("results.json", "site/results.json")
+    )
+    assert len(now["chapters"]["knn"]["redraws"].pop("seeds")) == 8
+    assert dict(leaves(now)) == pytest.approx(dict(leaves(then)), rel=1e-12)
+
+
+def leaves(value, path=()):
+    if not isinstance(value, dict | list):
+        yield path, value
+        return
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from leaves(item, (*path, key))
