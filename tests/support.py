@@ -68,6 +68,14 @@ def fitbook(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 
+def require(*modules):
+    """Skip the test unless the Python that runs authors' code has these."""
+    packages = [module.partition(".")[0] for module in modules]
+    finds = f"import importlib.util as u; exit(not all(map(u.find_spec, {packages})))"
+    if subprocess.run([os.environ.get("FITBOOK_PYTHON", sys.executable), "-c", finds]).returncode:
+        pytest.skip(f"this needs {' and '.join(modules)}")
+
+
 def snapshot(folder):
     files = (file for file in folder.rglob("*") if file.is_file())
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}

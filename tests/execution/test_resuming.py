@@ -5,10 +5,9 @@ import re
 import shutil
 import threading
 import time
-from importlib.util import find_spec
 
 import pytest
-from support import SESSION, RunLog, notebook, snapshot, words
+from support import SESSION, RunLog, notebook, require, snapshot, words
 
 from generator.errors import ReportError
 from generator.execution import kernels
@@ -162,8 +161,8 @@ def test_each_kind_of_state_is_put_back_or_made_again(preview, kind):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 def test_a_training_loop_at_the_top_level_resumes(preview):
+    require("torch")
     start = "import torch\nnet, x = torch.nn.Linear(2, 1), torch.rand(8, 2)\n"
     start += "optimiser = torch.optim.Adam(net.parameters())"
     loop = (
