@@ -29,6 +29,7 @@ class Python:
     def __init__(self, task: Task, display: Display) -> None:
         self.user_ns_hidden: dict[str, Any] = {}
         self.task, self._file, self._display = task, task.file, display
+        self.ast_transformers: list[ast.NodeTransformer] = []
         self._compile: Any = codeop.Compile()  # it remembers any `from __future__`
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         loader = SourceFileLoader("__main__", task.file)
@@ -46,6 +47,8 @@ class Python:
 
     def execute(self, cell: Code, shows_value: bool) -> None:
         namespace, tree = vars(self._main), parse(cell.source, self._file, cell.line)
+        for transformer in self.ast_transformers:
+            transformer.visit(tree)
         last = tree.body[-1] if tree.body and shows_value else None
         if not isinstance(last, ast.Expr) or _ends_in_semicolon(cell.source):
             exec(self._compile(tree, self._file, "exec"), namespace)

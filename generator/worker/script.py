@@ -17,7 +17,7 @@ from generator.worker.interpreter import as_main_program
 from generator.worker.plain import Python, needs_ipython, parse
 from generator.worker.recorder import Recorder
 from generator.worker.task import Code, Task
-from generator.worker.variables import constants_in, snapshot, tables_in
+from generator.worker.variables import MainWatcher, constants_in, snapshot, tables_in
 
 if TYPE_CHECKING:
     from generator.worker.shell import Shell
@@ -42,6 +42,7 @@ class Program:
         self.task, self.recorder, self.has_exited = task, recorder, False
         self.display = Display(recorder, task)
         self.plots = self.display.plots
+        self.main = MainWatcher(task.is_variation, task.offers_whole_tables)
         self.kernel: Python | Shell
         if needs_ipython(task):
             from generator.worker.shell import start_shell
@@ -49,6 +50,7 @@ class Program:
             self.kernel = start_shell(task, self.display)
         else:
             self.kernel = Python(task, self.display)
+        self.kernel.ast_transformers.append(self.main)
         watch_charts(self.display)
         self.namespace: dict[str, Any] = vars(sys.modules["__main__"])
         if not task.is_notebook:
@@ -89,9 +91,9 @@ class Program:
             pngs=dict(self.plots.pngs),
         )
         if self.task.is_variation:
-            outputs = replace(outputs, values=constants_in(self.namespace))
+            outputs = replace(outputs, values=constants_in(self.main.added_to(self.namespace)))
         else:
-            variables = self.variables()
+            variables = self.main.added_to(self.variables())
             outputs = replace(
                 outputs,
                 cells=self.recorder.cells,
@@ -123,7 +125,8 @@ class Program:
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that forgets all that was shown after now. It leaves the variables alone."""
-        rewinds, has_exited = [self.recorder.checkpoint(), self.plots.checkpoint()], self.has_exited
+        rewinds = [each.checkpoint() for each in (self.recorder, self.plots, self.main)]
+        has_exited = self.has_exited
 
         def rewind() -> None:
             self.has_exited = has_exited

@@ -52,7 +52,7 @@ def test_a_script_prints_what_python_would(draft):
         ("x = pd.Series([1.0, 3.0, None])", "x.std()", "1.41"),
         ("x = pd.DataFrame({'a': [1, 2]}, index=['p', 'q'])", "[x.a.q, x.shape[0]]", "2 and 2"),
         ("x = pl.DataFrame({'a': [1.5, 2.5]})", "x.a[-1]", "2.50"),
-        ("x = np.zeros((500, 500))", "[x | length, x.size, x.max()]", "500, 250000 and 0"),
+        ("x = np.zeros((500, 500))", "[x | length, x.size, x.max()]", "500, 250,000 and 0"),
         ("import argparse; x = argparse.Namespace(rate=0.5)", "x.rate", "0.500"),
         (
             "x = pd.Series([5, 7], index=[1, 0])",

@@ -144,6 +144,19 @@ def test_the_seeds_are_published_and_cited_as_they_are_typed(draft):
     assert page == f"<p>{first} and {second}; {max(seeds):,}</p>"
 
 
+@pytest.mark.parametrize("magic", ["", "%time 1"])
+def test_what_main_left_is_cited_redrawn_and_offered(draft, magic):
+    code = f"SEED = 0\nconfig = dict(k=7)\ndef main():\n    acc = SEED % 10**6\nmain()\n{magic}"
+    draft.with_script(code, '[redraws]\ncount = 2\nvary = "SEED"')
+    share = '<%= redraws.share("main.acc > -config.k") %>'
+    page = draft.shows(f"<%= main.acc %>, {share}\n\n![A.](redraws:main.acc)")
+    assert page.startswith("<p>0, 1</p>")
+    assert 'href="../en/one/redraws-main.acc.csv"' in page
+    rows = (draft.site / "en/one/redraws-main.acc.csv").read_text("utf-8").split()
+    assert rows[1:] == [f"{seed},{seed % 10**6}" for seed in draft.results()["redraws.seeds"]]
+    assert draft.results()["main.acc"] == 0
+
+
 def test_showing_variations_loads_no_numpy():
     modules = "generator.pages.values.redraws, generator.pages.exhibits.sliders"
     code = f"import sys, {modules}; print(*sys.modules)"

@@ -50,7 +50,7 @@ INLINE_FORMS = ("inline", "spaced", "parenthesised", "doubled", "quoted", "refer
 OPENER = re.compile(r"^[ ]*(?:\\\[|\\begin\{(\w+\*?)\})", re.MULTILINE)
 # On a line of a displayed formula, and not after a number, it is meant as a comment.
 COMMENT = re.compile(r"(?:^|(?<=[^\d\s] )|(?<=  )|(?<=\\\\)|(?<=\{))%.*(?=\n)", re.MULTILINE)
-NUMBER = re.compile(r"[−<>]?[\d.∞]+(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
+NUMBER = re.compile(r"[−<>]?(\d{1,3}(,\d{3})+)?[\d.∞]*(?<=[\d.∞])(×10)?[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]*%?")
 BROWSER_FIXES = {
     r"(<msu[pb]>)(<mo minsize[^/]*/mo>)": r"\1<mrow>\2</mrow>",  # or \bigr)^2 sinks
     r' id="[^"]*"|</?a\b[^>]*>': "",  # labels would collide where pages are joined
@@ -222,6 +222,7 @@ def _as_tex(token: str, cited: Node) -> str:
     if not NUMBER.fullmatch(text := text_of(cited)):
         return rf"\text{{{token}}}"
     value = POWER.sub(lambda power: f"^{{{power[0].translate(BASELINE)}}}", text)
+    value = value.replace(",", "{,}")  # a bare comma would be followed by a space
     return "{" + value.replace("−", "-").replace("×", r"\times").replace("%", r"\%") + "}"
 
 
