@@ -165,7 +165,7 @@ class Draft:
 
     def build(self, **options):
         """Whether there was any work to do."""
-        return build(Inputs(self.root), **{"session": SESSION} | options) is Outcome.BUILT
+        return build(Inputs(self.root), **{"session": SESSION} | options)[0] is Outcome.BUILT
 
     def notices(self, **options):
         """What a build says in the terminal."""

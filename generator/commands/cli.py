@@ -13,8 +13,8 @@ from generator.commands.add import add
 from generator.commands.build import build
 from generator.commands.clean import clean
 from generator.commands.fit.command import fit
+from generator.commands.forms import pdf, slides, word
 from generator.commands.init import init
-from generator.commands.pdf import pdf
 from generator.commands.run import run
 from generator.commands.serve import serve
 from generator.commands.terminal import harmless, status
@@ -38,7 +38,7 @@ class Fitbook(click.Group):
 
 @click.group(
     cls=Fitbook,
-    commands=[add, build, clean, fit, init, pdf, run, serve],
+    commands=[add, build, clean, fit, init, pdf, run, serve, slides, word],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fitbook")
@@ -54,6 +54,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe no way to say λ
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        fitbook(prog_name="fitbook")
+        # Wildcards are left to the commands, or `--script "*.py"` would fall apart on Windows.
+        fitbook(prog_name="fitbook", windows_expand_args=False)
     finally:
         gc.freeze()  # or Python would search every object for garbage on the way out

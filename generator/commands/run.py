@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.commands.build import terminal_session
+from generator.commands.batch import terminal_session
 from generator.commands.options import FOLDER, python_option, report_option, seed_option, set_option
 from generator.commands.terminal import print_table, print_text
 from generator.errors import ReportError, nearby, suggest

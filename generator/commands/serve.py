@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from generator.commands.options import report_argument, run_options
+from generator.commands.options import page_options, report_argument, run_options
 
 
 @click.command()
 @report_argument
 @run_options
+@page_options
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

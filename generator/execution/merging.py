@@ -22,9 +22,11 @@ def merged(scripts: Sequence[Script], outputs: Sequence[Outputs]) -> Outputs:
     if len(outputs) == 1:
         return outputs[0]
 
-    from generator.outputs.variables import merge_variables
+    from generator.outputs.variables import as_name, merge_variables
 
-    by_name = {script.file.stem: each for script, each in zip(scripts, outputs, strict=True)}
+    by_name = {
+        as_name(script.file.stem): each for script, each in zip(scripts, outputs, strict=True)
+    }
     return Outputs(
         values=_qualified({name: each.values for name, each in by_name.items()}),
         tables=_qualified({name: each.tables for name, each in by_name.items()}),

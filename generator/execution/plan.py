@@ -49,7 +49,10 @@ class ScriptsPlan(Plan):
             from generator.outputs.bundles import saved_outputs
 
             each = [saved_outputs(script.cells) for script in self.scripts]
-        return replace(merged(self.scripts, each), params=self.chapter.params)
+        sources = [cell.source for script in self.scripts for cell in script.cells]
+        pythons = [script.python.description for script in self.jobs if not script.python.is_own]
+        whole = merged(self.scripts, each)
+        return replace(whole, params=self.chapter.params, sources=sources, pythons=pythons)
 
 
 def plan_report(
@@ -122,6 +125,9 @@ def _scripts(
     report: Report,
     inputs: Inputs,
 ) -> Iterator[Script]:
+    stems = [file.stem for file in chapter.scripts]
+    for stem in (stem for stem in stems if stems.count(stem) > 1):
+        raise chapter.error(f"Two scripts are named '{stem}'. Rename one.", "script")
     for file in chapter.scripts:
         file = _existing(file, "script", chapter, inputs)
         if file.suffix.lower() not in CODE:
@@ -133,7 +139,7 @@ def _scripts(
             **shared,
             python=find_python(file, report.python, inputs) if settings.run else OWN,
             file=file,
-            cells=tuple(cell for cell in read_cells(file) if cell.kind == "code"),
+            cells=tuple(cell for cell in read_cells(file, settings.run) if cell.kind == "code"),
             arguments=tuple(map(str, settings.args)),
             offers_whole_tables=settings.publish,
         )

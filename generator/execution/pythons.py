@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from generator.errors import ReportError, nearby
-from generator.project.inputs import Inputs, Read, digest
+from generator.project.inputs import Inputs, Read
 from generator.project.notebook import is_notebook
 from generator.project.settings import read_text
 
@@ -27,6 +27,7 @@ START_SECONDS = 30
 TOOL_RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 PROJECT_MARKS = (".git", "pyproject.toml")
 INSTALLED = ("*.dist-info/", "*.egg-info*", "*.egg*", "*.pth")
+NUMERICAL = re.compile(r"(?i)(numpy|scipy|pandas|scikit_learn|matplotlib|torch)-([\d.]*\d)")
 QUESTION = """
 import sys
 sys.path[:] = filter(None, sys.path)
@@ -43,7 +44,7 @@ class Python:
     prefix: str
     standard_library: str
     path: tuple[str, ...]  # the folders that its libraries are installed in
-    libraries: str = ""  # a digest of what is installed
+    libraries: tuple[str, ...] = ()  # the names of its .dist-info folders and the like
 
     @property
     def is_own(self) -> bool:
@@ -52,6 +53,13 @@ class Python:
     @property
     def number(self) -> str:
         return self.version.split()[0]
+
+    @property
+    def description(self) -> str:
+        """Such as "Python 3.9.23, numpy 1.23.5, matplotlib 3.6.2"."""
+        found = filter(None, map(NUMERICAL.match, self.libraries))
+        libraries = [f"{each[1].lower().replace('_', '-')} {each[2]}" for each in found]
+        return ", ".join([f"Python {self.number}", *libraries])
 
     @property
     def program_folders(self) -> list[str]:
@@ -95,7 +103,9 @@ def find_python(file: Path, chosen: str | None, inputs: Inputs) -> Python:
 
 def with_libraries(python: Python, inputs: Inputs) -> Python:
     installed = [inputs.look(Read("names", folder, INSTALLED)) for folder in python.path]
-    return replace(python, libraries=digest(sorted(n for names in installed for n in names or ())))
+    return replace(
+        python, libraries=tuple(sorted(name for names in installed for name in names or ()))
+    )
 
 
 def _candidates(file: Path, inputs: Inputs) -> Iterator[str]:

@@ -28,6 +28,7 @@ class Session:
     # Takes a preview's files if they are not for publishing, with the reasons that there are.
     show: Callable[[dict[str, bytes] | None, list[str]], None] = lambda files, drafts: None
     is_preview: bool = False  # a preview starts again at each save
+    faults: list[str] = field(default_factory=list)  # errors that stopped nothing
     jobs: list[Job] = field(default_factory=list)  # the last build's, the latest to run first
     _pool: Pool | None = None
     _kernels: Kernels | None = None
@@ -52,6 +53,11 @@ class Session:
     @property
     def runs(self) -> dict[str, Run]:
         return self._pool.runs if self._pool else {}
+
+    def fault(self, text: str) -> None:
+        """The work goes on, but the command will fail."""
+        self.faults.append(text)
+        self.notice(f"Error: {text}")
 
     def notice_once(self, text: str) -> None:
         if text not in self._said:

@@ -121,6 +121,8 @@ class Outputs:
     saved_figures: dict[str, Drawing] = field(default_factory=dict)  # by the file's path
     assets: dict[str, bytes] = field(default_factory=dict)  # the run's own "plotly.min.js"
     notices: list[str] = field(default_factory=list)  # for the terminal
+    sources: list[str] = field(default_factory=list)  # of each code cell, as it ran
+    pythons: list[str] = field(default_factory=list)  # in words, where it was not fitbook's own
     sliders: Sliders | None = None
     redraws: list[Variation | None] | None = None
 

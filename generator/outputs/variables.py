@@ -294,9 +294,14 @@ def grouped(variables: Mapping[str, bytes]) -> Pickled:
     return pickled(Instance(Variables(variables)), scalars)
 
 
+def as_name(stem: str) -> str:
+    """How prose names a script: main-p2.py is `main_p2`."""
+    return re.sub(r"\W|^(?=\d)", "_", stem)
+
+
 def merge_variables(by_script: dict[str, dict[str, bytes]]) -> dict[str, bytes]:
     """The variables of a page's scripts, given by stem. None of them is loaded."""
-    groups = {re.sub(r"\W|^(?=\d)", "_", stem): each for stem, each in by_script.items()}
+    groups = {as_name(stem): each for stem, each in by_script.items()}
     counts = Counter(name for variables in by_script.values() for name in variables)
     merged: dict[str, bytes] = {
         stem: grouped(variables) for stem, variables in groups.items() if stem not in counts

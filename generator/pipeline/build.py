@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from generator.errors import ReportError
 from generator.execution.session import Session
 from generator.pipeline.products import Page, Site
 from generator.project import workspace
 from generator.project.cache import Cache
 from generator.project.inputs import Inputs, digest, program_digest, visible
+from generator.project.languages import ENGLISH
 from generator.project.report import Chapter, Report, load_report
 
 if TYPE_CHECKING:
@@ -40,8 +44,8 @@ def build(
     out: Path | None = None,
     waits_for_variations: bool = True,
     **overrides: object,
-) -> Outcome:
-    """Bring a report's site, or one file's page, up to date."""
+) -> tuple[Outcome, Path]:
+    """Bring a report's site, or one file's page, up to date. The path is the page to open."""
     if session is None:
         with Session() as session:
             return build(inputs, session, is_fresh, out, waits_for_variations, **overrides)
@@ -53,7 +57,7 @@ def build(
         stamps, seen = cache.get(key) or (None, {})
         # A preview goes through the motions, so that it is ready for the first edit.
         if not session.is_preview and product.is_current(stamps) and inputs.agree_with(seen):
-            return Outcome.UP_TO_DATE
+            return Outcome.UP_TO_DATE, product.page
         files, runs = render(
             report, inputs, cache, session, product.lay_out, is_fresh, waits_for_variations
         )
@@ -63,8 +67,9 @@ def build(
             session.progress("Publishing")
             stamps = product.publish(files)
             session.show(None, [])
-            cache.put(key, (stamps, inputs.seen) if runs.is_repeatable else None)
-    return Outcome.PARTLY_BUILT if runs.has_gaps else Outcome.BUILT
+            is_final = runs.is_repeatable and not session.faults
+            cache.put(key, (stamps, inputs.seen) if is_final else None)
+    return Outcome.PARTLY_BUILT if runs.has_gaps else Outcome.BUILT, product.page
 
 
 def render(
@@ -151,7 +156,27 @@ def read_report(inputs: Inputs, **overrides: object) -> Report:
         inputs.look(visible(content, "*/"))
         settings = [folder / "chapter.toml" for folder in sorted(content.glob("[!.]*/"))]
         inputs.digest([content / "report.toml", content / "preview.png", *settings])
-    return load_report(inputs.source or inputs.root, **overrides)
+    report = load_report(inputs.source or inputs.root, partial(_language, inputs), **overrides)
+    for chapter in report.chapters:
+        for pattern in (name for name in chapter.script_names if glob.has_magic(name)):
+            inputs.look(visible((file := chapter.folder / pattern).parent, file.name))
+    return report
+
+
+def _language(inputs: Inputs, text: str) -> str:
+    """Of a file that declares none. It is kept, as finding it out takes the Markdown parser."""
+    if text.isascii() or not inputs.source:
+        return ENGLISH
+    workspace.prepare(folder := workspace.file_workspace(inputs.source))
+    cache, key = Cache(folder / "entries"), digest("language", program_digest(), text)
+    if (language := cache.get(key)) is None:
+        from generator.pages.article.sources import language_of
+
+        language = ENGLISH
+        with suppress(ReportError):  # the build will meet the same fault, and give its place
+            language = language_of(text)
+        cache.write(key, language)
+    return str(language)
 
 
 @contextmanager

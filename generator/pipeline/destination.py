@@ -12,6 +12,7 @@ from generator.project.one_file import SUFFIXES
 
 MAKER = "fitbook"
 PAGE_MARK = re.compile(rf'<meta name="generator" content="({MAKER}[^"]*)">')
+COMMANDS = {".html": "build", ".pdf": "pdf", ".docx": "word"}
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its remarks are of no use to an author
 
@@ -23,10 +24,9 @@ class Destination:
     """
 
     def __init__(self, default: Path, named: Path | None, source: Path | None) -> None:
-        self.path, self._is_named, self._source = named or default, named is not None, source
+        self.path = with_ending(named, default.suffix) if named else default
+        self._is_named, self._source = named == self.path, source
         self.mark = f"{MAKER}, from a {source.suffix.lower()} file" if source else MAKER
-        if self.path.suffix.lower() in SUFFIXES:
-            raise ReportError(f"--out names a source file. End it in {default.suffix}.", named)
         self._check()
 
     def marked(self, page: str) -> str:
@@ -53,6 +53,17 @@ class Destination:
             ]:
                 verb = "may have been" if mark == MAKER else "was"
                 raise ReportError(f"This {verb} made from {made_from[0]}. {advice}", self.path)
+
+
+def with_ending(named: Path, suffix: str) -> Path:
+    """The file that `--out` means. A name for another kind of file is refused."""
+    ending = ".html" if named.suffix.lower() == ".htm" else named.suffix.lower()
+    if ending in SUFFIXES:
+        raise ReportError(f"--out names a source file. End it in {suffix}.", named)
+    if ending != suffix and ending in COMMANDS:
+        advice = f"Use `fitbook {COMMANDS[ending]}` for that, or end the name in {suffix}."
+        raise ReportError(f"This command does not write {ending} files. {advice}", named)
+    return named if ending == suffix else named.with_name(named.name + suffix)
 
 
 def _mark_of(file: Path) -> str | None:

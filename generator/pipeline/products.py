@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.pipeline.destination import Destination
+from generator.pipeline.destination import Destination, with_ending
 from generator.pipeline.publish import Stamps, is_current, publish
 from generator.project.inputs import Read, fingerprint
 from generator.project.report import Report
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Site:
     def __init__(self, report: Report) -> None:
         self._folder = report.root / "site"
+        self.page = self._folder / "index.html"
 
     def is_current(self, stamps: Stamps | None) -> bool:
         return is_current(self._folder, stamps)
@@ -38,11 +39,12 @@ class Site:
 class Page:
     def __init__(self, report: Report, out: Path | None) -> None:
         self._report, self._out = report, out
+        self.page = with_ending(out, ".html") if out else report.product(".html")
 
     @cached_property
     def _file(self) -> Destination:
         """A preview writes no file, so it minds none that is in the way."""
-        return Destination(self._report.file.with_suffix(".html"), self._out, self._report.source)
+        return Destination(self._report.product(".html"), self._out, self._report.source)
 
     def is_current(self, stamp: object) -> bool:
         return self._stamp() == stamp is not None

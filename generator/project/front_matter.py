@@ -8,7 +8,6 @@ from typing import Any
 
 from generator.errors import ReportError
 from generator.project.notebook import is_notebook
-from generator.project.settings import read_text
 
 # Its first entry must look like a setting, or this is text between two rules.
 FRONT_MATTER = re.compile(
@@ -74,10 +73,6 @@ def unread_entries(text: str, file: Path) -> Iterator[tuple[int, str]]:
 
 def _setting(name: str) -> str:
     return re.sub("[ -]", "_", name.lower())
-
-
-def line_of_entry(name: str, file: Path) -> int | None:
-    return None if is_notebook(file) else line_in(read_text(file), name)
 
 
 def line_in(text: str, name: str) -> int | None:

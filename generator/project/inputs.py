@@ -115,6 +115,7 @@ class Inputs:
         self.source = path if is_one_file(path) else None  # or else it is a report's folder
         self.root = path.parent if self.source else path
         self.seen: dict[Read, Fingerprint] = {}
+        self.of_runs: dict[Read, Fingerprint] = {}  # those of them that the code looked at
         self.edited: set[str] = set()  # paths that changed after they were first seen
         self._known: dict[Read, tuple[object, Fingerprint]] = {}  # with the times that it had
 
@@ -140,6 +141,7 @@ class Inputs:
             read.path for read, then in reads.items() if self.seen.get(read, then) != then
         }
         self.seen.update(reads)
+        self.of_runs.update(reads)
 
     def agree_with(self, seen: Mapping[Read, Fingerprint]) -> bool:
         """Whether all is as an earlier build saw it. If so, its inputs become this one's."""

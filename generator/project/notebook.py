@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from pathlib import Path
@@ -100,6 +100,21 @@ def read_cells(file: Path, runs: bool = False) -> list[Cell]:
         problem = f"This notebook is in {cells[0].language.title()}, and fitbook runs only Python."
         raise ReportError(f"{problem} {advice}", file)
     return list(cells)
+
+
+def read_all(files: Sequence[Path]) -> list[tuple[Path, Cell]]:
+    """The cells of a page's scripts, with the code cells counted on from one to the next."""
+    found, count, labelled = [], 0, dict[str, Path]()
+    for file in files:
+        cells = read_cells(file)
+        for label in filter(None, (cell.label for cell in cells)):
+            if (other := labelled.setdefault(label, file)) != file:
+                raise ReportError(
+                    f"{other.name} has a cell labelled '{label}' too. Rename one.", file
+                )
+        found += [(file, replace(cell, number=count + cell.number)) for cell in cells]
+        count += sum(cell.kind == "code" for cell in cells)
+    return found
 
 
 def read_code(file: Path) -> str:

@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,21 +19,23 @@ MARKDOWN = (".md", ".markdown")
 CODE = (".ipynb", ".py")
 SUFFIXES = MARKDOWN + CODE
 
+AS_WRITTEN = ("student_id", "course", "paper", "seed", "code", "font_size", "margin")
+BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 LANGUAGE_TAGS = {
     "en": r"en(-\w+)?|english",
     "zh-Hant": r"zh-(hant(-\w+)?|tw|hk|mo)",
     "zh-Hans": r"zh-(hans(-\w+)?|cn|sg)",
 }
-NOT_PROSE = re.compile(r"(?s:```.*?```|\$\$.*?\$\$)|`.*?`|\$.*?\$|<.*?>|\S*://\S*|data:\S+")
-CHINESE = re.compile("[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
 class OneFile:
+    file: Path
     title: str
     language: str
     settings: dict[str, Any]  # the others that report.toml would hold
     document: Path | None
+    script_names: tuple[str, ...]  # or wildcards
     scripts: tuple[Path, ...]
     params: dict[str, Any]  # the others that chapter.toml would hold
     bibliography: Path | None
@@ -104,7 +106,7 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
     return [folder / name for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
 
 
-def describe(file: Path, scripts: Sequence[str] = ()) -> OneFile:
+def describe(file: Path, scripts: Sequence[str], language_of: Callable[[str], str]) -> OneFile:
     """`scripts` are from the command line, and take the place of the front matter's."""
     check_source(file)
     is_code = file.suffix.lower() in CODE
@@ -112,29 +114,21 @@ def describe(file: Path, scripts: Sequence[str] = ()) -> OneFile:
     front = FrontMatter(opening, file)
     if is_code and scripts:
         raise ReportError("--script goes with a Markdown file, whose code it names.", file)
-    listed = expanded(scripts, Path.cwd()) or expanded(front.texts("script"), file.parent)
+    given = [str(script) for script in expanded(scripts, Path.cwd())]
+    names = (file.name,) if is_code else tuple(given or front.texts("script"))
     bibliographies = _beside(file, (".bib",))
     only_bibliography = bibliographies[0] if len(bibliographies) == 1 else None
     return OneFile(
+        file=file,
         title=front.text("title"),
         language=_declared_language(front) or language_of(prose),
         settings=_settings(front),
         document=None if is_code else file,
-        scripts=(file,) if is_code else listed,
-        params=_params(front) if is_code or listed else {},
+        script_names=names,
+        scripts=expanded(names, file.parent),
+        params=_params(front) if names else {},
         bibliography=front.file("bibliography", (".bib",)) or only_bibliography,
     )
-
-
-def language_of(text: str) -> str:
-    """A Chinese report often has English terms and headings, and an English one a Chinese name."""
-    text = NOT_PROSE.sub(" ", text)
-    chinese = "".join(CHINESE.findall(text))
-    if 4 * len(chinese) <= len(re.findall("[A-Za-z]{2,}", text)):
-        return "en"
-    # Each old encoding holds only the characters of its own script.
-    traditional, simplified = (len(chinese.encode(name, "ignore")) for name in ("big5", "gb2312"))
-    return "zh-Hans" if simplified > traditional else "zh-Hant"
 
 
 def _texts_of_code(file: Path) -> tuple[str, str]:
@@ -150,17 +144,17 @@ def _texts_of_code(file: Path) -> tuple[str, str]:
 
 
 def _settings(front: FrontMatter) -> dict[str, Any]:
-    settings: dict[str, Any] = {
-        name: front.text(name) for name in ("student_id", "course", "paper")
-    }
+    settings: dict[str, Any] = {name: front.text(name) for name in AS_WRITTEN}
     date = front.text("date")
     settings["date"] = str(datetime.date.today()) if date in ("today", r"\today") else date
     settings["author"] = front.text("author", "authors")
-    if seed := front.text("seed"):
-        if not re.fullmatch("[0-9]{1,18}", seed):
-            raise front.error("seed", f"The seed is '{seed}'. Give a whole number, such as 0.")
-        settings["seed"] = int(seed)
-    return {name: value for name, value in settings.items() if value}
+    settings = {name: value for name, value in settings.items() if value}
+    for name in ("columns", "max_pages"):
+        if written := front.text(name):
+            settings[name] = int(written) if written.isdecimal() else written
+    if written := front.text("answers").lower():
+        settings["answers"] = BOOLEANS.get(written, written)
+    return settings
 
 
 def _params(front: FrontMatter) -> dict[str, Any]:
@@ -173,7 +167,7 @@ def _params(front: FrontMatter) -> dict[str, Any]:
         params["redraws"] = {"count": params["redraws"]}
     if isinstance(redraws := params["redraws"], dict) and str(redraws.get("count")).isdecimal():
         params["redraws"] = redraws | {"count": int(redraws["count"])}
-    is_run = front.text("run").lower() not in ("false", "no")
+    is_run = BOOLEANS.get(front.text("run").lower(), True)
     return {name: value for name, value in params.items() if value} | (
         {} if is_run else {"run": False}
     )

@@ -1,8 +1,10 @@
 """A report as its `content/` folder describes it, or as one file does."""
 
 import datetime
+import hashlib
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -13,8 +15,8 @@ from msgspec import Meta
 from generator.errors import ReportError, suggest
 from generator.outputs import Constant
 from generator.params import Settings
-from generator.project.languages import source_of
-from generator.project.one_file import describe, expanded, is_one_file
+from generator.project.languages import ENGLISH, source_of
+from generator.project.one_file import OneFile, describe, expanded, is_one_file
 from generator.project.settings import convert, line_of, read_toml
 from generator.project.workspace import file_workspace, report_workspace
 
@@ -40,6 +42,13 @@ class ReportSettings(Settings, frozen=True):
     course: Translated = ""
     date: Any = ""
     paper: str = "A4"
+    code: Literal["show", "hide", "appendix"] = "show"
+    font_size: str | float = ""  # in points, or with a unit
+    margin: str | float = ""
+    columns: Literal[1, 2] = 1
+    max_pages: Annotated[int, Meta(ge=1)] | None = None
+    answers: bool = True
+    keep_going: bool = False
     base_url: str = ""
     bibliography: str = ""  # a .bib file, from content/
     parts: dict[str, Translated] = {}  # noqa: RUF012
@@ -119,8 +128,9 @@ class Chapter:
         return self.source or self.folder / "chapter.toml"
 
     @property
-    def script(self) -> Path | None:
-        return self.scripts[0] if self.scripts else None
+    def script_names(self) -> tuple[str, ...]:
+        names = self.settings.script
+        return (names,) if isinstance(names, str) and names else tuple(names)
 
     @property
     def has_own_experiment(self) -> bool:
@@ -157,6 +167,11 @@ class Report:
     def workspace(self) -> Path:
         return file_workspace(self.source) if self.source else report_workspace(self.root)
 
+    def product(self, ending: str, slug: str | None = None) -> Path:
+        """The default name of a file made from it, such as hw3.student.pdf."""
+        name = self.source.stem if self.source else slug or "report"
+        return self.root / f"{name}{'' if self.settings.answers else '.student'}{ending}"
+
     @property
     def pages(self) -> list[Chapter]:
         """Everything that has prose: the home page, then the chapters."""
@@ -167,13 +182,18 @@ class Report:
         return [home, *self.chapters]
 
 
-def load_report(path: Path, **overrides: Any) -> Report:
-    """Read the settings of a report's folder, or of one file. None overrides nothing."""
+def load_report(
+    path: Path, language_of: Callable[[str], str] = lambda _: ENGLISH, **overrides: Any
+) -> Report:
+    """Read the settings of a report's folder, or of one file. None overrides nothing.
+
+    `language_of` judges the text of a file that declares no language.
+    """
     given = {key: value for key, value in overrides.items() if value not in (None, ())}
     python, set_values = given.pop("python", None), dict(given.pop("set_values", ()))
     shows_saved, scripts = given.pop("saved", False), given.pop("scripts", ())
     if is_one_file(path):
-        report = _load_file(path, given, shows_saved, scripts)
+        report = _load_file(describe(path, scripts, language_of), given, shows_saved)
     elif shows_saved or scripts:
         option, setting = ("--saved", "run = false") if shows_saved else ("--script", "script")
         raise ReportError(f"{option} is for one file. In a report, set {setting} in a chapter.")
@@ -182,26 +202,37 @@ def load_report(path: Path, **overrides: Any) -> Report:
     return replace(report, python=python, set_values=set_values)
 
 
-def _load_file(
-    file: Path, given: dict[str, object], shows_saved: bool, scripts: tuple[str, ...]
-) -> Report:
-    found = describe(file, scripts)
+def _load_file(found: OneFile, given: dict[str, object], shows_saved: bool) -> Report:
+    file = found.file
     values = {"title": found.title or file.stem, "chapters": [ONLY], "languages": [found.language]}
     settings = _checked(values | found.settings, given, file)
     params = _dotted(found.params, found.scripts) | ({"run": False} if shows_saved else {})
-    own = ChapterSettings(script=tuple(script.name for script in found.scripts))
+    own = ChapterSettings(script=found.script_names)
     prose = found.bibliography, found.document, found.title
     chapter = Chapter(ONLY, 0, file.parent, own, params, *prose, file, found.scripts)
     return Report(file.parent, settings, [chapter], file)
 
 
 def _checked(values: dict[str, Any], given: dict[str, object], file: Path) -> ReportSettings:
-    settings = convert(values | given, ReportSettings, file=file)
+    values = values | given
+    settings = convert(values | {"seed": _seed(values.get("seed", 0))}, ReportSettings, file=file)
     for key, fault in settings.faults():
         if key in given:
             raise ReportError(f"Bad value for --{key.replace('_', '-')}: {fault}")
         raise ReportError(fault, file, line_of([key], file))
     return settings
+
+
+def _seed(written: object) -> object:
+    """A text, such as a student's id, stands for a number that any library takes as a seed."""
+    if not isinstance(written, str):
+        return written
+    text = unicodedata.normalize("NFKC", written).strip()
+    if re.fullmatch("[0-9]{1,19}", text) and int(text) <= MAX_SEED:
+        return int(text)
+    if not text:
+        raise ReportError("The seed is empty. Give a whole number, or any text.")
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()) % 2**31
 
 
 def _load_folder(root: Path, given: dict[str, object]) -> Report:

@@ -28,7 +28,9 @@ LIBRARIES = {
 def test_what_one_saves_another_loads_and_nothing_else_counts(draft, tmp_path, modules):
     require(*modules.split())
     (suffix, save, load), log = LIBRARIES[modules], RunLog(tmp_path / ".runs")
-    start = f"import numpy as np, {modules.replace(' ', ', ')}\nname = '../../a' + '.' + {suffix!r}\n"
+    start = (
+        f"import numpy as np, {modules.replace(' ', ', ')}\nname = '../../a' + '.' + {suffix!r}\n"
+    )
     draft.edit("report.toml", '["one"]', '["one", "prep"]').with_name("prep").mkdir()
     draft.write("prep/en.md", "# Prep")
     draft.with_script(f"{start}{log.line}x = int({load})", 'needs = ["prep"]')

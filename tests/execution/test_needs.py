@@ -1,5 +1,7 @@
 """Chapters and scripts that feed each other."""
 
+import re
+
 import pytest
 from support import RunLog, words
 
@@ -67,3 +69,49 @@ def test_bad_needs_are_refused(draft, needs, error):
     prepare(draft.with_script(USE, f'needs = ["{needs}"]'), 1, 'needs = ["one"]')
     assert draft.error().startswith("one/chapter.toml:2: ")
     assert error in draft.error()
+
+
+@pytest.fixture
+def several(draft, tmp_path):
+    """Three scripts, of which the second feeds the last. Each notes its runs."""
+    draft.edit("report.toml", '["one", "prep"]', '["one"]')
+    draft.write("one/chapter.toml", 'script = "p*.py"')
+    plot = "import matplotlib.pyplot as plt; plt.title('Plot{0}'); plt.savefig('fig{0}.png')"
+    scripts = {
+        1: f"import os; K = 1; mse = 0.5 * K; os.listdir(); {plot.format(1)}",
+        2: "SEED = 0; mse = 0.25; rows = [{'a': 7}]; open('fed', 'w').write(str(SEED + 3))",
+        10: f"x = int(open('fed').read()); {plot.format(10)}",
+    }
+    for number, code in scripts.items():
+        noted = f"open({str(tmp_path / '.runs')!r}, 'a').write('{number} ')"
+        draft.write(f"one/p{number}.py", f"{code}\n{noted}")
+    draft.runs = lambda: (tmp_path / ".runs").read_text().split()
+    return draft
+
+
+def test_several_scripts_run_in_order_and_only_where_something_changed(several):
+    assert words(several.shows("<%= x %> <%= p1.mse %> <%= p2.mse %>")) == "3 0.500 0.250"
+    assert "<%= p2.mse %>" in several.error("<%= mse %>")
+    several.edit("one/p2.py", "0.25", "0.75")
+    several.shows("<%= x %>")
+    several.edit("one/p2.py", "+ 3", "+ 4")
+    assert words(several.text()) == "4"
+    assert several.runs() == ["1", "2", "10", "2", "2", "10"]
+    several.write("one/p3.py", "y = 9")
+    assert words(several.shows("<%= y %>")) == "9"
+
+
+def test_prose_shows_the_cells_figures_and_tables_of_them_all(several):
+    shown = words(several.shows("![](figure:2)\n\n![](fig1.png)\n\n![](table:rows)\n\n![](cell:2)"))
+    assert [word for word in shown.split() if word.startswith("Plot")] == ["Plot10", "Plot1"]
+    assert ("a 7" in shown, "SEED" in shown) == (True, True)
+    (several.root / "content/one/en.md").unlink()
+    assert re.findall(r"p\d+\.py", words(several.text())) == ["p1.py", "p2.py", "p10.py"]
+
+
+def test_a_variation_runs_them_all(several):
+    settings = 'readouts = ["p1.mse"]\n[sliders]\nK = [1, 4]\n[redraws]\ncount = 3\nvary = "SEED"'
+    several.write("one/chapter.toml", f'script = "p*.py"\n{settings}')
+    cited = '<%= redraws.share("x == SEED + 3 and p2.mse < p1.mse") %>\n\n![](explorer:fig10)'
+    assert words(several.shows(cited)).startswith("1 ")
+    assert '"2"' in (several.site / "en/one/fig10.js").read_text("utf-8")

@@ -108,3 +108,8 @@ def test_one_file_takes_parameters_and_variations_from_its_front_matter(tmp_path
         page = file.with_suffix(".html").read_text("utf-8")
         assert (f"{region} 20" in page, "In 4 redraws" in words(page)) == (True, True)
     assert "Did you mean 'REGION'?" in fitbook("build", file, "--set", "REGON=South").stderr
+
+
+def test_the_page_shows_the_code_as_it_ran(draft):
+    draft.with_notebook("K = 5  # neighbours", "K * 2", settings="[set]\nK = 21")
+    assert words(draft.text()) == "K = 21 # neighbours K * 2 42"

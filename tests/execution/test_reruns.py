@@ -178,8 +178,8 @@ READERS = {
     "isolated child": CHILD.format("'-I', 'h.py'"),
     "shell": "x = !python h.py\nx = x[0]",
     "other program": "import os\nx = os.popen('sort a.' + 'txt').read()",
-    "size": "from pathlib import Path\nx = 11 * (Path('a.txt').stat().st_size > 1) or 1",
-    "scanned size": "import os\nx = '1'*{e.name: e.stat().st_size for e in os.scandir()}['a.txt']",
+    "size": "from pathlib import Path\nx = 11 * (Path('a.txt').stat().st_size > 2) or 1",
+    "scanned size": "import os\nx = '1'*{e.name: e.stat()[6] - 1 for e in os.scandir()}['a.txt']",
     "polars": POLARS + "x = pl.scan_csv(['a.' + 'txt'], has_header=False).collect().item()",
     "polars in sql": POLARS
     + "x = pl.sql(\"select * from read_csv('a.txt')\").collect().columns[0]",
@@ -191,7 +191,7 @@ def reader(draft, way):
     if way in ONLY_POSIX and os.name == "nt":
         pytest.skip("Windows can only spawn")
     draft.with_script(READERS[way]).write("one/h.py", "print(open('a.' + 'txt').read())")
-    draft.write("one/a.txt", "1")
+    draft.write("one/a.txt", "1\n")
     return draft
 
 
@@ -199,7 +199,7 @@ def reader(draft, way):
 def test_a_read_is_found_however_it_is_made(draft, way):
     assert words(reader(draft, way).shows("<%= x %>")) == "1"
     assert not draft.build()
-    draft.write("one/a.txt", "11")
+    draft.write("one/a.txt", "11\n")
     assert words(draft.text()) == "11"
 
 

@@ -23,7 +23,7 @@ class Preview:
     def __init__(self, folder, session):
         self.file, self.session, self.said, self.drafts = folder / "hw.ipynb", session, [], []
         self.log = RunLog(folder.parent / ".runs")
-        session.notice, session.show = self.said.append, self._show
+        session.notice, session.show = self._hear, self._show
 
     def write(self, cells):
         is_notebook = self.file.suffix == ".ipynb"
@@ -42,6 +42,9 @@ class Preview:
         file = shutil.copytree(self.file.parent, twin) / self.file.name
         build(Inputs(file), SESSION, is_fresh=True)
         return body(file.with_suffix(".html").read_text("utf-8"))
+
+    def _hear(self, notice):
+        self.said += [notice] * (not notice.startswith("Running the code with"))
 
     def _show(self, files, drafts):
         self.page, self.drafts = body(files["index.html"].decode()), drafts

@@ -112,7 +112,9 @@ def test_a_label_is_numbered_and_referred_to(draft, reference, labelled, label):
 def test_the_pictures_of_a_figure_are_lettered(draft):
     draft.write("one/a.svg", "<svg/>")
     pictures = "![L.](a.svg){#fig-l}\n![R.](a.svg){#fig-r}"
-    page = draft.shows(f"@fig-r\n\n::: {{#fig-both}}\n{pictures}\n\nBoth.\n:::\n\n![](a.svg)\nNext.")
+    page = draft.shows(
+        f"@fig-r\n\n::: {{#fig-both}}\n{pictures}\n\nBoth.\n:::\n\n![](a.svg)\nNext."
+    )
     assert words(page) == "Figure 1.1 (b) (a) L. (b) R. Figure 1.1 Both. Figure 1.2 Next."
 
 

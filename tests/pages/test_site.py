@@ -9,7 +9,7 @@ from pathlib import Path
 from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 
-print(build(Inputs(Path(sys.argv[1]))).name, "opencc" in sys.modules)
+print(build(Inputs(Path(sys.argv[1])))[0].name, "opencc" in sys.modules)
 """
 
 

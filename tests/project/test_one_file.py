@@ -3,14 +3,15 @@ import json
 import pytest
 
 from generator.errors import ReportError
+from generator.pipeline.build import read_report
 from generator.project.front_matter import without_front_matter
-from generator.project.one_file import language_of
+from generator.project.inputs import Inputs
 from generator.project.report import load_report
 
 
 def load(folder, text, name="hw.md", **options):
     (folder / name).write_text(text, **{"encoding": "utf-8"} | options)
-    return load_report(folder / name)
+    return read_report(Inputs(folder / name))
 
 
 def notebook(*cells):
@@ -67,7 +68,7 @@ def test_text_between_rules_is_not_front_matter():
         ("bibliography: refs.bib", "hw.md:3: There is no .bib file 'refs.bib'"),
         ("language: fr", "hw.md:3: There is no language 'fr'. Choose from: en,"),
         ("paper: A9", "hw.md:3: There is no paper 'A9'"),
-        ("seed: lucky", "hw.md:3: The seed is 'lucky'"),
+        ("columns: 3", "hw.md:3: Bad value for 'columns'"),
     ],
 )
 def test_a_bad_entry_is_located(tmp_path, entry, message):
@@ -83,20 +84,6 @@ def test_a_bibliography_is_used_if_it_is_the_only_one_or_named(tmp_path):
     assert load(tmp_path, "Text.").chapters[0].bibliography is None
     named = load(tmp_path, "---\nbibliography: b.bib\n---\n")
     assert named.chapters[0].bibliography == tmp_path / "b.bib"
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("", "en"),
-        ("# 王小明\n\n" + "The error falls as the degree grows. " * 3, "en"),
-        ("# 作業一\n\n用 gradient descent 訓練 linear model。", "zh-Hant"),
-        ("# 作业一\n\n用 gradient descent 训练 linear model。", "zh-Hans"),
-        ("結果如下\n\n```\n" + "import numpy as np\n" * 50 + "```", "zh-Hant"),
-    ],
-)
-def test_the_language_comes_from_the_prose(text, language):
-    assert language_of(text) == language
 
 
 def test_a_wrong_file_is_explained(tmp_path):

@@ -72,9 +72,9 @@ def _rebuild(
     inputs: Inputs, session: Session, server: PreviewServer, **options: Any
 ) -> Outcome | None:
     """Build, and tell the browser and the terminal how it went."""
-    start, outcome = time.perf_counter(), None
+    start, outcome, session.faults = time.perf_counter(), None, []
     try:
-        outcome = build(inputs, session, **options)
+        outcome, _ = build(inputs, session, **options)
     except Exception as error:  # even a fault of ours must not end the preview
         time.sleep(max(0, SAVE_SECONDS - (time.perf_counter() - start)))
         if inputs.changed():  # it may have read a file that was half written

@@ -39,7 +39,9 @@ class NeededFiles:
         self.left: list[str] = []  # each with the reason, and the fix
         self.notes: list[str] = []
 
-        bibliographies = list(self._folder.glob("*.bib")) if re.search(r"@\w|\{cite", prose.text) else []
+        bibliographies = (
+            list(self._folder.glob("*.bib")) if re.search(r"@\w|\{cite", prose.text) else []
+        )
         self.bibliography = bibliographies[0].name if len(bibliographies) == 1 else ""
         linked = [self._folder / name for name in sorted(linked_files(prose))]
         used = [file for script, ledger in runs.items() for file in _used(script, ledger)]

@@ -10,7 +10,7 @@ from typing import Any
 
 import tomlkit
 
-from generator.commands.build import terminal_session
+from generator.commands.batch import terminal_session
 from generator.commands.scaffold.needed_files import NeededFiles, few
 from generator.commands.scaffold.requirements import record_environment
 from generator.commands.scaffold.starters import new_chapter
@@ -46,7 +46,7 @@ def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **opti
     with new_chapter(root, slug) as draft, terminal_session() as session:
         outputs, results = run_chapter(alone, original, session)
         runs = {job: result.ledger for job, result in results.items() if isinstance(job, Script)}
-        prose = _readme(origin, files, outputs) or script_prose(files[0])
+        prose = _readme(origin, files, outputs) or script_prose(files)
         needed = NeededFiles(original, runs, prose, report.content / slug, root)
         for name in needed.to_copy + needed.outputs:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)

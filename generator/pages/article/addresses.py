@@ -110,7 +110,7 @@ class Addresses:
         name, anchor = unquote(url.path), unquote(url.fragment)
         file = Path(os.path.normpath(self._chapter.folder / name))
         if file == self._chapter.document or (
-            file.suffix == ".ipynb" and url.fragment and file == self._chapter.script
+            file.suffix == ".ipynb" and url.fragment and file in self._chapter.scripts
         ):
             return self._address(a, f"#{url.fragment}")
         if page := self._page_of(file):

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from urllib.parse import quote, unquote, unquote_to_bytes
@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.pages.article.photos import without_metadata
-from generator.project.notebook import Cell, joined, read_cells
+from generator.project.notebook import Cell, joined, read_all
 from generator.project.report import Chapter
 
 # A file's bytes, or None if there is none. The page is redone whenever the answer changes.
@@ -115,13 +115,13 @@ class Attachments:
 class Pasted:
     """The pictures in a notebook's Markdown cells. Each cell has its own, often all image.png."""
 
-    def __init__(self, notebook: Path | None, read: Reader) -> None:
-        self._notebook, self._read = notebook, read
+    def __init__(self, notebooks: Sequence[Path], read: Reader) -> None:
+        self._notebooks, self._read = notebooks, read
         self._uses: Counter[str] = Counter()
 
     @cached_property
     def _cells(self) -> list[Cell]:
-        return read_cells(self._notebook) if self._notebook and self._read(self._notebook) else []
+        return [cell for _, cell in read_all([*filter(self._read, self._notebooks)])]
 
     def address(self, name: str, place: int | None) -> str:
         """The picture as a data: address. `place` is its cell's, unless the text is a translation.

@@ -50,7 +50,7 @@ class Pictures:
             for block in document.root
             if block.find("img") is not None
         )
-        self._pasted = Pasted(exhibits.chapter.script, exhibits.attachments.read)
+        self._pasted = Pasted(exhibits.chapter.scripts, exhibits.attachments.read)
         self._linked = {link.get("data-href") for link in document.root.iter("a")}
         for image in [*title.iter("img"), *document.root.iter("img")]:
             _read_size(image)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from generator.errors import ReportError
-from generator.project.front_matter import read_front_matter
+from generator.project.front_matter import read_front_matter, without_front_matter
 from generator.project.inputs import Inputs
 from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
-from generator.project.notebook import is_notebook, read_cells
+from generator.project.notebook import is_notebook, read_all
 from generator.project.report import Chapter, Report
 from generator.project.settings import read_text
 
@@ -27,6 +27,7 @@ class Origin(NamedTuple):
     name: str
     first_line: int  # in a script
     place: int  # among the cells
+    file: Path
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ class Prose:
         """An error at a line of the text, placed where the author will find it."""
         if not (self.origins and line):
             return ReportError(message, self.file, line)
-        start, cell, first_line, _ = self.origin(line)
-        if is_notebook(self.file):
-            return ReportError(f"{cell}, line {line - start + 1}: {message}", self.file)
-        return ReportError(message, self.file, first_line + line - start)
+        start, cell, first_line, _, file = self.origin(line)
+        if is_notebook(file):
+            return ReportError(f"{cell}, line {line - start + 1}: {message}", file)
+        return ReportError(message, file, first_line + line - start)
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -129,31 +130,36 @@ def _targets(prose: Prose) -> Iterator[str]:
     yield from (link.get("data-href", "").strip() for link in root.iter("a"))
 
 
-def script_prose(file: Path) -> Prose:
-    """A notebook or a script as its own write-up."""
+def script_prose(files: Sequence[Path]) -> Prose:
+    """Notebooks or scripts as their own write-up. Each of several has its name as a heading."""
     from generator.pages.article.notebooks import as_markdown, docstring_title
 
-    cells = read_cells(file)
-    ordinals = {id(c): n for n, c in enumerate((c for c in cells if c.kind != "code"), start=1)}
-    places = {id(cell): place for place, cell in enumerate(cells)}
-    text, line, origins = "", 1, []
-    for cell, markdown in as_markdown(cells):
-        name = f"Markdown cell {ordinals[id(cell)]}" if id(cell) in ordinals else "A code cell"
-        origins.append(Origin(line, name, cell.line, places[id(cell)]))
-        line += markdown.count("\n") + 2
-        text += f"{markdown}\n\n"
-    return Prose(file, text, docstring_title(cells) or file.stem, tuple(origins))
+    cells, text, origins, line = [*enumerate(read_all(files))], "", [], 1
+    for file in files:
+        places = {id(cell): place for place, (owner, cell) in cells if owner == file}
+        own = [cell for _, (owner, cell) in cells if owner == file]
+        ordinals = {id(c): n for n, c in enumerate((c for c in own if c.kind != "code"), start=1)}
+        heading = f"## `{file.name}`\n\n" * (len(files) > 1)
+        for cell, markdown in as_markdown(own):
+            name = f"Markdown cell {ordinals[id(cell)]}" if id(cell) in ordinals else "A code cell"
+            first_line = cell.line - heading.count("\n")
+            origins.append(Origin(line, name, first_line, places[id(cell)], file))
+            markdown = heading + without_front_matter(markdown) if heading else markdown
+            text, line, heading = f"{text}{markdown}\n\n", line + markdown.count("\n") + 2, ""
+    title = files[0].parent.name if len(files) > 1 else docstring_title(own) or files[0].stem
+    return Prose(files[0], text, title, tuple(origins))
 
 
 def _prose(chapter: Chapter, code: str, is_original: bool, inputs: Inputs) -> Prose:
     file = chapter.document or chapter.folder / f"{code}.md"
-    if not (chapter.script and chapter.number == 0 and not chapter.document):  # or it stands alone
+    if not (chapter.scripts and chapter.number == 0 and not chapter.document):  # or it stands alone
         inputs.digest([file])
         if file.is_file():
             return Prose(file, read_text(file), file.stem if chapter.document else chapter.slug)
-    if chapter.script and is_original:
-        inputs.digest([chapter.script])
-        return script_prose(chapter.script) if chapter.script.is_file() else Prose(file, "")
+    if chapter.scripts and is_original:
+        inputs.digest(chapter.scripts)
+        are_there = all(script.is_file() for script in chapter.scripts)  # or the plan will say
+        return script_prose(chapter.scripts) if are_there else Prose(file, "")
     advice = f"Write it, or take {code} out of the languages in report.toml."
     for twin in chapter.folder.iterdir():
         if twin.name.lower().startswith(file.name.lower()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeGuard
 
 from markupsafe import Markup
@@ -18,7 +18,7 @@ from generator.pages.exhibits.listings import highlighted
 from generator.pages.exhibits.rendering import Body, inline_markdown
 from generator.pages.exhibits.reruns import disagree
 from generator.pages.fragments import plain_text
-from generator.project.notebook import Cell, read_cells
+from generator.project.notebook import Cell, read_all
 from generator.text import names_in, say
 
 if TYPE_CHECKING:
@@ -43,8 +43,10 @@ class Cells:
     def __init__(self, exhibits: Exhibits) -> None:
         self._exhibits, self._macros = exhibits, exhibits.templates.macros("cells.html")
         self._cells: list[Cell] = []
-        if (script := exhibits.chapter.script) and exhibits.attachments.read(script):
-            self._cells = [cell for cell in read_cells(script) if cell.kind == "code"]
+        if scripts := [*filter(exhibits.attachments.read, exhibits.chapter.scripts)]:
+            cells = (cell for _, cell in read_all(scripts) if cell.kind == "code")
+            as_run = zip(cells, exhibits.outputs.sources, strict=False)
+            self._cells = [replace(cell, source=source) for cell, source in as_run]
         self._by_name = {name: c for c in self._cells for name in (str(c.number), c.label) if name}
         self._placed: dict[str, list[tuple[Output, Place | None]]] = {}  # by the cell's anchor
         for cell in self._cells:
@@ -72,7 +74,7 @@ class Cells:
                 self._exhibits.labels.setdefault(label, (place.anchor, place.label))
 
     def show(self, anchor: str, name: str, with_code: bool) -> Markup:
-        if not self._exhibits.chapter.script:
+        if not self._exhibits.chapter.scripts:
             raise ReportError('This chapter has no cells. Name its file: script = "…".')
         if name == ALL and not with_code:
             return self._all_printed()

@@ -54,7 +54,7 @@ def _text(value: float, column: Column, has_fractions: bool) -> str:
     text = (in_full if column.in_full else number)(value, column.digits)
     if has_fractions and isinstance(value, float) and value and value.is_integer():
         missing = column.digits - len(str(int(abs(value))))  # 1.00 beside 1.26, not 1
-        return f"{text}.{'0' * missing}" if missing > 0 and "×" not in text else text
+        return f"{text}.{'0' * missing}" if missing > 0 and not {"×", "."} & {*text} else text
     return text
 
 

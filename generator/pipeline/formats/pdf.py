@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.errors import ReportError, nearby, suggest
+from generator.errors import ReportError, nearby
 from generator.execution.session import Session
-from generator.pipeline.build import cache_of, read_report, render
-from generator.pipeline.destination import Destination
 from generator.pipeline.formats.browser import SETTING, find_browser
+from generator.pipeline.formats.export import Export, Written
 from generator.pipeline.formats.printer import Printer
-from generator.project.inputs import Inputs
 from generator.project.report import Report
 
 if TYPE_CHECKING:
@@ -19,41 +16,27 @@ if TYPE_CHECKING:
     from generator.pages.templates import Templates
 
 
-def build_pdf(
-    inputs: Inputs,
-    session: Session,
-    code: str | None = None,
-    slug: str | None = None,
-    out: Path | None = None,
-    **overrides: object,
-) -> Path:
-    """Print a report in one language, or only the chapter with this slug, and name the file."""
-    report = read_report(inputs, languages=[code] if inputs.source and code else None, **overrides)
-    code = code or report.settings.languages[0]
-    default = _default_file(report, code, slug)
-    browser = find_browser()
+def write(export: Export) -> Written:
+    report, session = export.report, export.session
+    destination, browser = export.destination(".pdf"), find_browser()
     if browser is None:
-        raise _no_browser(report, code)
-
+        raise _no_browser(report, export.language)
     with Printer(browser, report.root) as printer:
-        destination = Destination(default, out, report.source)
-        page = _page(report, inputs, session, code, slug)
-        destination.write(_print(page, printer, session, destination.mark))
-    return destination.path
+        destination.write(_print(_page(export), printer, session, destination.mark))
+    return Written(destination.path)
 
 
-def _page(report: Report, inputs: Inputs, session: Session, code: str, slug: str | None) -> str:
+def _page(export: Export) -> str:
     def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
         from generator.pages.layout.standalone import lay_out_printout
 
-        return lay_out_printout(book, templates, code, slug)
+        return lay_out_printout(book, templates, export.language, export.slug)
 
-    with cache_of(report, inputs) as cache:
-        files, _ = render(report, inputs, cache, session, lay_out)
+    files = export.render(lay_out)
 
     from generator.pages.layout.standalone import printout
 
-    return printout(report, files)
+    return printout(export.report, files)
 
 
 def _print(page: str, printer: Printer, session: Session, mark: str) -> bytes:
@@ -70,19 +53,6 @@ def _print(page: str, printer: Printer, session: Session, mark: str) -> bytes:
     for address in printer.missing_pictures:
         session.notice(f"The PDF lacks the picture {address}, which did not load.")
     return pdf_editing.finished(printed, bookmarks, page, mark)
-
-
-def _default_file(report: Report, code: str, slug: str | None) -> Path:
-    languages, slugs = report.settings.languages, report.settings.chapters
-    if code not in languages:
-        choices = f"Choose from: {', '.join(languages)}."
-        raise ReportError(f"This report is not written in {code}. {choices}", report.file)
-    if slug and report.source:
-        raise ReportError("This file has no chapters. Leave out --chapter.", report.file)
-    if slug and slug not in slugs:
-        raise ReportError(f"There is no chapter '{slug}'. {suggest(slug, slugs)}", report.file)
-    name = report.source.stem if report.source else slug or "report"
-    return report.root / (f"{name}.pdf" if code == languages[0] else f"{name}.{code}.pdf")
 
 
 def _no_browser(report: Report, code: str) -> ReportError:
