@@ -42,9 +42,9 @@ def _build(options: dict[str, Any], inputs: "Inputs", session: "Session") -> str
 
     if options["out"] and not inputs.source:
         raise ReportError("--out is for one file. A report is built into its site/ folder.")
-    outcome, page = build(
-        inputs, session, **options | ({"base_url": None} if inputs.source else {})
-    )
+    if inputs.source:
+        options = options | {"base_url": None}
+    outcome, page = build(inputs, session, **options)
     if outcome is Outcome.UP_TO_DATE:
         return f"{nearby(page)} is up to date."
     return f"Built {nearby(page)} in {time.perf_counter() - start:.1f} s."

@@ -1,7 +1,7 @@
 """`fitbook run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @set_option
 @python_option
 @report_option
-def run(slug: str, out: Path | None, as_json: bool, root: Path, **overrides: object) -> None:
+def run(slug: str, out: Path | None, as_json: bool, root: Path, **overrides: Any) -> None:
     """Print a chapter's tables, and save its datasets and figures."""
     import pickle
 

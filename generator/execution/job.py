@@ -99,6 +99,7 @@ class Script(OwnCode):
 
     arguments: tuple[str, ...] = ()
     offers_whole_tables: bool = False
+    keeps_going: bool = False  # not in the key, as a result with a failure is not kept
 
     @property
     def name(self) -> str:
@@ -113,6 +114,7 @@ class Script(OwnCode):
         whole = self.offers_whole_tables
         return replace(
             super().task,
+            keeps_going=self.keeps_going,
             has_cells=len(self.cells) > 1,
             arguments=self.arguments,
             offers_whole_tables=whole,

@@ -141,6 +141,7 @@ def _scripts(
             file=file,
             cells=tuple(cell for cell in read_cells(file, settings.run) if cell.kind == "code"),
             arguments=tuple(map(str, settings.args)),
+            keeps_going=report.settings.keep_going,
             offers_whole_tables=settings.publish,
         )
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from generator.errors import nearby
+from generator.execution.failures import explain
 from generator.execution.job import BuiltIn, Job, OwnCode, Script, Variation
 from generator.execution.ledger import Result
 from generator.execution.overlaps import check_overlaps, settle
@@ -242,6 +243,9 @@ class Scheduler:
                 results += [trial, *varied]
             for notice in (*outputs.notices, *_remarks(plan, [*filter(None, results)])):
                 self._session.notice(notice)
+            for job in plan.jobs:
+                for failure in self._results[job].outputs.failures:
+                    self._session.fault(str(explain(failure, job)))
             versions = [result and result.version for result in results]
             self._finished[slug] = digest(versions, outputs.params, plan.version), outputs
         return self._finished[slug]

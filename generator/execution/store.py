@@ -44,13 +44,15 @@ class Store:
         return all(states[p] and versions.get(p) == ledger.written[p].version for p in changed)
 
     def keep(self, job: Job, result: Result) -> None:
+        if result.outputs.failures:
+            return
         self._cache.write(result.version, result.outputs)
         self.keep_ledger(job, result)
         if isinstance(job, OwnCode) and result.ledger.unseen:
             self._cache.write(self._outputs_key(job), set(result.ledger.written))
 
     def keep_ledger(self, job: Job, result: Result) -> None:
-        if result.draft:
+        if result.draft or result.outputs.failures:
             return
         with _lock:
             others = [each for each in self._versions(job) if each.version != result.version]

@@ -117,7 +117,7 @@ class Variations:
     def _fields(self, label: str, seed: int, edits: Mapping[str, Constant]) -> dict[str, Any]:
         first = self._scripts[0]
         scripts = tuple(
-            replace(script, seed=seed, cells=parameters.edited(edits))
+            replace(script, seed=seed, keeps_going=False, cells=parameters.edited(edits))
             for script, parameters in self._parameters.items()
         )
         place = {"chapter": first.chapter, "root": first.root, "python": first.python}

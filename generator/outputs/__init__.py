@@ -9,6 +9,7 @@ from generator.exhibits import Control, Table
 from generator.outputs.variables import scalars_of
 
 ID_PREFIX = "\ufdd3"  # starts each id in a panel, until the page gives it a unique prefix
+FAILURE = "application/x-fitbook-failure"  # marks the bundle that tells of a cell's error
 
 Constant = Union[bool, int, float, str]
 
@@ -121,6 +122,7 @@ class Outputs:
     saved_figures: dict[str, Drawing] = field(default_factory=dict)  # by the file's path
     assets: dict[str, bytes] = field(default_factory=dict)  # the run's own "plotly.min.js"
     notices: list[str] = field(default_factory=list)  # for the terminal
+    failures: list[Any] = field(default_factory=list)  # the `Failure`s that `--keep-going` passed
     sources: list[str] = field(default_factory=list)  # of each code cell, as it ran
     pythons: list[str] = field(default_factory=list)  # in words, where it was not fitbook's own
     sliders: Sliders | None = None

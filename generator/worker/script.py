@@ -10,13 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from generator.outputs import Outputs
+from generator.outputs import FAILURE, Outputs
+from generator.worker.channel import as_failure
 from generator.worker.charts import chart_assets, watch_charts
 from generator.worker.display import Display
 from generator.worker.interpreter import as_main_program
 from generator.worker.plain import Python, needs_ipython, parse
 from generator.worker.recorder import Recorder
-from generator.worker.task import Code, Task
+from generator.worker.task import Code, Failure, Task
 from generator.worker.variables import MainWatcher, constants_in, snapshot, tables_in
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Program:
 
     def __init__(self, task: Task, recorder: Recorder) -> None:
         self.task, self.recorder, self.has_exited = task, recorder, False
+        self.failures: list[Failure] = []
         self.display = Display(recorder, task)
         self.plots = self.display.plots
         self.main = MainWatcher(task.is_variation, task.offers_whole_tables)
@@ -61,7 +63,7 @@ class Program:
     def check(self) -> None:
         """Raise any syntax error now: a typo in the last cell must not cost the training first."""
         for cell in self.task.cells:
-            if not cell.tags:
+            if not (cell.tags or self.task.keeps_going):
                 self.kernel.check(cell)
 
     def run_cell(self, cell: Code) -> None:
@@ -73,12 +75,13 @@ class Program:
         except SystemExit as exit:
             if exit.code:
                 exit.__notes__ = [self.recorder.last_words()]  # which will say why
-                raise
+                self._pass_or_raise(exit)
             self.has_exited = True
         except Exception as error:
-            if "raises-exception" not in cell.tags:
-                raise
-            print(f"{type(error).__name__}: {error}")
+            if "raises-exception" in cell.tags:
+                print(f"{type(error).__name__}: {error}")
+            else:
+                self._pass_or_raise(error)
         self.plots.end_cell(cell.closes_figures)
 
     def outputs(self) -> Outputs:
@@ -97,6 +100,7 @@ class Program:
             outputs = replace(
                 outputs,
                 cells=self.recorder.cells,
+                failures=list(self.failures),
                 variables=snapshot(variables),
                 tables=tables_in(variables, self.task.offers_whole_tables),
                 assets=chart_assets(self.recorder.mime_types),
@@ -127,13 +131,21 @@ class Program:
         """A function that forgets all that was shown after now. It leaves the variables alone."""
         rewinds = [each.checkpoint() for each in (self.recorder, self.plots, self.main)]
         has_exited = self.has_exited
+        failures = len(self.failures)
 
         def rewind() -> None:
+            del self.failures[failures:]
             self.has_exited = has_exited
             for each in rewinds:
                 each()
 
         return rewind
+
+    def _pass_or_raise(self, error: BaseException) -> None:
+        if not self.task.keeps_going:
+            raise error
+        self.failures.append(as_failure(error))
+        self.recorder.publish({FAILURE: "", "text/plain": f"{type(error).__name__}: {error}"}, {})
 
     def _shows_value(self, cell: Code) -> bool:
         """A script of one cell shows only what it prints, and a docstring is not a result."""

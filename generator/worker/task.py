@@ -28,6 +28,7 @@ class Task:
     arguments: tuple[str, ...] = ()  # the command line, after the file's name
     offers_whole_tables: bool = False
     wants_pngs: bool = False
+    keeps_going: bool = False  # past a cell that fails
 
     # A run for a slider or a redraw keeps only its short values and these figures.
     is_variation: bool = False

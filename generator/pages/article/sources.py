@@ -45,6 +45,8 @@ class Prose:
         if not (self.origins and line):
             return ReportError(message, self.file, line)
         start, cell, first_line, _, file = self.origin(line)
+        if is_notebook(file) and cell == "A code cell":  # the message names it
+            return ReportError(message, file)
         if is_notebook(file):
             return ReportError(f"{cell}, line {line - start + 1}: {message}", file)
         return ReportError(message, file, first_line + line - start)

@@ -43,10 +43,12 @@ class Cells:
     def __init__(self, exhibits: Exhibits) -> None:
         self._exhibits, self._macros = exhibits, exhibits.templates.macros("cells.html")
         self._cells: list[Cell] = []
+        self._is_edited = False  # by a parameter, so that other numbers are to be expected
         if scripts := [*filter(exhibits.attachments.read, exhibits.chapter.scripts)]:
-            cells = (cell for _, cell in read_all(scripts) if cell.kind == "code")
+            cells = [cell for _, cell in read_all(scripts) if cell.kind == "code"]
             as_run = zip(cells, exhibits.outputs.sources, strict=False)
             self._cells = [replace(cell, source=source) for cell, source in as_run]
+            self._is_edited = self._cells != cells
         self._by_name = {name: c for c in self._cells for name in (str(c.number), c.label) if name}
         self._placed: dict[str, list[tuple[Output, Place | None]]] = {}  # by the cell's anchor
         for cell in self._cells:
@@ -163,7 +165,7 @@ class Cells:
 
     def _compare_with_saved(self) -> None:
         has_saved = any(cell.outputs for cell in self._cells)
-        if not has_saved or self._exhibits.outputs.params.get("run") is False:
+        if not has_saved or self._is_edited or self._exhibits.outputs.params.get("run") is False:
             return
         saved, fresh = saved_outputs(self._cells).cells, self._exhibits.outputs.cells
         numbers = [

@@ -52,6 +52,8 @@ def _print(page: str, printer: Printer, session: Session, mark: str) -> bytes:
             printed = printer.print(numbered)
     for address in printer.missing_pictures:
         session.notice(f"The PDF lacks the picture {address}, which did not load.")
+    for words in dict.fromkeys(printer.unprinted):
+        session.notice(f"The PDF lacks an output. In its place it says: {words}")
     return pdf_editing.finished(printed, bookmarks, page, mark)
 
 
