@@ -41,6 +41,8 @@ JUPYTEXT_HEADER = re.compile(
 MARKER_OPTIONS = re.compile(  # but "K=3" is a heading
     r"""([\w.-]+=([\[{"]|true\b|false\b|null\b)|\b(execution_count|lines_to_\w+)=|\{").*"""
 )
+SLIDE_TYPES = ("slide", "subslide", "fragment", "skip", "notes")
+SLIDE_OPTION = re.compile(rf"""slide_type["']?\s*[=:]\s*["']({"|".join(SLIDE_TYPES)})["']""")
 COMMENTED_MAGIC = re.compile(
     r"""(?P<string>\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3})
       | ^(?P<indent>[ ]*)\#[ ]?(?=%{1,3}[a-zA-Z]|![ ]*[a-zA-Z.~$/{]|\w+[ ]*=[ ]*[%!][a-zA-Z])
@@ -58,6 +60,7 @@ class Cell:
     closes_figures: bool = False  # at its end, as in Jupyter
     heading: str = ""  # the words after a script's `# %%`
     tags: frozenset[str] = frozenset()
+    slide: str = ""  # one of SLIDE_TYPES, if its metadata gives one
     outputs: list[dict[str, Any]] = field(default_factory=list, repr=False)  # as last saved
     attachments: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 
@@ -189,11 +192,13 @@ def _notebook_cell(cell: dict[str, Any], language: str) -> Cell:
         tags.add("hide-input")
     if metadata.get("jupyter", {}).get("outputs_hidden"):
         tags.add("hide-output")
+    slide = (metadata.get("slideshow") or {}).get("slide_type")
     return Cell(
         cell["cell_type"],
         joined(cell["source"]),
         closes_figures=True,
         tags=frozenset(tags),
+        slide=slide if slide in SLIDE_TYPES else "",
         outputs=cell.get("outputs", []),
         attachments=cell.get("attachments") or {},
         language=language,
@@ -239,15 +244,15 @@ def _script_cell(marker: str, text: str, start: int, end: int) -> Iterator[Cell]
     line = _line_at(text, end - len(source))
     tags = re.search(r"""tags["']?\s*[=:]\s*\[(.*?)\]""", marker)
     named = frozenset(re.findall(r"[\w-]+", tags[1] if tags else ""))
+    slide = "".join(SLIDE_OPTION.findall(marker)[:1])
     if kind := re.search(r"\[(markdown|md|raw)\]|%% *(markdown|md) *$", marker):
-        yield Cell(
-            "raw" if kind[1] == "raw" else "markdown", _uncommented(source), line, tags=named
-        )
+        text = _uncommented(source)
+        yield Cell("raw" if kind[1] == "raw" else "markdown", text, line, tags=named, slide=slide)
         return
     prose = EXPORTED_MARKDOWN.search(source) if marker.startswith("# In[") else None
     heading = re.sub(r"^# ?%%|^# In\[.*", "", MARKER_OPTIONS.sub("", marker)).strip(" #-=")
     code = source[: prose.start()] if prose else source
-    yield Cell("code", code.rstrip(), line, heading=heading, tags=named)
+    yield Cell("code", code.rstrip(), line, heading=heading, tags=named, slide=slide)
     if prose:
         yield Cell("markdown", _uncommented(prose[1]), line + source.count("\n", 0, prose.start(1)))
 

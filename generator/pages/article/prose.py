@@ -12,6 +12,7 @@ from generator.pages.article.headings import Outline
 from generator.pages.article.model import Article, Part, Tree
 from generator.pages.article.parsing import given_title, parse
 from generator.pages.article.pictures import Pictures
+from generator.pages.article.slide_marks import is_slide_mark, mark_slides
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.languages.language import TranslationError
@@ -20,6 +21,7 @@ from generator.pages.markup.nodes import Element, Node, Shown, text_of
 from generator.pages.markup.trees import HEADINGS, make
 from generator.pages.values.scope import Scope
 from generator.project.front_matter import unread_entries
+from generator.project.notebook import read_cells
 
 
 def write_article(
@@ -45,6 +47,9 @@ def write_article(
 
     outline = Outline(document, anchors, "".join(map(text_of, given)))
     title = make("h1") if outline.title is None else outline.title
+    if prose.origins:
+        scripts = filter(exhibits.attachments.read, chapter.scripts)
+        mark_slides(document, [cell for script in scripts for cell in read_cells(script)])
     document.localise(title)
     pictures = Pictures(document, exhibits, title)
     addresses = Addresses(document, outline, pictures, exhibits, list(values["chapters"]))
@@ -99,7 +104,7 @@ def _parts(blocks: list[Node], made: dict[str, Exhibit], exhibits: Exhibits) -> 
 
 def _summary(blocks: list[Node]) -> Markup:
     """The opening paragraph, if it has words."""
-    match blocks:
+    match [block for block in blocks if not is_slide_mark(block)]:
         case [Element("p") as opening, *_] if text_of(opening).strip():
             return as_html(list(_repeatable(opening.children))).strip()
     return Markup()
