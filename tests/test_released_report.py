@@ -65,7 +65,7 @@ def test_a_report_of_scripts_keeps_its_numbers_and_its_redraws(tmp_path, has_sav
     then, now = (
         json.loads((root / name).read_bytes()) for name in ("results.json", "site/results.json")
     )
-    assert len(now["chapters"]["knn"]["redraws"].pop("seeds")) == 8
+    assert len(now["chapters"]["knn"].pop("redraws.seeds")) == 8
     assert dict(leaves(now)) == pytest.approx(dict(leaves(then)), rel=1e-12)
 
 

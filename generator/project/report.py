@@ -16,6 +16,7 @@ from generator.errors import ReportError, suggest
 from generator.outputs import Constant
 from generator.params import Settings
 from generator.project.languages import ENGLISH, source_of
+from generator.project.lengths import length_faults
 from generator.project.one_file import OneFile, describe, expanded, is_one_file
 from generator.project.settings import convert, line_of, read_toml
 from generator.project.workspace import file_workspace, report_workspace
@@ -72,6 +73,7 @@ class ReportSettings(Settings, frozen=True):
             yield "date", 'Write the date as 2027-03-01, or in quotes: "Spring 2027".'
         if self.paper.capitalize() not in PAPERS:
             yield "paper", f"There is no paper '{self.paper}'. Choose from: {', '.join(PAPERS)}."
+        yield from length_faults(self.font_size, self.margin)
         if self.base_url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", self.base_url):
             yield "base_url", "Write base_url in full, such as https://example.org/course/."
         elif self.base_url.lower().endswith((".html", ".htm")):

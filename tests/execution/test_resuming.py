@@ -66,20 +66,36 @@ HELPER = "calls = []\ndef count():\n    calls.append(1)\n    return len(calls)"
 # For each kind of state: the cell that makes it, and a cell that changes it and shows it.
 PLAIN = {
     "list": ("a = [1]; b = {'a': a}", "a.append({n}); print(b)"),
-    "class": ("class C:\n    lr = 1\nc = C()", "C.lr += {n}; C.new = hasattr(C, 'new'); print(c.lr, c.new)"),
-    "slots": ("class S:\n    __slots__ = 'x', 'y'\ns = S(); s.x = 1", "s.x += {n}; print(s.x, hasattr(s, 'y')); s.y = 1"),
+    "class": (
+        "class C:\n    lr = 1\nc = C()",
+        "C.lr += {n}; C.new = hasattr(C, 'new'); print(c.lr, c.new)",
+    ),
+    "slots": (
+        "class S:\n    __slots__ = 'x', 'y'\ns = S(); s.x = 1",
+        "s.x += {n}; print(s.x, hasattr(s, 'y')); s.y = 1",
+    ),
     "closure": (
-        "def counter(n=0):\n    def step():\n        nonlocal n\n        n += 1\n        return n\n    return step\nstep = counter()",
+        "def counter(n=0):\n    def step():\n        nonlocal n\n        n += 1\n"
+        "        return n\n    return step\nstep = counter()",
         "print(step() + {n})",
     ),
     "default": ("def f(seen=[]):\n    seen.append(0)\n    return seen", "print(f(), {n})"),
-    "closed file": ("with open('helper.py') as file: text = file.read()", "print(file.closed, {n})"),
+    "closed file": (
+        "with open('helper.py') as file: text = file.read()",
+        "print(file.closed, {n})",
+    ),
     "helper": ("import helper", "print(helper.count() * {n})"),
     "late helper": ("pass", "import late; print(late.count() * {n})"),
-    "random": ("import random; own = random.Random(1)", "print(random.random(), own.gauss(0, {n}))"),
+    "random": (
+        "import random; own = random.Random(1)",
+        "print(random.random(), own.gauss(0, {n}))",
+    ),
     "new name": ("pass", "print('fresh' in dir(), {n}); fresh = 1"),
-    "environment": ("import os", "os.environ['N'] = os.environ.get('N', '') + '{n}'; print(os.environ['N'])"),
-}  # fmt: skip
+    "environment": (
+        "import os",
+        "os.environ['N'] = os.environ.get('N', '') + '{n}'; print(os.environ['N'])",
+    ),
+}
 LIBRARIES = {
     "view": ("import numpy as np\nx = np.zeros(4); v = x[1:3]", "v += {n}; x[1] *= 2; print(x, v)"),
     "numpy's random": (
@@ -93,25 +109,33 @@ LIBRARIES = {
     ),
     "style": (
         "pass",
-        "import matplotlib.pyplot as plt\nprint(plt.rcParams['font.size'])\nplt.rcParams['font.size'] += {n}",
+        "import matplotlib.pyplot as plt\nprint(plt.rcParams['font.size'])\n"
+        "plt.rcParams['font.size'] += {n}",
     ),
     "figure": (
         "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2))",
         "ax.plot([0, {n}]); fig",
     ),
     "model": (
-        "from sklearn.tree import DecisionTreeRegressor\ntree = DecisionTreeRegressor().fit([[0], [9]], [1, 2])",
+        "from sklearn.tree import DecisionTreeRegressor\n"
+        "tree = DecisionTreeRegressor().fit([[0], [9]], [1, 2])",
         "print(tree.predict([[1]])); tree.fit([[0], [9]], [{n}, 2]);",
     ),
-}  # fmt: skip
+}
 # These can't be put back, so their edits start higher up.
 FRAGILE = {
     "generator": ("numbers = (n for n in range(99))", "print(next(numbers) + {n})"),
     "iterator": ("letters = iter('abcdefghijklmnopqrstuvwxyz')", "print(next(letters) * {n})"),
     "open file": ("stream = open('helper.py')", "print(stream.read({n}))"),
-    "cache": ("import functools\n@functools.lru_cache\ndef g(): print('worked')", "g(); print({n})"),
-    "file": ("open('out', 'w').write('0');", "open('out', 'a').write('{n}'); print(open('out').read())"),
-}  # fmt: skip
+    "cache": (
+        "import functools\n@functools.lru_cache\ndef g(): print('worked')",
+        "g(); print({n})",
+    ),
+    "file": (
+        "open('out', 'w').write('0');",
+        "open('out', 'a').write('{n}'); print(open('out').read())",
+    ),
+}
 
 
 def with_helpers(preview):

@@ -52,8 +52,8 @@ def test_front_matter_gives_the_settings(tmp_path, name, text, saved):
     assert (settings.date, settings.paper) == ("2027-03-01", "letter")
     assert settings.languages == ("zh-Hant",)
     is_prose = name == "hw.md"
-    assert (chapter.document, chapter.script)[not is_prose] == tmp_path / name
-    assert (chapter.document, chapter.script)[is_prose] is None
+    assert (chapter.document, *chapter.scripts, None)[not is_prose] == tmp_path / name
+    assert (chapter.document, *chapter.scripts, None)[is_prose] is None
 
 
 def test_text_between_rules_is_not_front_matter():
