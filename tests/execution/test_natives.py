@@ -15,7 +15,8 @@ LIBRARIES = {
     "polars": ("arrow", "polars.DataFrame([n]).write_ipc(name)", "polars.read_ipc(name).item()"),
     "pyarrow.parquet": (
         "d",
-        "pyarrow.parquet.write_to_dataset(pyarrow.table({'n': [n]}), name, basename_template='{i}')",
+        "pyarrow.parquet.write_to_dataset(pyarrow.table({'n': [n]}), name, "
+        "basename_template='{i}')",
         "pyarrow.parquet.read_table(name)['n'][0].as_py()",
     ),
     "scipy.io": ("mtx", "scipy.io.mmwrite(name, np.array([[n]]))", "scipy.io.mmread(name)[0, 0]"),

@@ -114,7 +114,7 @@ LIBRARIES = {
     ),
     "figure": (
         "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2))",
-        "ax.plot([0, {n}]); fig",
+        "ax.plot([0, {n}], 'r'); fig",
     ),
     "model": (
         "from sklearn.tree import DecisionTreeRegressor\n"
