@@ -8,6 +8,10 @@ import re
 import subprocess
 import sys
 import textwrap
+import threading
+import time
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -109,6 +113,57 @@ class RunLog:
 
     def __len__(self):
         return len(self.file.read_text("utf-8")) if self.file.exists() else 0
+
+
+class Served:
+    """`fitbook serve` in a process of its own, and one of its pages."""
+
+    def __init__(self, path, page):
+        self.path, self.page, self.printed, self.process = path, page, "", None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.process.terminate()
+            self.listener.join()
+            self.process.__exit__(None, None, None)
+
+    def start(self):
+        def listen():
+            for line in self.process.stdout:
+                self.printed += line
+
+        command = [*COMMAND, "serve", self.path, "--port", "0"]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+        self.port = int(re.search(r"127.0.0.1:(\d+)", self.process.stdout.readline())[1])
+        self.address = f"http://127.0.0.1:{self.port}{self.page}"
+        self.listener = threading.Thread(target=listen)
+        self.listener.start()
+        return self
+
+    def ask(self, path, method="GET", **headers):
+        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request(method, path, headers=headers)
+            response = connection.getresponse()
+            return response.status, response.read().decode(errors="replace")
+
+    def state(self):
+        return json.loads(self.ask("/.fitbook-state")[1])
+
+    def shows(self, text):
+        self.until(lambda: text in words(self.ask(self.page)[1].partition("<main")[2]))
+        self.until(lambda: "Built" in self.printed)
+
+    def says(self, field, pattern):
+        self.until(lambda: re.search(pattern, self.state()[field]))
+
+    def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, self.printed
+            time.sleep(0.02)
 
 
 class Draft:

@@ -1,124 +1,128 @@
+"""`fitbook serve`, through its server alone. tests/browser/test_preview.py has the page's side."""
+
 import os
-import re
-import subprocess
-from http.client import HTTPConnection
+import time
 
 import pytest
-from playwright.sync_api import expect
-from support import COMMAND, RunLog
-
-expect.set_options(timeout=30_000)
+from support import RunLog, Served, notebook
 
 # Until the test says so, by a file that the build can't see the code asking for.
-WAIT = "import os, time\nwhile not os.access('../.' + 'go', os.F_OK): time.sleep(0.02)\n"
+WAIT = "import os, sys, time\nnative = sys.modules[os.name]\n"
+WAIT += "while not native.access('../.go', os.F_OK): time.sleep(0.02)\n"
 
 
 @pytest.fixture
-def serve(draft):
-    def start():
-        command = [*COMMAND, "serve", draft.root, "--port", "0"]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8"))
-        lines = (re.search(r"http://127.0.0.1:(\d+)", line) for line in processes[0].stdout)
-        return int(next(filter(None, lines))[1])
-
-    processes = []
-    yield start
-    for process in processes:
-        process.terminate()
-        process.communicate()
+def served(draft):
+    with Served(draft.root, "/en/one.html") as served:
+        yield served
 
 
-def test_the_browser_reloads_shows_a_failure_and_recovers(draft, serve, page):
+def test_it_rebuilds_shows_a_failure_and_recovers(draft, served):
     draft.with_experiment().write("one/en.md", "# One\n\nTotal <%= total %>.")
-    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
+    served.start().shows("Total 6.")
     draft.write("one/values.txt", "10 20")
-    expect(page.locator("main")).to_contain_text("Total 30.")
+    served.shows("Total 30.")
     draft.edit("one/experiment.py", "sum(values)", "max(values)")
-    expect(page.locator("main")).to_contain_text("Total 20.")
+    served.shows("Total 20.")
     draft.edit("one/en.md", "Total", "$\\lamda$")
-    expect(page.get_by_role("alert")).to_contain_text("en.md:3: Bad TeX")
+    served.says("error", "en.md:3: Bad TeX")
     draft.edit("one/en.md", "$\\lamda$", "Most")
-    expect(page.locator("main")).to_contain_text("Most 20.")
-    expect(page.get_by_role("alert")).to_have_count(0)
+    served.shows("Most 20.")
+    served.says("error", "^$")
     assert "fitbook-state" not in (draft.site / "en/one.html").read_text("utf-8")
 
 
-def test_a_report_that_starts_broken_recovers(draft, serve, page):
+def test_a_report_that_starts_broken_recovers(draft, served):
     draft.edit("report.toml", "title", "titel")
-    page.goto(f"http://127.0.0.1:{serve()}/")
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean 'title'?")
+    served.start().says("error", "Did you mean 'title'?")
     draft.edit("report.toml", "titel", "title")
-    expect(page.locator("h1")).to_have_text("Home")
+    served.shows("Text.")
 
 
-def test_only_the_site_is_served(draft, serve):
+def test_only_the_site_is_served(draft, served):
     draft.build()
-    port = serve()
+    served.start()
     (draft.site / ".git").mkdir()
     (draft.site / ".git/config").write_text("private")
     if os.name != "nt":  # Windows lets few users make links
         (draft.site / "link").symlink_to(draft.root / "content")
 
-    def status(path, **headers):
-        connection = HTTPConnection("127.0.0.1", port)
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as response:
-            return response.status
-
-    assert status("/en/") == status("/results.json") == 200
-    for path in (
+    assert served.ask("/en/")[0] == served.ask("/results.json")[0] == 200
+    hidden = [
         "/../content/en.md",
         "/%2e%2e/content/en.md",
         "/link/en.md",
         "/.git/config",
         "/static/",
-    ):
-        assert status(path) == 404
-    assert status("/results.json", Host="example.org") == 403
+    ]
+    assert {served.ask(path)[0] for path in hidden} == {404}
+    assert served.ask("/results.json", Host="example.org")[0] == 403
+    assert served.ask("/.fitbook-state?guess", "POST")[0] == 403
 
 
-def test_code_that_rewrites_its_own_input_does_not_set_off_a_rebuild(draft, serve, page):
+def test_code_that_rewrites_its_own_input_is_not_run_again_for_that(draft, served):
     draft.with_script("n = int(open('n.txt').read()) + 1\nopen('n.txt', 'w').write(str(n))")
     draft.write("one/n.txt", "0")
     draft.write("one/en.md", "# One\n\nRun <%= n %>.")
-    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
-    expect(page.locator("main")).to_contain_text("Run 1.")
-    page.wait_for_timeout(500)
-    draft.edit("one/en.md", "Run", "Now run")
-    expect(page.locator("main")).to_contain_text("Now run 2.")
+    served.start().shows("Run 1.")
+    version = served.state()["version"]
+    time.sleep(0.3)
+    assert served.state()["version"] == version
+    draft.edit("one/en.md", "Run", "Still run")
+    served.shows("Still run 1.")
 
 
 @pytest.mark.parametrize("file", ["hw.py", "helper.py"])
-def test_a_save_abandons_the_run_that_it_outdates(draft, serve, page, file):
+def test_a_save_abandons_the_run_that_it_outdates(draft, served, file):
     draft.with_script("import helper").write("one/helper.py", "")
-    draft.write(f"one/{file}", "while True: pass")
-    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
-    expect(page.locator("body")).to_contain_text(re.compile(r"Running one for [1-9]\d* s"))
+    draft.write(f"one/{file}", "open('../.began', 'w')\nwhile True: pass")
+    served.start().until(lambda: (draft.root / "content/.began").exists())
+    served.says("progress", r"Running hw.py for \d+ s")
     draft.write(f"one/{file}", "mended = True")
-    expect(page.locator("main")).to_contain_text("Text.")
+    served.shows("Text.")
 
 
-def test_a_save_of_prose_spares_a_run_and_outside_files_are_watched(draft, serve, page, tmp_path):
-    log, data = RunLog(tmp_path / "runs"), tmp_path / "data.txt"
+def test_a_save_of_prose_spares_a_run_and_outside_files_are_watched(draft, served, tmp_path):
+    log, data = RunLog(tmp_path / ".runs"), tmp_path / "data.txt"
     draft.with_script(f"{log.line}{WAIT}x = open('../../../data.txt').read()")
     data.write_text("old")
-    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
-    expect(page.locator("body")).to_contain_text(re.compile(r"Running one for [1-9]\d* s"))
+    served.start().until(lambda: len(log))
     draft.write("one/en.md", "# One\n\nIt is <%= x %>.")
-    page.wait_for_timeout(500)
+    time.sleep(0.3)
     draft.write(".go", "")
-    expect(page.locator("main")).to_contain_text("It is old.")
+    served.shows("It is old.")
     assert len(log) == 1
     data.write_text("new")
-    expect(page.locator("main")).to_contain_text("It is new.")
+    served.shows("It is new.")
 
 
-def test_the_page_appears_after_the_main_run_and_its_redraws_fill_in(draft, serve, page):
-    waits = WAIT.replace("while ", "while SEED and ")
+def test_the_page_appears_after_the_main_run_and_its_redraws_fill_in(draft, served):
+    go = draft.root / "content/.go"
+    waits = WAIT.replace("while ", "while SEED and ").replace("'../.go'", repr(str(go)))
     draft.with_script(f"SEED = 0\n{waits}", '[redraws]\ncount = 2\nvary = "SEED"')
     draft.write("one/en.md", '# One\n\nIn <%= redraws.share("SEED > 0") | percent %> of them.')
-    page.goto(f"http://127.0.0.1:{serve()}/en/one.html")
-    expect(page.locator("main")).to_contain_text("In — of them.")
-    expect(page.locator("body")).to_contain_text("Running one: 0 of 2")
-    draft.write(".go", "")
-    expect(page.locator("main")).to_contain_text("In 100% of them.")
+    served.start().shows("In — of them.")
+    served.says("progress", r"Running hw.py with the seed \d+: 0 of 2")
+    go.touch()
+    served.shows("In 100% of them.")
+
+
+def test_an_old_error_goes_as_soon_as_new_code_runs_and_the_cell_is_named(draft, served):
+    draft.with_notebook("x = 1", "x / 0")
+    served.start().says("error", "ZeroDivisionError")
+    draft.with_notebook("x = 1", WAIT)
+    served.says("progress", "Running hw.ipynb, cell 2, for")
+    assert served.state()["error"] == ""
+
+
+def test_a_notebook_that_is_read_half_written_gives_no_error(tmp_path):
+    (file := tmp_path / "hw.ipynb").write_text(notebook("'first'"))
+    with Served(file, "/") as served:
+        served.start().shows("first")
+        with file.open("w") as stream:
+            stream.write((text := notebook("'second'"))[:40]), stream.flush()
+            time.sleep(0.08)
+            assert served.state()["error"] == ""
+            stream.write(text[40:])
+        served.shows("second")
+    assert "Error" not in served.printed
