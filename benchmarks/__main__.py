@@ -11,14 +11,18 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import book, fits, large, notebooks, variations
+from benchmarks import book, conversions, fits, large, notebooks, training, variations
 from benchmarks.measure import PROJECT, Timing
 
 CASES = {
     "book": book.time_round,
     "notebook": notebooks.time_one,
     "notebooks": notebooks.time_six,
+    "saved": conversions.time_html,
+    "saved-pdf": conversions.time_pdf,
     "pdf": notebooks.time_pdf,
+    "word": notebooks.time_word,
+    "training": training.time_round,
     "variations": variations.time_round,
     "sweep": fits.time_sweep,
     "fit": fits.time_fit,
@@ -49,7 +53,8 @@ def measure(name: str, rounds: int) -> list[list[Timing]]:
     by_case = defaultdict(list)
     for number in range(1, rounds + 1):
         print(f"{name}: round {number} of {rounds}", end="\r", file=sys.stderr)
-        with TemporaryDirectory() as scratch:
+        with TemporaryDirectory() as scratch, TemporaryDirectory() as cache:
+            os.environ["FITBOOK_CACHE"] = cache
             for timing in CASES[name](Path(scratch)):
                 by_case[timing.case].append(timing)
     return list(by_case.values())
@@ -61,7 +66,7 @@ def row(timings: list[Timing]) -> str:
     if not peers:
         return f"| {case} | {ours:.2f} s | | |"
     best, peer = min(peers)
-    return f"| {case} | {ours:.2f} s | {best:.2f} s, {peer} | {best / ours:.1f}× |"
+    return f"| {case} | {ours:.2f} s | {best:.2f} s, {peer} | {best / ours:.{1 if best > 1.5 * ours else 2}f}× |"
 
 
 if __name__ == "__main__":

@@ -40,9 +40,11 @@ def two_at_a_time(commands: Iterable[Command], folder: Path, env: Mapping[str, s
     return time.perf_counter() - start
 
 
-def served_seconds(source: Path, edit: Callable[[], None], page: str, shows: str) -> float:
+def served_seconds(
+    source: Path, edit: Callable[[], None], page: str, shows: str, *options: str | Path
+) -> float:
     """From a save to the finished page, under a server that has been left to start up."""
-    command = [FITBOOK, "serve", source, "--port", "0"]
+    command = [FITBOOK, "serve", source, "--port", "0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             serving = next(line for line in server.stdout if "http://" in line)

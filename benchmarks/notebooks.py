@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -24,17 +25,17 @@ from benchmarks.measure import (
 
 NOTEBOOK = "hw3.ipynb"
 NBCONVERT = ["jupyter", "nbconvert", "--execute", "--to", "html"]
-QUARTO = ["quarto", "render", NOTEBOOK, "--execute", "--cache", "--to", "typst"]
+QUARTO = ["quarto", "render", NOTEBOOK, "--execute", "--cache", "--to"]
 PRINTED = "digits accuracy: 0.9"  # only a run prints this
 
 
 def time_one(scratch: Path) -> Iterator[Timing]:
     """nbconvert has no cache, so every edit costs it a whole run."""
-    folder = _with_notebook(scratch / "nbconvert")
+    folder = with_notebook(scratch / "nbconvert")
     theirs = {"nbconvert": seconds([*NBCONVERT, NOTEBOOK], folder, peers.environment())}
     check_shows(folder / "hw3.html", PRINTED)
 
-    folder, build = _with_notebook(scratch / "fitbook"), [FITBOOK, "build", NOTEBOOK]
+    folder, build = with_notebook(scratch / "fitbook"), [FITBOOK, "build", NOTEBOOK]
     yield Timing("A notebook: cold", seconds(build, folder), theirs)
     check_shows(folder / "hw3.html", PRINTED)
     _edit_markdown(folder)
@@ -51,7 +52,7 @@ def time_six(scratch: Path) -> Iterator[Timing]:
     settings = tomlkit.dumps({"title": "Homework", "chapters": slugs})
     write_files(content, {"report.toml": settings, "en.md": "# Homework\n"})
     for number, slug in enumerate(slugs):
-        write_files(_with_notebook(content / slug), {"chapter.toml": f'script = "{NOTEBOOK}"'})
+        write_files(with_notebook(content / slug), {"chapter.toml": f'script = "{NOTEBOOK}"'})
         replace_in(content / slug / NOTEBOOK, "seed(0)", f"seed({number})")  # no two are alike
     copies = shutil.copytree(content, scratch / "nbconvert")
 
@@ -64,27 +65,38 @@ def time_six(scratch: Path) -> Iterator[Timing]:
 
 
 def time_pdf(scratch: Path) -> Iterator[Timing]:
-    theirs = {}
+    yield _time_form(scratch, "pdf", "typst", "PDF", "Quarto with Typst")
+
+
+def time_word(scratch: Path) -> Iterator[Timing]:
+    yield _time_form(scratch, "word", "docx", "Word", "Quarto")
+
+
+def _time_form(scratch: Path, ours: str, theirs: str, form: str, peer: str) -> Timing:
+    times = {}
     if shutil.which("quarto"):
-        command = [*QUARTO, "--metadata", "bibliography:refs.bib"]
-        theirs["Quarto with Typst"] = _edited_pdf(command, scratch / "quarto", peers.environment())
+        command = [*QUARTO, theirs, "--metadata", "bibliography:refs.bib"]
+        times[peer] = _after_an_edit(command, scratch / "quarto", peers.environment())
     else:
-        print("Quarto is not on the path, so the PDF has no peer.", file=sys.stderr)
-    ours = _edited_pdf([FITBOOK, "pdf", NOTEBOOK], scratch / "fitbook", None)
-    yield Timing("A notebook to PDF: a Markdown cell edited", ours, theirs)
+        print(f"Quarto is not on the path, so {form} has no peer.", file=sys.stderr)
+    taken = _after_an_edit([FITBOOK, ours, NOTEBOOK], scratch / "fitbook", None)
+    return Timing(f"A notebook to {form}: a Markdown cell edited", taken, times)
 
 
-def _edited_pdf(command, folder: Path, env) -> float:
-    seconds(command, _with_notebook(folder), env)
+def _after_an_edit(command, folder: Path, env) -> float:
+    seconds(command, with_notebook(folder), env)
     _edit_markdown(folder)
     taken = seconds(command, folder, env)
-    text = "".join(page.extract_text() for page in PdfReader(folder / "hw3.pdf").pages)
+    if (folder / "hw3.pdf").exists():
+        text = "".join(page.extract_text() for page in PdfReader(folder / "hw3.pdf").pages)
+    else:
+        text = zipfile.Path(folder / "hw3.docx", "word/document.xml").read_text("utf-8")
     if "Findings" not in text or PRINTED not in text:
-        raise SystemExit(f"{command} left the edit or the outputs out of the PDF")
+        raise SystemExit(f"{command} left out the edit or the outputs")
     return taken
 
 
-def _with_notebook(folder: Path) -> Path:
+def with_notebook(folder: Path) -> Path:
     names = NOTEBOOK, "refs.bib"
     return write_files(folder, {name: (INPUTS / name).read_text("utf-8") for name in names})
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from benchmarks.measure import PROJECT
 
 VENV = PROJECT / ".cache" / "peers"
-PEERS = ["zensical", "markdown-exec", "nbconvert", "ipykernel", "jupyter-cache"]
+PEERS = ["zensical", "markdown-exec", "nbconvert", "ipykernel", "jupyter-cache", "torch==2.13.0"]
 LIBRARIES = ["numpy", "scipy", "matplotlib", "scikit-learn", "pandas", "seaborn"]
 
 

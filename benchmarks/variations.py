@@ -39,6 +39,7 @@ def time_round(scratch: Path) -> Iterator[Timing]:
         "knn/en.md": PROSE,
     }
     write_files(scratch / "content", files)
-    ours = seconds([FITBOOK, "build"], scratch)
-    check_shows(scratch / "site/en/knn.html", "of the splits")
-    yield Timing(f"{COUNT} variations of a script", ours, {"`python`, two at a time": theirs})
+    for case, fork in [("of a script", "1"), ("without `fork`", "0")]:
+        ours = seconds([FITBOOK, "build", "--fresh"], scratch, os.environ | {"FITBOOK_FORK": fork})
+        check_shows(scratch / "site/en/knn.html", "of the splits")
+        yield Timing(f"{COUNT} variations {case}", ours, {"`python`, two at a time": theirs})
