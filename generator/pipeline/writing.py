@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,10 @@ from typing import Any
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
+from generator.errors import ReportError
 from generator.execution.scheduler import Scheduler
+from generator.execution.session import Session
+from generator.pages.article.links import dead_links
 from generator.pages.article.model import Article
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.listings import highlighted
@@ -60,8 +64,12 @@ class Writer:
         self.templates = Templates(inputs.templates, CompiledTemplates(cache))
         glossary = report.content / "glossary.toml"
         look = inputs.digest([*inputs.templates.values(), glossary])
+        settings = report.settings
+        edition = settings.code, settings.answers, settings.keep_going
+        # A page may cite any chapter's values and figures, or link to its source.
+        code = [(page.settings.experiment, page.scripts) for page in report.chapters]
         self._shared = digest(
-            program_digest(), look, report.settings.seed, report.settings.chapters
+            program_digest(), look, settings.seed, settings.chapters, edition, code
         )
         self._glossary = Glossary() if report.source else read_glossary(glossary)
         self._languages = load_languages(report, inputs, self._glossary)
@@ -72,6 +80,8 @@ class Writer:
         self._written: dict[str, dict[str, Article]] = {each.code: {} for each in self._languages}
         self._versions: dict[str, dict[str, str]] = {code: {} for code in self._written}
         self._cited: Cited = {}
+        # For each page and language, the fault of each address that leads nowhere.
+        self._dead: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
 
     def warm_up(self) -> None:
         """Load and compile what every page needs, while there is nothing to do but wait."""
@@ -89,8 +99,39 @@ class Writer:
             self._written[code][slug], self._versions[code][slug] = article, version
             self._cited = _merged(self._cited, cited)
 
-    def book(self) -> Book:
-        """Once every page has been written."""
+    def lay_out(self, lay_out: Callable[[Book, Templates], dict[str, bytes]]) -> dict[str, bytes]:
+        """Once every page has been written. Only the finished files show which links are dead."""
+        book = self._book()
+        files, slugs = lay_out(book, self.templates), set()
+        for slug, code, link, message in dead_links(book, files):
+            if not self._report.settings.keep_going:
+                raise self._texts[slug][code].fault(message, link.line)
+            self._dead[slug, code][link.address] = message
+            slugs.add(slug)
+        for slug in slugs:
+            self.write(slug)
+        return self.lay_out(lay_out) if slugs else files
+
+    def report_to(self, session: Session) -> None:
+        """The articles keep their notices and faults, so a cached one tells them too."""
+        said = set()  # a derived language has the faults of its source
+        for code, articles in self._written.items():
+            for slug, prose in ((slug, texts[code]) for slug, texts in self._texts.items()):
+                for line, message in articles[slug].notices:
+                    session.notice(str(prose.fault(message, line)))
+                for line, message in articles[slug].faults:
+                    if (fault := str(prose.fault(message, line))) not in said:
+                        said.add(fault)
+                        session.fault(fault)
+        if not self._report.settings.answers:
+            first = self._languages[0].code
+            count = sum(texts[first].answers_left_out for texts in self._texts.values())
+            session.notice(
+                f"Answers and solutions left out: {count}. Solutions still run, and the outputs "
+                "after them stay, so check that those give nothing away."
+            )
+
+    def _book(self) -> Book:
         report, articles = self._report, {}
         for code, written in self._written.items():
             watched = self._memo.watch(code, written.__getitem__, self._versions[code].get)
@@ -108,16 +149,29 @@ class Writer:
             key = digest("parity", self._shared, original.text, translation.text)
             self._cache.reuse(key, partial(_agree, original, translation))
 
+    def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
+        from generator.pages.article.recovery import with_faults
+
+        try:
+            self._check(original, translation)
+        except TranslationError as error:
+            return with_faults(translation, error)
+        except ReportError:
+            pass  # writing the text will meet the same fault, and mark it
+        return translation
+
     def _articles(
         self, page: Chapter, texts: Mapping[str, Prose]
     ) -> Iterator[tuple[str, Article, Cited, str]]:
         original, anchors = texts[self._languages[0].code], list[str]()
         for language in self._languages:
-            prose = texts[language.code]
+            prose, keeps_going = texts[language.code], self._report.settings.keep_going
+            prose = self._with_drift_marked(original, prose) if keeps_going else prose
             lists = [page.folder / f"{code}.toml" for code in (language.source, language.code)]
             words = self._inputs.digest(lists)
             place = page.slug, page.number, page.scripts, page.bibliography, anchors
-            key = digest("article", self._shared, place, language, words, prose)
+            dead = self._dead[page.slug, language.code]
+            key = digest("article", self._shared, place, language, words, prose, dead)
             write = partial(self._write, page, language, prose, anchors)
             try:
                 (article, cited), version = self._memo.reuse(key, write)
@@ -126,7 +180,8 @@ class Writer:
                 raise
             if language is self._languages[0]:
                 anchors = [heading.anchor for heading in article.headings]
-            self._check(original, prose)
+            if not keeps_going:
+                self._check(original, prose)
             yield language.code, article, cited, version
 
     def _write(
@@ -134,17 +189,32 @@ class Writer:
     ) -> tuple[Article, Cited]:
         from generator.pages.article.prose import write_article
         from generator.pages.exhibits.catalogue import Exhibits
+        from generator.pages.exhibits.withheld import Withheld
         from generator.pages.values.scope import Scope
 
         def read(file: Path) -> bytes | None:
             return self._bytes_of(os.path.normpath(file))
 
-        outputs = Lookup([page.slug for page in self._report.pages], self._outputs_of)
-        scope = Scope(page.slug, self._report.settings.seed, outputs)
-        language = language.with_words_of(page)
-        exhibits = Exhibits(page, language, self.templates, scope, read, self._highlighted)
+        report, settings = self._report, self._report.settings
+        outputs = Lookup([page.slug for page in report.pages], self._outputs_of)
+        own = [chapter.slug for chapter in report.chapters if chapter.has_own_experiment]
+        withheld = Withheld(report, page, read, prose.answer_cells)
+        dead = self._dead[page.slug, language.code]
+
+        def write(text: Prose) -> tuple[Article, Cited]:
+            scope = Scope(page.slug, settings.seed, outputs, own, not settings.answers)
+            words = language.with_words_of(page)
+            exhibits = Exhibits(
+                settings, page, words, self.templates, scope, read, self._highlighted, withheld
+            )
+            return write_article(text, scope, exhibits, anchors, dead), scope.cited
+
         with prose.located():
-            return write_article(prose, scope, exhibits, anchors), scope.cited
+            if not settings.keep_going:
+                return write(prose)
+            from generator.pages.article.recovery import written_anyway
+
+            return written_anyway(prose, write, page.bibliography)
 
     def _highlighted(self, code: str) -> Markup:
         key = digest("code", program_digest(), code)

@@ -41,6 +41,7 @@ JUPYTEXT_HEADER = re.compile(
 MARKER_OPTIONS = re.compile(  # but "K=3" is a heading
     r"""([\w.-]+=([\[{"]|true\b|false\b|null\b)|\b(execution_count|lines_to_\w+)=|\{").*"""
 )
+NBGRADER_SOLUTION = "nbgrader-solution"  # the tag that stands for its metadata
 SLIDE_TYPES = ("slide", "subslide", "fragment", "skip", "notes")
 SLIDE_OPTION = re.compile(rf"""slide_type["']?\s*[=:]\s*["']({"|".join(SLIDE_TYPES)})["']""")
 COMMENTED_MAGIC = re.compile(
@@ -192,6 +193,8 @@ def _notebook_cell(cell: dict[str, Any], language: str) -> Cell:
         tags.add("hide-input")
     if metadata.get("jupyter", {}).get("outputs_hidden"):
         tags.add("hide-output")
+    if (metadata.get("nbgrader") or {}).get("solution"):
+        tags.add(NBGRADER_SOLUTION)
     slide = (metadata.get("slideshow") or {}).get("slide_type")
     return Cell(
         cell["cell_type"],
@@ -244,6 +247,7 @@ def _script_cell(marker: str, text: str, start: int, end: int) -> Iterator[Cell]
     line = _line_at(text, end - len(source))
     tags = re.search(r"""tags["']?\s*[=:]\s*\[(.*?)\]""", marker)
     named = frozenset(re.findall(r"[\w-]+", tags[1] if tags else ""))
+    named |= {NBGRADER_SOLUTION} if re.search(r'nbgrader.*"solution": *true', marker) else set()
     slide = "".join(SLIDE_OPTION.findall(marker)[:1])
     if kind := re.search(r"\[(markdown|md|raw)\]|%% *(markdown|md) *$", marker):
         text = _uncommented(source)

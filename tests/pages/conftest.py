@@ -8,7 +8,7 @@ from generator.pages.article.prose import write_article
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Language
 from generator.pages.values.scope import Scope
-from generator.project.report import Chapter, ChapterSettings
+from generator.project.report import Chapter, ChapterSettings, ReportSettings
 
 
 @pytest.fixture
@@ -30,8 +30,9 @@ def write(folder):
             chapter=chapter, language=Language("en"), files=files, scripts=[]
         )
         exhibits.resolve, exhibits.labels, exhibits.notices = str, {}, []
+        exhibits.settings, exhibits.is_withheld = ReportSettings(""), lambda _: False
         exhibits.attachments = Attachments(chapter, read, files)
         values = Scope("one", 0, dict.fromkeys(["index", "one", "two"], Outputs()))
-        return write_article(Prose(folder / "en.md", text, "Fallback"), values, exhibits, [])
+        return write_article(Prose(folder / "en.md", text, "Fallback"), values, exhibits, [], {})
 
     return article

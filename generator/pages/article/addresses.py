@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 from xml.etree.ElementTree import Element
@@ -29,7 +29,10 @@ class Addresses:
         pictures: Pictures,
         exhibits: Exhibits,
         slugs: Collection[str],
+        dead: Mapping[str, str],
     ) -> None:
+        """`dead` has the fault of each address that is known to lead nowhere."""
+        self._dead = dead
         self._document, self._outline, self._slugs = document, outline, slugs
         self._chapter, self._attachments = exhibits.chapter, exhibits.attachments
         self._language, self._labels = exhibits.language, pictures.labels
@@ -150,6 +153,8 @@ class Addresses:
     def _checked(self, a: Element, name: str, anchor: str) -> str:
         page = posixpath.normpath(f"{self._language.code}/{name}")
         address = f"{page}#{anchor}".removesuffix("#")
+        if address in self._dead:
+            raise ReportError(self._dead[address])
         line = self._document.lines.number(self._document.line(a), anchor or name)
         self.links.append(Link(address, line))
         return f"../{address}"

@@ -25,8 +25,14 @@ PASTED = re.compile(r"(?s)data:image/([a-z]+)[^,]*?(;base64)?,(.*)")
 
 
 class Attachments:
-    def __init__(self, chapter: Chapter, read: Reader, files: dict[str, bytes]) -> None:
-        self.chapter, self.read = chapter, read
+    def __init__(
+        self,
+        chapter: Chapter,
+        read: Reader,
+        files: dict[str, bytes],
+        is_withheld: Callable[[Path], bool] = lambda _: False,
+    ) -> None:
+        self.chapter, self.read, self._is_withheld = chapter, read, is_withheld
         self.files = files  # what the page adds to the site, by path
 
     def exists(self, name: str | Path) -> bool:
@@ -36,7 +42,9 @@ class Attachments:
         """A link publishes a picture from anywhere, and any other file from the page's folder."""
         file, folder = self._file(name).resolve(), self.chapter.folder.resolve()
         is_allowed = file.is_relative_to(folder) or PICTURE.search(file.name)
-        return bool(is_allowed) and self.exists(name) and not self._is_hidden(self._file(name))
+        if not (is_allowed and self.exists(name)):
+            return False
+        return not (self._is_hidden(self._file(name)) or self._is_withheld(self._file(name)))
 
     def attach(self, name: str) -> str:
         """Publish a file of the author's, and give its address."""

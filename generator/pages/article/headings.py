@@ -46,6 +46,11 @@ class Outline:
             self._anchor(heading, "", name)
         self._keep_authors_ids()
 
+    def add(self, heading: Element, name: str) -> None:
+        """A section of our own, after the author's."""
+        self.sections.append(heading)
+        self._anchor(heading, "", name)
+
     def find(self, fragment: str) -> str:
         """The anchor that is meant by ours, GitHub's, Jupyter's or HackMD's name for it."""
         if fragment in self.targets:

@@ -54,6 +54,7 @@ class Article:
     files: dict[str, bytes]
     scripts: list[str]
     notices: list[tuple[int | None, str]]  # what is shown unrendered: its line, and why
+    faults: list[tuple[int | None, str]]  # the errors that are marked on it
     anchors: list[str]  # all that a link can lead to
     has_title: bool  # or else the title is `Prose.title`
     exhibits: dict[str, Exhibit] = field(repr=False)  # by anchor

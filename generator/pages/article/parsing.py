@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from generator.errors import ReportError
-from generator.pages.article.sources import Prose
+from generator.pages.article.sources import Mark, Prose
 from generator.pages.languages.language import ENGLISH, Language
 from generator.pages.markup import Document
 from generator.pages.markup.blocks import CELL_BREAK
 from generator.pages.markup.code import in_code, without_comments
 from generator.pages.markup.lines import Lines
-from generator.pages.markup.nodes import Node
+from generator.pages.markup.nodes import Element, Node
 from generator.pages.markup.stash import Stash
 from generator.pages.values.scope import Scope
 from generator.pages.values.substitution import cite
@@ -26,6 +26,7 @@ LITERAL = re.compile(
     r"|<%(?![=#-]|\s*(?:if|elif|else|for|set|end|raw)|(?:[^\n]|\n(?!\n))*?%>)"
 )
 TAG_OR_NEWLINE = re.compile(r"<%.*?%>|\n", re.DOTALL)
+MAX_QUOTED = 600  # characters of the source, in a fault's mark
 
 
 class Unfilled(NamedTuple):
@@ -34,7 +35,7 @@ class Unfilled(NamedTuple):
 
 
 def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> Document:
-    stash = Stash()
+    stash = _with_marks(prose, language)
     text = _template(_with_opening(prose), prose, stash)
     has_no_results = chapter.document and not chapter.has_code
     if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
@@ -73,15 +74,41 @@ def parse_unfilled(prose: Prose) -> Unfilled:
 
 def given_title(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> list[Node]:
     """The front matter's title, which is plain text but for the values that it cites."""
-    title = chapter.title or read_front_matter(prose.text, prose.file).get("title")
+    title = chapter.title
+    if not title or ("<%" in title and prose.marks):  # a mark may have replaced a tag
+        title = read_front_matter(prose.text, prose.file).get("title", title)
     if not isinstance(title, str):
         return []
-    stash = Stash()
+    stash = _with_marks(prose, language)
     if "<%" in title:
         above = "\n" * ((line_in(prose.text, "title") or 1) - 1)  # so that an error has its line
         template = above + language.localise_tags(_literal(title, stash))
         title = _cited(replace(prose, text=template), values, language, stash).strip()
     return stash.nodes(language.localise(title))
+
+
+def with_cell_breaks(text: str, prose: Prose) -> str:
+    lines = text.split("\n")
+    for origin in prose.origins[1:]:
+        lines[origin.line - 2] = lines[origin.line - 2] or CELL_BREAK
+    return "\n".join(lines)
+
+
+def mark_node(mark: Mark, language: Language) -> Element:
+    """It gives only the cause. The advice may list the author's files and variables."""
+    cause = re.split(r"(?<=\.)\s", mark.message)[0]
+    source = " ".join((mark.source or "").split())
+    quoted = Element("code", {}, [source[:MAX_QUOTED] + "…" * (len(source) > MAX_QUOTED)])
+    label = Element("strong", {}, [language.say("Error!")])
+    parts: list[Node] = [label, " ", quoted, " ", cause] if source else [label, " ", cause]
+    return Element("span", {"class": "fault"}, parts)
+
+
+def _with_marks(prose: Prose, language: Language) -> Stash:
+    stash = Stash()
+    for mark in prose.marks:
+        stash.hold(mark_node(mark, language))
+    return stash
 
 
 def _template(text: str, prose: Prose, stash: Stash) -> str:
@@ -91,10 +118,7 @@ def _template(text: str, prose: Prose, stash: Stash) -> str:
         """A Jinja comment, so that a paragraph stays whole."""
         return "<%#" + "\n" * comment.count("\n") + "%>" if "\n" in comment else ""
 
-    lines = text.split("\n")
-    for origin in prose.origins[1:]:
-        lines[origin.line - 2] = lines[origin.line - 2] or CELL_BREAK
-    return _literal(without_comments("\n".join(lines), gap), stash)
+    return _literal(without_comments(with_cell_breaks(text, prose), gap), stash)
 
 
 def _literal(text: str, stash: Stash) -> str:

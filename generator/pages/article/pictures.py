@@ -62,6 +62,9 @@ class Pictures:
             with document.blamed(image, target):
                 if is_exhibit(target):
                     raise ReportError("An exhibit can't be in a heading, a link or emphasis.")
+                if exhibits.is_withheld(target):
+                    image.tag, image.attrib = "span", {}
+                    continue
                 image.attrib |= {"src": self._address(target), "alt": image.get("alt", "")}
 
     @property

@@ -1,16 +1,17 @@
 """From a Markdown source to an article: cite results, parse, then place headings and exhibits."""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
 from generator.errors import ReportError
 from generator.pages.article.addresses import Addresses
+from generator.pages.article.cell_text import add_appendix, add_captions
 from generator.pages.article.footnotes import take_footnotes
 from generator.pages.article.headings import Outline
 from generator.pages.article.model import Article, Part, Tree
-from generator.pages.article.parsing import given_title, parse
+from generator.pages.article.parsing import given_title, mark_node, parse
 from generator.pages.article.pictures import Pictures
 from generator.pages.article.slide_marks import is_slide_mark, mark_slides
 from generator.pages.article.sources import Prose
@@ -21,16 +22,21 @@ from generator.pages.markup.nodes import Element, Node, Shown, text_of
 from generator.pages.markup.trees import HEADINGS, make
 from generator.pages.values.scope import Scope
 from generator.project.front_matter import unread_entries
-from generator.project.notebook import read_cells
+from generator.project.notebook import read_all
 
 
 def write_article(
-    prose: Prose, values: Scope, exhibits: Exhibits, anchors: Sequence[str]
+    prose: Prose,
+    values: Scope,
+    exhibits: Exhibits,
+    anchors: Sequence[str],
+    dead_links: Mapping[str, str],
 ) -> Article:
     """`anchors` are the original's, which a translation takes over in order."""
     chapter, language = exhibits.chapter, exhibits.language
     given = given_title(prose, values, language, chapter)
     document = parse(prose, values, language, chapter)
+    captions = add_captions(document, exhibits) if chapter.scripts else {}
     footnotes = take_footnotes(document)
     if footnotes is not None:
         document.root.append(footnotes)
@@ -44,27 +50,37 @@ def write_article(
     if footnotes is not None:  # the references were numbered with them, and go before them
         document.root.remove(footnotes)
         document.root.append(footnotes)
+    for caption in captions.values():
+        document.root.remove(caption)
 
     outline = Outline(document, anchors, "".join(map(text_of, given)))
     title = make("h1") if outline.title is None else outline.title
     if prose.origins:
-        scripts = filter(exhibits.attachments.read, chapter.scripts)
-        mark_slides(document, [cell for script in scripts for cell in read_cells(script)])
-    document.localise(title)
+        cells = read_all([*filter(exhibits.attachments.read, chapter.scripts)])
+        mark_slides(document, [cell for _, cell in cells])
+    document.localise(title, *captions.values())
     pictures = Pictures(document, exhibits, title)
-    addresses = Addresses(document, outline, pictures, exhibits, list(values["chapters"]))
-    for link in [*title.iter("a"), *document.root.iter("a")]:
+    if exhibits.settings.code == "appendix":
+        add_appendix(document, outline, pictures, exhibits)
+    slugs = list(values["chapters"])
+    addresses = Addresses(document, outline, pictures, exhibits, slugs, dead_links)
+    for link in [a for tree in (title, document.root, *captions.values()) for a in tree.iter("a")]:
         addresses.resolve(link)
+    for text, caption in captions.items():
+        exhibits.cells.finished_captions[text] = as_html(document.finished(caption)).strip()
     headings = outline.finish()
     made = pictures.finish()
     for error in addresses.unshown:
         raise error
     document.note_untranslated(0)
-    if faults := [(line, fault) for fault, line in document.untranslated.items()]:
+    marked = {mark.message for mark in prose.marks}
+    if faults := [(n, fault) for fault, n in document.untranslated.items() if fault not in marked]:
         raise TranslationError(faults, prose.file)
 
     own_title = given or document.finished(title)
-    tree = Tree(own_title or [prose.title], document.finished(document.root))
+    general = (mark_node(mark, language) for mark in prose.marks if mark.source is None)
+    blocks = [*(Element("p", {}, [node]) for node in general), *document.finished(document.root)]
+    tree = Tree(own_title or [prose.title], blocks)
     return Article(
         title=as_html(tree.title).strip(),
         summary=_summary(tree.blocks),
@@ -74,6 +90,9 @@ def write_article(
         files=exhibits.files,
         scripts=exhibits.scripts,
         notices=sorted({*document.lines.notices, *unread_entries(prose.text, prose.file)}),
+        faults=sorted(
+            {(mark.line, mark.message) for mark in prose.marks}, key=lambda f: (f[0] or 0, f[1])
+        ),
         anchors=[*outline.targets, *made, *(anchor for anchor, _ in exhibits.labels.values())],
         has_title=bool(own_title),
         exhibits=made,

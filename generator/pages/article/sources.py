@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -16,6 +16,7 @@ from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source
 from generator.project.notebook import is_notebook, read_all
 from generator.project.report import Chapter, Report
 from generator.project.settings import read_text
+from generator.project.solutions import WITHHELD, for_students
 
 CHINESE = re.compile("[\u3400-\u9fff]")
 
@@ -30,12 +31,23 @@ class Origin(NamedTuple):
     file: Path
 
 
+class Mark(NamedTuple):
+    """A fault that the page shows. The nth stands in the text as the stash's nth token."""
+
+    line: int | None
+    message: str
+    source: str | None  # what it quotes of the text that it replaced. None: it replaced nothing
+
+
 @dataclass(frozen=True)
 class Prose:
     file: Path
     text: str
     title: str = ""  # for a text that has none of its own
     origins: tuple[Origin, ...] = ()  # if the text is made of cells
+    marks: tuple[Mark, ...] = ()
+    answers_left_out: int = 0
+    answer_cells: tuple[str, ...] = ()  # the cells that only those answers placed
 
     def origin(self, line: int) -> Origin:
         return max(origin for origin in self.origins if origin.line <= line)
@@ -71,10 +83,9 @@ def read_texts(report: Report, inputs: Inputs) -> dict[str, dict[str, Prose]]:
     """Every page's prose, by slug and then by language."""
     sources = source_languages(report)
     first = sources[report.settings.languages[0]]
+    read = _prose if report.settings.answers else _students_prose
     return {
-        page.slug: {
-            c: _prose(page, source, source == first, inputs) for c, source in sources.items()
-        }
+        page.slug: {c: read(page, source, source == first, inputs) for c, source in sources.items()}
         for page in report.pages
     }
 
@@ -89,7 +100,10 @@ def explored_figures(
     found: dict[str, set[str]] = {slug: set() for slug in (texts if slugs is None else slugs)}
     for page, translations in texts.items() if found else ():
         for prose in {prose for prose in translations.values() if "explorer:" in prose.text}:
-            for target in _targets(prose):
+            targets = ["explorer:<%"]  # any, if the text has a fault: writing it will say which
+            with suppress(ReportError):
+                targets = [*_targets(prose)]
+            for target in targets:
                 kind, _, path = target.partition(":")
                 slug, _, name = path.rpartition("/")
                 if kind == "explorer" or "<%" in kind:
@@ -132,11 +146,12 @@ def _targets(prose: Prose) -> Iterator[str]:
     yield from (link.get("data-href", "").strip() for link in root.iter("a"))
 
 
-def script_prose(files: Sequence[Path]) -> Prose:
+def script_prose(files: Sequence[Path], has_answers: bool = True) -> Prose:
     """Notebooks or scripts as their own write-up. Each of several has its name as a heading."""
     from generator.pages.article.notebooks import as_markdown, docstring_title
 
-    cells, text, origins, line = [*enumerate(read_all(files))], "", [], 1
+    shown = ((f, cell if has_answers else for_students(cell, f)) for f, cell in read_all(files))
+    cells, text, origins, line = [*enumerate(shown)], "", [], 1
     for file in files:
         places = {id(cell): place for place, (owner, cell) in cells if owner == file}
         own = [cell for _, (owner, cell) in cells if owner == file]
@@ -152,7 +167,19 @@ def script_prose(files: Sequence[Path]) -> Prose:
     return Prose(files[0], text, title, tuple(origins))
 
 
-def _prose(chapter: Chapter, code: str, is_original: bool, inputs: Inputs) -> Prose:
+def _students_prose(chapter: Chapter, code: str, is_original: bool, inputs: Inputs) -> Prose:
+    from generator.pages.article.answers import without_answers
+
+    prose = without_answers(_prose(chapter, code, is_original, inputs, has_answers=False))
+    inputs.digest(chapter.scripts)
+    cells = read_all([script for script in chapter.scripts if script.is_file()])
+    solutions = sum(WITHHELD in for_students(cell, file).tags for file, cell in cells)
+    return replace(prose, answers_left_out=prose.answers_left_out + solutions)
+
+
+def _prose(
+    chapter: Chapter, code: str, is_original: bool, inputs: Inputs, has_answers: bool = True
+) -> Prose:
     file = chapter.document or chapter.folder / f"{code}.md"
     if not (chapter.scripts and chapter.number == 0 and not chapter.document):  # or it stands alone
         inputs.digest([file])
@@ -161,7 +188,7 @@ def _prose(chapter: Chapter, code: str, is_original: bool, inputs: Inputs) -> Pr
     if chapter.scripts and is_original:
         inputs.digest(chapter.scripts)
         are_there = all(script.is_file() for script in chapter.scripts)  # or the plan will say
-        return script_prose(chapter.scripts) if are_there else Prose(file, "")
+        return script_prose(chapter.scripts, has_answers) if are_there else Prose(file, "")
     advice = f"Write it, or take {code} out of the languages in report.toml."
     for twin in chapter.folder.iterdir():
         if twin.name.lower().startswith(file.name.lower()):

@@ -17,10 +17,11 @@ from generator.pages.article.attachments import Attachments, Reader
 from generator.pages.exhibits.listings import listing
 from generator.pages.exhibits.rendering import Bodies, Body, Download
 from generator.pages.exhibits.tables import columns_of
+from generator.pages.exhibits.withheld import Withheld
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.pages.values.scope import Scope
-from generator.project.report import Chapter
+from generator.project.report import Chapter, ReportSettings
 from generator.text import say, spoken
 
 if TYPE_CHECKING:
@@ -48,18 +49,21 @@ class Exhibits:
 
     def __init__(
         self,
+        settings: ReportSettings,
         chapter: Chapter,
         language: Language,
         templates: Templates,
         scope: Scope,
         read: Reader,
         highlighted: Callable[[str], Markup],
+        withheld: Withheld,
     ) -> None:
+        self.settings, self.withheld = settings, withheld
         self.chapter, self.language = chapter, language
         self.templates, self.scope = templates, scope
         self.highlighted = highlighted  # of Python code
         self.files: dict[str, bytes] = {}
-        self.attachments = Attachments(chapter, read, self.files)
+        self.attachments = Attachments(chapter, read, self.files, withheld.has_file)
         self.bodies = Bodies(chapter.slug, language, templates, self.files, self.tell)
         self.scripts: list[str] = []
         self.labels: dict[str, tuple[str, str]] = {}  # "fig-loss": its anchor, and "Figure 1"
@@ -94,6 +98,13 @@ class Exhibits:
         names = [name for name, figure in self.outputs.figures.items() if figure is saved]
         return f"figure:{names[-1]}" if names else target
 
+    def is_withheld(self, picture: str) -> bool:
+        """Whether a solution that is left out saved this file."""
+        if self.settings.answers:
+            return False
+        saved = self.outputs.saved_figures.get(os.path.normpath(unquote(picture)))
+        return bool(saved and self.withheld.has_figure(self.chapter.slug, saved, self.outputs))
+
     def announce(self, target: str) -> tuple[str, str]:
         """The next exhibit's anchor and label."""
         kind, _, name = target.partition(":")
@@ -109,7 +120,7 @@ class Exhibits:
     def make(self, target: str, anchor: str, label: str, alt: str, caption: Markup) -> Exhibit:
         kind, _, name = target.partition(":")
         makers = {
-            "figure": lambda: self.bodies.figures(self._find_figures(name), alt),
+            "figure": lambda: self._figures(name, alt),
             "table": lambda: self._named_table(name),
             "explorer": lambda: self._explorer(name, alt),
             "redraws": lambda: self._redraws(name, alt),
@@ -137,6 +148,15 @@ class Exhibits:
             kind, anchor, label, speak(html), speak(body.legend), caption, [*body.downloads]
         )
 
+    def _figures(self, target: str, alt: str) -> Body:
+        figures = self._find_figures(target)
+        return self.bodies.figures(figures, alt) if figures else self._left_out(target)
+
+    def _left_out(self, target: str) -> Body:
+        self.tell(f"'{target}' may come from a solution, so it is left out.")
+        notice = say("This is left out with the answers.")
+        return Body(self.templates.macros("displays.html").notices([notice]))
+
     def _named_table(self, target: str) -> Body:
         name, table = self._find_one("tables", target)
         slug, _, variable = target.rpartition("/")
@@ -155,6 +175,8 @@ class Exhibits:
             from generator.pages.exhibits.sliders import slider_view
 
             self._find_one("figures", target)
+            if not self._find_figures(target):
+                return self._left_out(target)
             view = slider_view(outputs.sliders, name, alt, self.templates)
         elif outputs.cells:
             self._find_one("figures", target)
@@ -183,13 +205,20 @@ class Exhibits:
         return body._replace(downloads=(*body.downloads, download))
 
     def _code(self, target: str) -> Body:
-        file, code = listing(target, self.chapter.folder, self.attachments.read)
+        file, code = listing(target, self.chapter.folder, self.attachments.read, self.withheld)
+        if not (code.strip() or self.settings.answers):
+            return self._left_out(target)
         return Body(self.templates.macros("exhibits.html").code(file, self.highlighted(code)))
 
     def _find_figures(self, target: str) -> dict[str, Figure]:
         """Each once, though a script's figure has a number and may have a name."""
-        found = [pair for name in target.split("+") for pair in self._find("figures", name).items()]
-        return dict({id(figure): (name, figure) for name, figure in found}.values())
+        found = {}
+        for pattern in target.split("+"):
+            slug = pattern.rpartition("/")[0] or self.chapter.slug
+            for name, figure in self._find("figures", pattern).items():
+                if not self.withheld.has_figure(slug, figure, self.scope.outputs_of(slug)):
+                    found[id(figure)] = name, figure
+        return dict(found.values())
 
     def _find(self, kind: str, pattern: str) -> dict[str, Any]:
         """What matches `name` in this chapter, or `slug/name` in another."""

@@ -11,14 +11,16 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.exhibits import Table
-from generator.outputs import Bundle, Drawing, Output, Text
+from generator.outputs import FAILURE, Bundle, Drawing, Output, Text
 from generator.outputs.bundles import saved_outputs, without_colours
 from generator.pages.exhibits.forms import FIGURES, FORMS, forms_of, is_blank
 from generator.pages.exhibits.listings import highlighted
 from generator.pages.exhibits.rendering import Body, inline_markdown
 from generator.pages.exhibits.reruns import disagree
 from generator.pages.fragments import plain_text
-from generator.project.notebook import Cell, read_all
+from generator.pages.markup.nodes import Code
+from generator.project.notebook import Cell
+from generator.project.solutions import WITHHELD
 from generator.text import names_in, say
 
 if TYPE_CHECKING:
@@ -42,18 +44,28 @@ class Place:
 class Cells:
     def __init__(self, exhibits: Exhibits) -> None:
         self._exhibits, self._macros = exhibits, exhibits.templates.macros("cells.html")
-        self._cells: list[Cell] = []
-        self._is_edited = False  # by a parameter, so that other numbers are to be expected
-        if scripts := [*filter(exhibits.attachments.read, exhibits.chapter.scripts)]:
-            cells = [cell for _, cell in read_all(scripts) if cell.kind == "code"]
-            as_run = zip(cells, exhibits.outputs.sources, strict=False)
-            self._cells = [replace(cell, source=source) for cell, source in as_run]
-            self._is_edited = self._cells != cells
+        chapter, withheld = exhibits.chapter, exhibits.withheld
+        self._cells = withheld.cells(chapter, exhibits.outputs.sources)
+        # By a parameter, so that other numbers are to be expected.
+        self._is_edited = self._cells != withheld.cells(chapter)
+        self.finished_captions: dict[str, Markup] = {}  # those with references, by their source
         self._by_name = {name: c for c in self._cells for name in (str(c.number), c.label) if name}
         self._placed: dict[str, list[tuple[Output, Place | None]]] = {}  # by the cell's anchor
         for cell in self._cells:
             self._tell(cell, cell.notices)
         self._compare_with_saved()
+
+    def captions(self, name: str) -> list[str]:
+        options = self._by_name[name].options if name in self._by_name else {}
+        given = (options.get(f"{prefix}-cap", []) for prefix in PREFIXES.values())
+        return [text for each in given for text in ([each] if isinstance(each, str) else each)]
+
+    def code(self, name: str) -> Code | None:
+        """For an appendix."""
+        cell = self._by_name.get(name)
+        if cell is None or not cell.code or "remove-input" in cell.tags:
+            return None
+        return Code(f"{cell.code}\n", cell.language)
 
     def announce(self, anchor: str, name: str) -> None:
         """Number the cell's own figures and tables now, among those that the prose places."""
@@ -88,6 +100,7 @@ class Cells:
         if "marimo.App(" in cell.source:
             notice = "The outputs of a marimo notebook show only once it is exported: {}"
             outputs.append(self._noticed(cell, say(notice, "marimo export ipynb")))
+        with_code = with_code and self._exhibits.settings.code == "show"
         code = self._code(cell) if with_code and "remove-input" not in cell.tags else ""
         summary = cell.option("code-summary") or say("Code")
         return Markup(self._macros.cell(code, Markup().join(outputs), cell.tags, summary))
@@ -100,7 +113,7 @@ class Cells:
         return highlighted(cell.code, cell.language)
 
     def _outputs(self, cell: Cell) -> list[Output]:
-        if "remove-output" in cell.tags:
+        if cell.tags & {"remove-output", WITHHELD}:
             return []
         outputs: list[Output] = []
         for output in self._exhibits.outputs.cells[cell.number - 1]:
@@ -108,11 +121,24 @@ class Cells:
                 is_printed = output.kind == "printed"
                 if ("remove-stdout" if is_printed else "remove-stderr") in cell.tags:
                     continue
+                if not (is_printed or (output := self._without_hidden_code(output)).text):
+                    continue
                 if is_printed and cell.option("output") == "asis":
                     output = Bundle({"text/markdown": without_colours(output.text)})
             if not (isinstance(output, Bundle) and is_blank(output)):
                 outputs.append(output)
         return outputs
+
+    def _without_hidden_code(self, messages: Text) -> Text:
+        """A warning that a notebook saved quotes the line that gave it."""
+        settings = self._exhibits.settings
+        if settings.answers and settings.code != "hide":
+            return messages
+        shown = [cell.source for cell in self._cells if settings.code != "hide"]
+        hidden = _lines(self._exhibits.outputs.sources) - _lines(shown)
+        lines = messages.text.split("\n")
+        kept = (line for line in lines if without_colours(line).strip() not in hidden)
+        return replace(messages, text="\n".join(kept))
 
     def _place(self, cell: Cell, kind: str, index: int) -> Place | None:
         if not kind:
@@ -132,11 +158,14 @@ class Cells:
         exhibits = self._exhibits
         if isinstance(output, Text):
             return exhibits.displays.text(output)
+        if isinstance(output, Bundle) and _is_failure(output):
+            return Markup(self._macros.failure(output.text))
         if place is None:
             assert isinstance(output, Bundle)
             return self._displayed(cell, output, anchor, say("Output"))
         language = exhibits.language
-        caption = inline_markdown(language.localise(language.rename(place.caption)))
+        caption = self.finished_captions.get(place.caption)
+        caption = caption or inline_markdown(language.localise(language.rename(place.caption)))
         # Without a caption, the figure's own words are the best text alternative to be had.
         names = names_in(output.svg)[:8] if isinstance(output, Drawing) else []
         alt = place.alt or plain_text(caption)
@@ -188,7 +217,7 @@ def _kinds(outputs: list[Output], cell: Cell) -> list[str]:
         is_asked_for = f"{prefix}-cap" in cell.options or cell.label.startswith(f"{prefix}-")
         if is_asked_for and kind not in kinds:  # then it is whatever the cell displayed
             kinds = [
-                known or (kind if isinstance(output, Bundle) else "")
+                known or (kind if isinstance(output, Bundle) and not _is_failure(output) else "")
                 for output, known in zip(outputs, kinds, strict=True)
             ]
     return kinds
@@ -198,6 +227,14 @@ def _kind(output: Output) -> str:
     if isinstance(output, Bundle):
         return "figure" if next(forms_of(output, FORMS))[0] in FIGURES else ""
     return "" if isinstance(output, Text) else "table" if isinstance(output, Table) else "figure"
+
+
+def _lines(sources: Iterable[str]) -> set[str]:
+    return {line.strip() for source in sources for line in source.split("\n")} - {""}
+
+
+def _is_failure(output: Output) -> bool:
+    return isinstance(output, Bundle) and FAILURE in output.data
 
 
 def _is_printed(output: Output) -> TypeGuard[Text | Bundle]:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from generator.errors import ReportError, suggest
 from generator.pages.article.attachments import Reader
+from generator.pages.exhibits.withheld import Withheld
 from generator.project.inputs import PACKAGE
 from generator.project.settings import read_text
 
@@ -16,7 +17,7 @@ Definition = ast.FunctionDef | ast.ClassDef
 _parse = functools.lru_cache(32)(ast.parse)  # each language lists the same code
 
 
-def listing(target: str, folder: Path, read: Reader) -> tuple[str, str]:
+def listing(target: str, folder: Path, read: Reader, withheld: Withheld) -> tuple[str, str]:
     """The file's name and the code of `module:name`, or of a whole `module`."""
     module, _, name = target.partition(":")
     is_ours = module.startswith(f"{PACKAGE.name}.")
@@ -27,9 +28,8 @@ def listing(target: str, folder: Path, read: Reader) -> tuple[str, str]:
     if not files:
         raise ReportError(f"There is no module '{module}'. Write code:module:name.")
     code = read_text(base / files[0])
-    if name:
-        code = _definition(code, name)
-    return files[0], code
+    lines = withheld.lines(base / files[0], code)[_definition(code, name) if name else slice(None)]
+    return files[0], textwrap.dedent("\n".join(line for line in lines if line is not None))
 
 
 def highlighted(code: str, language: str = "python") -> Markup:
@@ -39,7 +39,8 @@ def highlighted(code: str, language: str = "python") -> Markup:
     return Markup(f'<div class="code scrolls"><pre>{html}</pre></div>\n')
 
 
-def _definition(source: str, name: str) -> str:
+def _definition(source: str, name: str) -> slice:
+    """Its lines."""
     scope = _parse(source).body
     for part in name.split("."):
         definitions = {node.name: node for node in scope if isinstance(node, Definition)}
@@ -48,4 +49,4 @@ def _definition(source: str, name: str) -> str:
         node = definitions[part]
         scope = node.body
     first = min(each.lineno for each in (node, *node.decorator_list))
-    return textwrap.dedent("\n".join(source.split("\n")[first - 1 : node.end_lineno]))
+    return slice(first - 1, node.end_lineno)

@@ -13,8 +13,10 @@ def downloads(book: Book) -> dict[str, bytes]:
         for slug, outputs in book.outputs.items()
         for name, data in outputs.datasets.items()
     }
+    # Any value that the pages don't cite may be the answer to an exercise.
+    has_answers = book.report.settings.answers
     chapters = {
-        slug: _public(outputs) | _cited(book, slug) | _seeds(outputs)
+        slug: (_public(outputs) if has_answers else {}) | _cited(book, slug) | _seeds(outputs)
         for slug, outputs in book.outputs.items()
     }
     results = {"format": FORMAT, "seed": book.report.settings.seed, "chapters": chapters}

@@ -52,6 +52,7 @@ class Document:
         reads_formulas: bool = True,
     ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
+        self._cites = cites
         self.untranslated: dict[str, int] = {}
         self.note_untranslated(0)
         tokens, links = parse_blocks(re.sub("[\0\2\3\r\x1e\x1f]", "", text))
@@ -84,6 +85,15 @@ class Document:
     def line(self, element: Element) -> int:
         """Where it starts in the text, for `lines`."""
         return next((self._lines[each] for each in element.iter() if each in self._lines), 0)
+
+    def phrase(self, text: str, beside: Element) -> Element:
+        """A paragraph from outside the text, whose faults are blamed on that element's line."""
+        text = without_comments(" ".join(text.split()))
+        lines = Lines(self.lines.prose, text)
+        parsed = Document(text, lines, self.stash, self.language, self._cites).root
+        paragraph = parsed[0] if [block.tag for block in parsed] == ["p"] else make("p", text)
+        self._lines |= dict.fromkeys(paragraph.iter(), self.line(beside))
+        return paragraph
 
     def source(self, element: Element) -> str:
         """Its first line, as written."""

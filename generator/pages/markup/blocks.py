@@ -178,6 +178,7 @@ def _footnote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         state.sCount[start] = state.blkIndent = state.blkIndent + 4
         state.md.block.tokenize(state, start, end)
         state.bMarks[start], state.tShift[start], state.sCount[start], state.blkIndent = before
+        opening.map[1] = state.line
         state.push("footnote_close", "div", -1)
     return True
 
@@ -189,17 +190,19 @@ def _admonition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if not silent:
         title = marker[1].capitalize() if marker[2] is None else marker[2]
-        _open_box(state, start, fenced_box(f"{marker[1]} {title}"))
+        opening = _open_box(state, start, fenced_box(f"{marker[1]} {title}"))
         state.blkIndent += 4
         state.md.block.tokenize(state, start + 1, end)
         state.blkIndent -= 4
+        opening.map = [start, state.line]
         state.push("box_close", "", -1)
     return True
 
 
-def _open_box(state: StateBlock, start: int, box: Box) -> None:
+def _open_box(state: StateBlock, start: int, box: Box) -> Token:
     opening = state.push("box_open", "", 1)
     opening.map, opening.meta, state.line = [start, start + 1], {"box": box}, start + 1
+    return opening
 
 
 def _container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -235,7 +238,7 @@ def _directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     body = start + 1 + directive.start
     is_closed = stop < end and _line(state, stop).startswith(fence)
     if box := directive_box(directive):
-        _open_box(state, start, box)
+        _open_box(state, start, box).map = [start, stop + is_closed]
         _blocks_within(state, body, stop)
         state.push("box_close", "", -1)
     elif directive.name in ("figure", "image"):

@@ -1,6 +1,7 @@
 """What a ::: fence, an alert or a MyST directive asks for, in each tool's words."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from generator.pages.markup.attributes import ATTRIBUTES, read_attributes, unquoted
@@ -22,6 +23,7 @@ ALERTS = {
 }
 ASIDES = {"admonition", "aside", "card", "epigraph", "margin", "sidebar", "tab-item", "topic"}
 LAYOUTS = {"columns", "grid", "panel-tabset", "tab-set"}
+ANSWERS = ("answer", "solution")  # a student version leaves out a box with such a name
 NUMBERED = {"fig": "figure", "tbl": "table"}  # by what a label starts with
 
 
@@ -33,6 +35,7 @@ class Box(NamedTuple):
     name: str = ""  # for links
     is_open: bool = False
     notice: str = ""
+    is_answer: bool = False
 
 
 class Directive(NamedTuple):
@@ -54,15 +57,17 @@ def alert(name: str, title: str) -> Box:
 def fenced_box(opening: str) -> Box:
     """From what follows the colons: HackMD's `info Title`, or Quarto's `{.callout-tip}`."""
     if found := re.fullmatch(rf"({ATTRIBUTES})\s*(.*?)[\s:]*", opening):
-        return _quarto_box(found[1], found[2])
+        is_answer = _has_answer(read_attributes(found[1]).classes)
+        return _quarto_box(found[1], found[2])._replace(is_answer=is_answer)
     found = re.fullmatch(r"\.?([\w-]+)\s*(.*?)(?:\s+:+)?", opening)
     name, title = (found[1].lower(), found[2]) if found else ("", opening)
     if name in ("spoiler", "details"):
         title, states = re.subn(r"""\{state=["']open["']\}\s*""", "", title)
         return Box("fold", title, is_open=states > 0)
     if name.startswith(("callout-", "column", "content-")) or name in {"hidden", *LAYOUTS}:
-        return _quarto_box(f".{name}", title)
-    return Box("alert", title, colour=ALERTS[name][0] if name in ALERTS else name)
+        return _quarto_box(f".{name}", title)._replace(is_answer=_has_answer([name]))
+    colour = ALERTS[name][0] if name in ALERTS else name
+    return Box("alert", title, colour=colour, is_answer=name in ANSWERS)
 
 
 def _quarto_box(written: str, title: str) -> Box:
@@ -114,4 +119,9 @@ def directive_box(directive: Directive) -> Box | None:
     else:
         return None
     kind = "fold" if {"dropdown", "toggle"}.intersection(classes) else box.kind
+    box = box._replace(is_answer=_has_answer([name, *options.get("class", "").split()]))
     return box._replace(kind=kind, name=directive.label, is_open="open" in options)
+
+
+def _has_answer(names: Iterable[str]) -> bool:
+    return any(name.removeprefix("callout-") in ANSWERS for name in names)

@@ -20,6 +20,12 @@ def without_code(text: str, tokens: list[Token]) -> str:
     return "\n".join(lines)
 
 
+def only_prose(text: str, tokens: list[Token]) -> str:
+    """The text with spaces in place of all its code and its comments."""
+    hidden = re.compile(rf"\\[`<]|{CODE_SPAN}|<!--.*?-->", re.DOTALL)
+    return hidden.sub(lambda found: re.sub(".", " ", found[0]), without_code(text, tokens))
+
+
 def in_code(text: str, change: Callable[[str], str]) -> str:
     """The text with that change made to each line of a code block, and to each code span."""
     lines, prose = text.split("\n"), without_code(text, parse_blocks(text)[0]).split("\n")

@@ -4,7 +4,7 @@ Only those are published, so a key or a private table that the script holds stay
 """
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -24,7 +24,16 @@ class Seed(int):
 
 
 class Scope(ChainMap[str, Any]):
-    def __init__(self, slug: str, seed: int, outputs: Mapping[str, Outputs]) -> None:
+    def __init__(
+        self,
+        slug: str,
+        seed: int,
+        outputs: Mapping[str, Outputs],
+        own_experiments: Collection[str] = (),
+        records_experiments: bool = False,
+    ) -> None:
+        """An experiment's values are all published, unless the answers are left out."""
+        self._own_experiments, self.records_experiments = own_experiments, records_experiments
         self.cited: dict[str, dict[str, Any]] = {}  # by slug, then by expression
         self._slug, self._outputs = slug, outputs
         self._origins: dict[int, tuple[Origin, object]] = {}  # by id; holding it keeps the id
@@ -38,8 +47,8 @@ class Scope(ChainMap[str, Any]):
         return bool(self.outputs_of(self._slug).cells)
 
     def is_reading_a_script(self) -> bool:
-        """Whether a number is shown as a script's. An experiment's go as in its own tables."""
-        return not self.outputs_of(self.last_read).values
+        """Whether a number is shown as a script's. A built-in kind's go as in its own tables."""
+        return self.last_read in self._own_experiments or not self.outputs_of(self.last_read).values
 
     def end_tag(self) -> None:
         own = self.outputs_of(self._slug)
@@ -48,7 +57,8 @@ class Scope(ChainMap[str, Any]):
 
     def holds(self, value: object) -> bool:
         """Whether it is a script's variable, or a part of one."""
-        return id(value) in self._origins
+        origin = self._origins.get(id(value))
+        return origin is not None and not self.outputs_of(origin[0][0]).values
 
     def outputs_of(self, slug: str) -> Outputs:
         if slug not in self._outputs:
@@ -99,6 +109,9 @@ class Results(Mapping[str, Any]):
         if name == "redraws" and outputs.redraws:
             return self._scope.redraws_of(self._slug)
         if name not in outputs.variables:
+            # A user's own rows are never published for being read.
+            if self._scope.records_experiments and name in outputs.values.keys() - {"datasets"}:
+                self._scope.reach((self._slug, name), outputs.values[name])
             return ({"params": outputs.params} | outputs.values)[name]
         if self._variables is None:
             self._variables = Variables(outputs.variables)
