@@ -94,7 +94,6 @@ def render(
     with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as runs:
         cache.may_keep = lambda: not runs.drafts
         # These load while the code runs.
-        from generator.pages.article.links import check_links
         from generator.pipeline.writing import Writer
 
         writer = Writer(report, inputs, texts, runs, cache)
@@ -104,14 +103,9 @@ def render(
             for slug in _in_turn(runs, texts):
                 session.progress(f"Writing {slug}")
                 writer.write(slug)
-            book = writer.book()
-            files = lay_out(book, writer.templates)
-        check_links(book, files, texts)
+            files = writer.lay_out(lay_out)
         runs.verify(writer.files_read)
-    for code, articles in book.articles.items():
-        for slug, article in articles.items():
-            for line, message in article.notices:
-                session.notice(str(texts[slug][code].fault(message, line)))
+    writer.report_to(session)
     cache.prune()
     return files, runs
 
