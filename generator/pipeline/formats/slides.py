@@ -1,0 +1,59 @@
+"""Slides: one HTML file, or that file printed as a PDF."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from generator.errors import ReportError
+from generator.pipeline.formats.browser import SETTING, find_browser
+from generator.pipeline.formats.export import Export, Written
+
+if TYPE_CHECKING:
+    from generator.pages.layout.book import Book
+    from generator.pages.templates import Templates
+
+
+def write(export: Export) -> Written:
+    if export.out and export.out.suffix.lower() == ".pdf":
+        return _write_pdf(export)
+    destination = export.destination(".slides.html")
+    destination.write(destination.marked(_page(export, is_for_paper=False)).encode())
+    return Written(destination.path)
+
+
+def _write_pdf(export: Export) -> Written:
+    from generator.pipeline.formats.printer import Printer
+
+    destination, browser = export.destination(".pdf"), find_browser()
+    if browser is None:
+        raise ReportError(
+            f"A PDF needs Chrome, Edge or Chromium. Install one, or give its path in {SETTING}. "
+            "Or leave out --out, open the slides in any browser, and print them to a PDF."
+        )
+    with Printer(browser, export.report.root) as printer:
+        page = _page(export, is_for_paper=True)
+        from generator.pipeline.formats import pdf_editing
+
+        export.session.progress("Printing")
+        bookmarks = pdf_editing.bookmarks_of(page)
+        printed = printer.print(pdf_editing.with_targets(page, bookmarks))
+    for address in printer.missing_pictures:
+        export.session.notice(f"The PDF lacks the picture {address}, which did not load.")
+    destination.write(pdf_editing.finished(printed, bookmarks, page, destination.mark))
+    return Written(destination.path)
+
+
+def _page(export: Export, is_for_paper: bool) -> str:
+    """The layout's modules load late, while the report's code runs."""
+
+    def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
+        from generator.pages.layout.deck import lay_out_deck
+
+        return lay_out_deck(book, templates, export.language, export.slug, is_for_paper)
+
+    files = export.render(lay_out)
+
+    from generator.pages.layout.deck import deck
+    from generator.pages.layout.standalone import printout
+
+    return (printout if is_for_paper else deck)(export.report, files)

@@ -1,0 +1,162 @@
+// Spreads a section over as many slides ("pages") as it needs. Nothing is moved or copied: a page
+// shows some of the section's pieces and hides the rest, so sliders and charts keep their state.
+
+// Of their usual size. Pictures are measured at the least, and then grow into the room that is left.
+const PICTURES = { least: 0.3, usual: 0.7, most: 1.3 };
+const LEAST_ZOOM = 0.7; // on a screen, what would get smaller scrolls instead
+const SQUEEZE = 1.12; // a page may be this much too full, and shrink to fit
+
+const WHOLE = "h1, h2, h3, h4, h5, h6, header, tr, math, svg, iframe, details:not([open]), .formula, .unbroken, .piece, .chart, .plotly, .panels, [data-explorer]";
+const GROUP = ".is-cell, .is-output, .answer, .flow > :is(ul, ol, dl)"; // divided even if it would fit
+const REPEATED = "summary, thead, caption, colgroup, .file, .flow > :is(h1, h2, h3, h4, h5, h6):first-child";
+
+const flowOf = (section) => section.querySelector(".flow");
+const heightOf = (element) => element.getBoundingClientRect().height;
+const isInline = (element) => getComputedStyle(element).display === "inline";
+const isNarrow = () => document.documentElement.classList.contains("narrow");
+
+/** Put each line of code, or each sentence, in an element of its own, so that it can be hidden. */
+function wrapText(parent) {
+  const ends = parent.closest("pre") ? /(?<=\n)/ : /(?<=[.!?]\s|[。！？])/;
+  for (const node of [...parent.childNodes]) {
+    if (node.nodeType !== Node.TEXT_NODE || !(node.data.trim() || parent.closest("pre"))) continue;
+    const texts = node.data.split(ends).flatMap((text) => text.match(/.{1,160}(\s|$)|.{1,80}/gsu) ?? []);
+    node.replaceWith(...texts.map((textContent) => Object.assign(document.createElement("span"), { className: "piece", textContent })));
+  }
+}
+
+/** A cell that spans rows is repeated in each, or a page without its row would shift the columns. */
+function repeatSpanningCells(body) {
+  const above = []; // by column
+  for (const row of body.rows) {
+    for (let index = 0, column = 0; index < row.cells.length || above[column]?.rows; index++) {
+      if (above[column]?.rows) {
+        above[column].rows--;
+        row.insertBefore(above[column].cell.cloneNode(true), row.cells[index] ?? null).removeAttribute("id");
+      } else {
+        above[column] = { cell: row.cells[index], rows: Math.max(row.cells[index].rowSpan - 1, 0) };
+        row.cells[index].removeAttribute("rowspan");
+      }
+      column += row.cells[index].colSpan;
+    }
+  }
+}
+
+/** Shrink what is too wide. Past a point, output wraps, and the rest scrolls unless it is on paper. */
+function fitWidths(flow, isOnPaper) {
+  const boxes = [...flow.querySelectorAll(".scrolls")];
+  const zoom = (box, share) => box.style.setProperty("--zoom", share);
+  for (const box of boxes) zoom(box, 1), box.classList.remove("wraps");
+  const shares = boxes.map((box) => box.clientWidth / box.scrollWidth);
+  boxes.forEach((box, i) => {
+    if (!(shares[i] < 1) || isNarrow()) return;
+    const wraps = shares[i] < LEAST_ZOOM && box.matches(".printed");
+    box.classList.toggle("wraps", wraps);
+    zoom(box, Math.max(0.98 * shares[i], isOnPaper && !wraps ? 0 : LEAST_ZOOM));
+  });
+}
+
+/** The least things in `parent` that a page may show, each with the height of what repeats around it. */
+function* piecesOf(parent, room, around, scale) {
+  wrapText(parent);
+  if (parent.matches("tbody")) repeatSpanningCells(parent);
+  if (parent.matches("ol")) [...parent.children].forEach((item, i) => (item.value = parent.start + i));
+
+  const children = [...parent.children].filter((child) => child.getClientRects().length && !child.matches(".pause"));
+  const style = getComputedStyle(parent);
+  around += scale * (parseFloat(style.paddingTop) + parseFloat(style.paddingBottom));
+  for (const child of children.filter((child) => child.matches(REPEATED))) {
+    around += heightOf(child) + scale * parseFloat(getComputedStyle(child).marginBottom);
+  }
+  for (const child of children.filter((child) => !child.matches(REPEATED))) {
+    const isTall = around + heightOf(child) > room * SQUEEZE;
+    const spansLines = child.closest("pre") && isInline(child) && child.textContent.includes("\n");
+    const divides = !child.matches(WHOLE) && (isTall || spansLines || child.matches(GROUP));
+    const pieces = divides ? [...piecesOf(child, room, around, scale)] : [];
+    yield* pieces.length ? pieces : [{ element: child, around }];
+  }
+}
+
+/** How bad it is to turn the page between two pieces. A page that is left empty costs 1. */
+function costOfBreak(before, after) {
+  const text = before.textContent;
+  if (after.matches("br")) return 9;
+  if (before.matches("br")) return 0.3;
+  if (isInline(before) && before.closest("pre")?.contains(after)) return text === "\n" && before.previousSibling?.textContent.endsWith("\n") ? 0.1 : text.endsWith("\n") ? 0.3 : 9;
+  if (isInline(before) && isInline(after)) return /[.!?。！？]\s*$/.test(text) ? 0.3 : 2;
+  if (before.matches("h1, h2, h3, h4, h5, h6") || after.matches("figcaption")) return 3;
+  if (after.matches("h1, h2, h3, h4, h5, h6")) return -0.2;
+  const isFormula = after.matches(".formula, p:has(> .formula:only-child)");
+  const goesOn = /[:,：，]\s*$/.test(text) || (before.querySelector(".formula") && /^\s*\p{Ll}/u.test(after.textContent));
+  const answer = after.closest(".answer");
+  if (isFormula || goesOn || (answer && !answer.contains(before))) return 1.2;
+  if (before.closest(".is-cell, ul, ol, table, .answer")?.contains(after)) return 0.3;
+  return 0;
+}
+
+/** The pages whose cost is least, which are about equally full. Each is a list of elements. */
+function cheapestPages(pieces, room) {
+  const boxes = pieces.map(({ element }) => element.getBoundingClientRect());
+  const best = [{ cost: 0 }]; // for each number of pieces: their cost, and where their last page starts
+  pieces.forEach(({ element }, last) => {
+    const turn = pieces[last + 1] ? costOfBreak(element, pieces[last + 1].element) : 0;
+    best.push({ cost: Infinity });
+    for (let first = last, bottom = -Infinity; first >= 0; first--) {
+      bottom = Math.max(bottom, boxes[first].bottom);
+      const full = (pieces[first].around + bottom - boxes[first].top) / room;
+      if (full > SQUEEZE && first < last) break;
+      const cost = best[first].cost + turn + 0.25 + (full > 1 ? 0.3 + 3 * (full - 1) : 0.75 * (1 - full) ** 2);
+      if (cost < best[last + 1].cost) best[last + 1] = { cost, first };
+    }
+  });
+  const pages = [];
+  for (let end = pieces.length; end > 0; end = best[end].first) {
+    pages.unshift(pieces.slice(best[end].first, end).map(({ element }) => element));
+  }
+  return pages.length ? pages : [[]];
+}
+
+/** The section must be on display, and is left with all of its pieces showing. */
+function paginate(section, isOnPaper) {
+  const flow = flowOf(section);
+  for (const element of flow.querySelectorAll(".elsewhere")) element.classList.remove("elsewhere");
+  flow.style.cssText = `--pictures: ${isNarrow() ? 1 : PICTURES.usual}`;
+  fitWidths(flow, isOnPaper);
+  const scale = heightOf(section) / section.offsetHeight;
+  const room = scale * roomIn(section);
+  return cheapestPages([...piecesOf(flow, room, 0, scale)], room);
+}
+
+function roomIn(section) {
+  const { paddingTop, paddingBottom } = getComputedStyle(section);
+  return section.offsetHeight - parseFloat(paddingTop) - parseFloat(paddingBottom);
+}
+
+/** Show one of the section's pages, as large as fits. */
+function showPage(section, pages, index, isOnPaper) {
+  const flow = flowOf(section);
+  const withHolders = (elements) => {
+    const all = new Set();
+    for (let element of elements) for (; element !== flow && !all.has(element); element = element.parentElement) all.add(element);
+    return all;
+  };
+  const shown = withHolders(pages[index]);
+  for (const element of withHolders(pages.flat())) element.classList.toggle("elsewhere", !shown.has(element));
+
+  const room = (roomIn(section) * heightOf(section)) / section.offsetHeight;
+  /** Give the property the greatest value with which the page fits. */
+  function enlarge(property, least, most) {
+    const fitsWith = (value) => (flow.style.setProperty(property, value), heightOf(flow) <= room);
+    if (fitsWith(most)) return;
+    for (let i = 0; i < 6; i++) {
+      const middle = (least + most) / 2;
+      if (fitsWith(middle)) least = middle;
+      else most = middle;
+    }
+    fitsWith(least);
+  }
+  flow.style.cssText = "";
+  const isPictureAlone = pages[index].length === 1;
+  enlarge("--pictures", isPictureAlone ? PICTURES.least : PICTURES.usual, PICTURES.most);
+  enlarge("zoom", isOnPaper ? 0.05 : LEAST_ZOOM, 1);
+}
