@@ -165,12 +165,24 @@ function layOutPaper() {
   html.classList.remove("narrow");
   html.classList.add("on-paper");
   deck.querySelector(".waiting")?.classList.remove("waiting");
-  const folds = [...deck.querySelectorAll("details:not([open], .folded, .omitted.long)")];
-  for (const fold of folds) fold.open = true;
+  const undo = [];
+  for (const fold of deck.querySelectorAll("details:not([open], .folded, .omitted.long)")) {
+    fold.open = true;
+    undo.push(() => (fold.open = false));
+  }
 
   const handout = Object.assign(document.createElement("main"), { className: "handout for-paper" });
   const frames = []; // each with its place in a copy
   sections.forEach((section, index) => {
+    display(index, true);
+    for (const element of section.querySelectorAll(".scrolls:has(> table)")) {
+      if (element.style.getPropertyValue("--zoom") >= LEAST_ZOOM) continue;
+      element.style.removeProperty("--zoom");
+      const copies = divideColumns(element);
+      if (copies.length < 2) continue;
+      element.replaceWith(...copies);
+      undo.push(() => copies.forEach((copy, i) => (i ? copy.remove() : copy.replaceWith(element))));
+    }
     display(index, true);
     pages[index].forEach((_, page) => {
       showPage(section, pages[index], page, true);
@@ -191,7 +203,7 @@ function layOutPaper() {
   for (const [frame, place] of frames) swap(frame, place);
   addEventListener("afterprint", () => {
     for (const [frame, place] of frames) swap(frame, place);
-    for (const fold of folds) fold.open = false;
+    for (const step of undo) step();
     handout.remove();
     html.classList.remove("on-paper");
     if (!isForPaper) layOut();

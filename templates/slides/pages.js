@@ -4,14 +4,16 @@
 // Of their usual size. Pictures are measured at the least, and then grow into the room that is left.
 const PICTURES = { least: 0.3, usual: 0.7, most: 1.3 };
 const LEAST_ZOOM = 0.7; // on a screen, what would get smaller scrolls instead
-const SQUEEZE = 1.12; // a page may be this much too full, and shrink to fit
+const WRAPPED_ZOOM = 0.85;
+const SQUEEZE = { page: 1.1, block: 1.25 }; // how much too tall each may be, and shrink instead of being divided
 
 const WHOLE = "h1, h2, h3, h4, h5, h6, header, tr, math, svg, iframe, details:not([open]), .formula, .unbroken, .piece, .chart, .plotly, .panels, [data-explorer]";
 const GROUP = ".is-cell, .is-output, .answer, .flow > :is(ul, ol, dl)"; // divided even if it would fit
-const REPEATED = "summary, thead, caption, colgroup, .file, .flow > :is(h1, h2, h3, h4, h5, h6):first-child";
+const REPEATED = "summary, thead, caption, figcaption, .file, .flow > :is(h1, h2, h3, h4, h5, h6):first-child";
 
 const flowOf = (section) => section.querySelector(".flow");
 const heightOf = (element) => element.getBoundingClientRect().height;
+const scaleOf = (section) => heightOf(section) / section.offsetHeight;
 const isInline = (element) => getComputedStyle(element).display === "inline";
 const isNarrow = () => document.documentElement.classList.contains("narrow");
 
@@ -22,6 +24,16 @@ function wrapText(parent) {
     if (node.nodeType !== Node.TEXT_NODE || !(node.data.trim() || parent.closest("pre"))) continue;
     const texts = node.data.split(ends).flatMap((text) => text.match(/.{1,160}(\s|$)|.{1,80}/gsu) ?? []);
     node.replaceWith(...texts.map((textContent) => Object.assign(document.createElement("span"), { className: "piece", textContent })));
+  }
+}
+
+/** A browser would not count the items that are hidden. */
+function numberItems(list) {
+  const step = list.reversed ? -1 : 1;
+  let next = list.reversed && !list.hasAttribute("start") ? list.children.length : list.start;
+  for (const item of list.children) {
+    item.value ||= next;
+    next = item.value + step;
   }
 }
 
@@ -42,17 +54,44 @@ function repeatSpanningCells(body) {
   }
 }
 
-/** Shrink what is too wide. Past a point, output wraps, and the rest scrolls unless it is on paper. */
+/** Shrink what is too wide. Past a point, code and output wrap, and the rest scrolls unless it is on paper. */
 function fitWidths(flow, isOnPaper) {
   const boxes = [...flow.querySelectorAll(".scrolls")];
   const zoom = (box, share) => box.style.setProperty("--zoom", share);
-  for (const box of boxes) zoom(box, 1), box.classList.remove("wraps");
+  for (const box of boxes) {
+    zoom(box, 1);
+    box.classList.remove("wraps");
+  }
   const shares = boxes.map((box) => box.clientWidth / box.scrollWidth);
   boxes.forEach((box, i) => {
     if (!(shares[i] < 1) || isNarrow()) return;
-    const wraps = shares[i] < LEAST_ZOOM && box.matches(".printed");
+    const wraps = shares[i] < LEAST_ZOOM && box.matches(".code, .printed");
     box.classList.toggle("wraps", wraps);
-    zoom(box, Math.max(0.98 * shares[i], isOnPaper && !wraps ? 0 : LEAST_ZOOM));
+    zoom(box, wraps ? WRAPPED_ZOOM : Math.max(0.98 * shares[i], isOnPaper ? 0 : LEAST_ZOOM));
+  });
+}
+
+/** For paper: copies of a wide table's box, each with the rows' names and as many columns as fit. */
+function divideColumns(box) {
+  const cellsOf = (each) => [...each.querySelectorAll(":scope > table > * > tr > *")];
+  const edges = cellsOf(box).map((cell) => cell.getBoundingClientRect()).map(({ left, right }) => [Math.round(left), Math.round(right)]);
+  const lefts = [...new Set(edges.map(([left]) => left))].sort((a, b) => a - b);
+  const rights = [...lefts.slice(1), edges.reduce((most, [, right]) => Math.max(most, right), 0)];
+  const named = box.querySelectorAll("tbody tr:first-child > th").length || 1;
+  const room = box.clientWidth / WRAPPED_ZOOM - (rights[named - 1] - lefts[0]);
+  const groups = [];
+  for (let column = named; column < lefts.length; column++) {
+    if (rights[column] - groups.at(-1)?.[0] <= room) groups.at(-1).push(lefts[column]);
+    else groups.push([lefts[column]]);
+  }
+  return groups.map((group) => {
+    const [copy, kept] = [box.cloneNode(true), [...lefts.slice(0, named), ...group]];
+    cellsOf(copy).forEach((cell, i) => {
+      const span = kept.filter((left) => edges[i][0] <= left && left < edges[i][1] - 1).length;
+      if (span) cell.colSpan = span;
+      else cell.remove();
+    });
+    return copy;
   });
 }
 
@@ -60,16 +99,17 @@ function fitWidths(flow, isOnPaper) {
 function* piecesOf(parent, room, around, scale) {
   wrapText(parent);
   if (parent.matches("tbody")) repeatSpanningCells(parent);
-  if (parent.matches("ol")) [...parent.children].forEach((item, i) => (item.value = parent.start + i));
+  if (parent.matches("ol")) numberItems(parent);
 
   const children = [...parent.children].filter((child) => child.getClientRects().length && !child.matches(".pause"));
   const style = getComputedStyle(parent);
   around += scale * (parseFloat(style.paddingTop) + parseFloat(style.paddingBottom));
-  for (const child of children.filter((child) => child.matches(REPEATED))) {
+  const repeats = (child) => child.matches("colgroup") || (child.matches(REPEATED) && heightOf(child) < room / 2);
+  for (const child of children.filter(repeats)) {
     around += heightOf(child) + scale * parseFloat(getComputedStyle(child).marginBottom);
   }
-  for (const child of children.filter((child) => !child.matches(REPEATED))) {
-    const isTall = around + heightOf(child) > room * SQUEEZE;
+  for (const child of children.filter((child) => !repeats(child))) {
+    const isTall = around + heightOf(child) > room * SQUEEZE.block;
     const spansLines = child.closest("pre") && isInline(child) && child.textContent.includes("\n");
     const divides = !child.matches(WHOLE) && (isTall || spansLines || child.matches(GROUP));
     const pieces = divides ? [...piecesOf(child, room, around, scale)] : [];
@@ -80,11 +120,16 @@ function* piecesOf(parent, room, around, scale) {
 /** How bad it is to turn the page between two pieces. A page that is left empty costs 1. */
 function costOfBreak(before, after) {
   const text = before.textContent;
+  if (before.matches(".opening, .opening + p") && !after.matches("p")) return -2;
   if (after.matches("br")) return 9;
   if (before.matches("br")) return 0.3;
-  if (isInline(before) && before.closest("pre")?.contains(after)) return text === "\n" && before.previousSibling?.textContent.endsWith("\n") ? 0.1 : text.endsWith("\n") ? 0.3 : 9;
+  if (isInline(before) && before.closest("pre")?.contains(after)) {
+    const isBlankLine = text === "\n" && before.previousSibling?.textContent.endsWith("\n");
+    if (isBlankLine) return 0.1;
+    return text.endsWith("\n") ? 0.3 : 9;
+  }
   if (isInline(before) && isInline(after)) return /[.!?。！？]\s*$/.test(text) ? 0.3 : 2;
-  if (before.matches("h1, h2, h3, h4, h5, h6") || after.matches("figcaption")) return 3;
+  if (before.matches("h1, h2, h3, h4, h5, h6")) return 3;
   if (after.matches("h1, h2, h3, h4, h5, h6")) return -0.2;
   const isFormula = after.matches(".formula, p:has(> .formula:only-child)");
   const goesOn = /[:,：，]\s*$/.test(text) || (before.querySelector(".formula") && /^\s*\p{Ll}/u.test(after.textContent));
@@ -104,7 +149,7 @@ function cheapestPages(pieces, room) {
     for (let first = last, bottom = -Infinity; first >= 0; first--) {
       bottom = Math.max(bottom, boxes[first].bottom);
       const full = (pieces[first].around + bottom - boxes[first].top) / room;
-      if (full > SQUEEZE && first < last) break;
+      if (full > SQUEEZE.page && first < last) break;
       const cost = best[first].cost + turn + 0.25 + (full > 1 ? 0.3 + 3 * (full - 1) : 0.75 * (1 - full) ** 2);
       if (cost < best[last + 1].cost) best[last + 1] = { cost, first };
     }
@@ -120,16 +165,16 @@ function cheapestPages(pieces, room) {
 function paginate(section, isOnPaper) {
   const flow = flowOf(section);
   for (const element of flow.querySelectorAll(".elsewhere")) element.classList.remove("elsewhere");
-  flow.style.cssText = `--pictures: ${isNarrow() ? 1 : PICTURES.usual}`;
+  flow.style.cssText = `--pictures: ${PICTURES.usual}`;
   fitWidths(flow, isOnPaper);
-  const scale = heightOf(section) / section.offsetHeight;
-  const room = scale * roomIn(section);
-  return cheapestPages([...piecesOf(flow, room, 0, scale)], room);
+  const room = roomIn(section);
+  return cheapestPages([...piecesOf(flow, room, 0, scaleOf(section))], room);
 }
 
+/** In the window's pixels, as all heights here are. */
 function roomIn(section) {
   const { paddingTop, paddingBottom } = getComputedStyle(section);
-  return section.offsetHeight - parseFloat(paddingTop) - parseFloat(paddingBottom);
+  return heightOf(section) - scaleOf(section) * (parseFloat(paddingTop) + parseFloat(paddingBottom));
 }
 
 /** Show one of the section's pages, as large as fits. */
@@ -143,10 +188,13 @@ function showPage(section, pages, index, isOnPaper) {
   const shown = withHolders(pages[index]);
   for (const element of withHolders(pages.flat())) element.classList.toggle("elsewhere", !shown.has(element));
 
-  const room = (roomIn(section) * heightOf(section)) / section.offsetHeight;
+  const room = roomIn(section);
   /** Give the property the greatest value with which the page fits. */
   function enlarge(property, least, most) {
-    const fitsWith = (value) => (flow.style.setProperty(property, value), heightOf(flow) <= room);
+    const fitsWith = (value) => {
+      flow.style.setProperty(property, value);
+      return heightOf(flow) <= room;
+    };
     if (fitsWith(most)) return;
     for (let i = 0; i < 6; i++) {
       const middle = (least + most) / 2;
@@ -158,5 +206,5 @@ function showPage(section, pages, index, isOnPaper) {
   flow.style.cssText = "";
   const isPictureAlone = pages[index].length === 1;
   enlarge("--pictures", isPictureAlone ? PICTURES.least : PICTURES.usual, PICTURES.most);
-  enlarge("zoom", isOnPaper ? 0.05 : LEAST_ZOOM, 1);
+  enlarge("--shrink", isOnPaper ? 0.05 : LEAST_ZOOM, 1);
 }
