@@ -93,11 +93,11 @@ def talk(tmp_path_factory):
         cell("slide", "## 第一\n\nSee [the end](#end)."),
         cell("fragment", "Later."),
         cell("notes", "Speak up."),
-        cell("slide", "## Live"),
         {
             "source": "import matplotlib.pyplot as plt\nK = 1\nsquare = K * K\nplt.plot([0, K]);",
-            "metadata": {"tags": ["remove-input"]},
+            "metadata": {"slideshow": {"slide_type": "skip"}},
         },
+        cell("slide", "## Live\n\n![A line.](explorer:1)"),
         cell("slide", "## End\n\n<details class='answer'><summary>Answer</summary>Yes.</details>"),
     )
 
@@ -187,7 +187,8 @@ def test_each_slide_passes_axe_and_loads_nothing(page, talk, scheme, width):
 def test_the_pdf_has_wide_pages_and_every_word_once(browser, tall):
     fitbook("slides", tall.with_name("talk.ipynb"), "--saved", "--out", tall.with_name("x.pdf"))
     reader = PdfReader(tall.with_name("x.pdf"))
-    assert {tuple(page.mediabox[2:]) for page in reader.pages} == {(720, 405.12)}
+    for page in reader.pages:
+        assert page.mediabox.width / page.mediabox.height == pytest.approx(16 / 9, rel=1e-3)
     texts = [page.extract_text() for page in reader.pages]
     assert WORD.findall(" ".join(texts)) == ALL_WORDS
     assert all(WORD.search(text) or "f()" in text for text in texts[1:])

@@ -8,7 +8,9 @@ from support import fitbook, markdown, notebook, words
 
 def sections(file):
     """The words of each section, with | for a pause and its notes in brackets."""
-    found = re.findall(r'<section class="slide"[^>]*>(.*?)</section>', file.read_text("utf-8"), re.S)
+    found = re.findall(
+        r'<section class="slide"[^>]*>(.*?)</section>', file.read_text("utf-8"), re.S
+    )
     found = [text.replace('<div class="pause">', " | ") for text in found]
     return [words(re.sub(r"<aside[^>]*>(.*)</aside>", r"[ \1 ]", t, flags=re.S)) for t in found]
 

@@ -76,21 +76,20 @@ def deck(report: Report, files: Mapping[str, bytes]) -> str:
 
 def sections(blocks: list[Node], has_title: bool) -> list[Section]:
     """The first section, which may be empty, goes under the title."""
-    is_by_cell = any(_cell_type(block) in STARTS for block in blocks)
+    starts = [block for block in blocks if _cell_type(block) in STARTS]
     found, cell = [Section()], "-"
     for block, following in zip(blocks, [*blocks[1:], ""], strict=False):
         section = found[-1]
-        tag = block.tag if isinstance(block, Element) else ""
         if kind := _cell_type(block):
-            # The title was taken from the first cell, and the rest of that cell stays with it.
-            is_titles = has_title and block is blocks[0]
-            cell = kind
-            if kind in STARTS and not is_titles:
+            # The title was taken from the first slide, and the rest of that stays with it.
+            may_be_titles = has_title and not section.blocks and not _is_heading(following)
+            if kind in STARTS and not (may_be_titles and block is starts[0]):
                 found.append(Section())
             elif kind == "fragment":
                 section.blocks.append(PAUSE)
+            cell = kind
         elif _class_of(block) == "footnotes" or (
-            tag in SECTION_HEADINGS and _class_of(following) == "references"
+            _is_heading(block) and _class_of(following) == "references"
         ):
             cell = "-"  # these follow the last cell, but are no part of it
             found.append(Section([block]))
@@ -98,9 +97,9 @@ def sections(blocks: list[Node], has_title: bool) -> list[Section]:
             section.skipped.append(block)
         elif cell == "notes":
             section.notes.append(block)
-        elif tag == "hr" and not is_by_cell:
+        elif isinstance(block, Element) and block.tag == "hr" and not starts:
             found.append(Section())
-        elif tag in SECTION_HEADINGS and not is_by_cell:
+        elif _is_heading(block) and not starts:
             found.append(Section([block]))
         else:
             section.blocks.append(block)
@@ -123,6 +122,10 @@ def _cell_type(block: Node) -> str:
     return block.attributes.get("data-slide", "") if isinstance(block, Element) else ""
 
 
+def _is_heading(block: Node) -> bool:
+    return isinstance(block, Element) and block.tag in SECTION_HEADINGS
+
+
 def _class_of(block: Node) -> str:
     return block.attributes.get("class", "") if isinstance(block, Element) else ""
 
@@ -139,8 +142,8 @@ def _sections_as_html(templates: Templates, article: Article) -> Iterator[tuple[
         return Markup("\n".join(each))
 
     for section in sections(article.tree.blocks, article.has_title):
-        # The first chart brings the script that draws them all, and may be in a skipped cell.
-        scripts = Markup("".join(SCRIPT.findall(written(section.skipped))))
+        # The first chart brings the script that draws them all, and may not be on a slide.
+        scripts = Markup("".join(SCRIPT.findall(written(section.skipped + section.notes))))
         yield written(section.blocks) + scripts, written(section.notes)
 
 
