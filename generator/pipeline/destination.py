@@ -1,10 +1,13 @@
-"""Writing a page or a PDF among the author's files, where a mark tells fitbook's from theirs."""
+"""Writing a page or a document among the author's files, where a mark tells fitbook's from theirs."""
 
+import hashlib
 import io
 import logging
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from generator.errors import ReportError
 from generator.pipeline.transaction import commit
@@ -25,6 +28,8 @@ class Destination:
 
     def __init__(self, default: Path, named: Path | None, source: Path | None) -> None:
         self.path = with_ending(named, default.suffix) if named else default
+        # A Word document is there to be edited, so even naming it is no leave to replace it.
+        self._is_word = default.suffix == ".docx"
         self._is_named, self._source = named == self.path, source
         self.mark = f"{MAKER}, from a {source.suffix.lower()} file" if source else MAKER
         self._check()
@@ -34,10 +39,15 @@ class Destination:
 
     def write(self, data: bytes) -> None:
         self._check()  # again, since the code may have written a file of this name
+        data = _sealed(data, self.mark) if self._is_word else data
         staging = self.path.with_name(f".fitbook-{os.getpid()}")
         commit(self.path.parent, [(self.path.name, data)], staging)
 
     def _check(self) -> None:
+        if self._is_word and self.path.exists() and not _mark_of(self.path):
+            problem = "This document was edited, or written by another program"
+            advice = "Move or delete it, or give another name with --out."
+            raise ReportError(f"{problem}, so fitbook won't replace it. {advice}", self.path)
         if self._is_named or not self.path.exists():
             return
         advice = "Move or delete it, or name the file to write with --out."
@@ -66,8 +76,25 @@ def with_ending(named: Path, suffix: str) -> Path:
     return named if ending == suffix else named.with_name(named.name + suffix)
 
 
+def _sealed(document: bytes, mark: str) -> bytes:
+    """A .docx is a ZIP archive. Its comment gets the mark, and a digest that any edit breaks."""
+    with ZipFile(data := io.BytesIO(document), "a") as archive:
+        archive.comment = f"{mark}\n{_digest(archive)}".encode()
+    return data.getvalue()
+
+
+def _digest(archive: ZipFile) -> str:
+    parts = [(part.filename, part.CRC, part.file_size) for part in archive.infolist()]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
 def _mark_of(file: Path) -> str | None:
     data = file.read_bytes() if file.is_file() else b""
+    if file.suffix.lower() == ".docx":
+        with suppress(BadZipFile, ValueError), ZipFile(io.BytesIO(data)) as archive:
+            mark, _, digest = archive.comment.decode().partition("\n")
+            return mark if digest == _digest(archive) else None
+        return None
     if not data.startswith(b"%PDF"):
         found = PAGE_MARK.search(data[:1000].decode("latin-1"))
         return found[1] if found else None

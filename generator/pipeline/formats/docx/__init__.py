@@ -1,0 +1,1 @@
+"""The parts of the Word writer, which word.py puts together."""

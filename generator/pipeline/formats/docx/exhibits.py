@@ -1,0 +1,92 @@
+"""The page's exhibits restated as plain HTML elements, for a medium in which nothing moves.
+
+This is all that the Word writer knows of their templates.
+"""
+
+from collections.abc import Callable, Iterator
+
+from generator.pages.article.model import Article
+from generator.pages.exhibits.catalogue import Exhibit
+from generator.pages.languages.language import Language
+from generator.pages.markup.nodes import Diagram, Element, Node, Shown, text_of, walk
+from generator.pages.markup.sanitise import sanitise
+from generator.pipeline.formats.docx.html_reader import children_of, classes_of, read_html
+
+# Controls, and what is there only for a dark page or for a reader with a mouse.
+SCREEN_TAGS = {"audio", "button", "data", "noscript", "script", "select", "template", "video"}
+SCREEN_CLASSES = {"back", "downloads", "in-dark", "pending"}
+
+
+class StillArticle:
+    def __init__(self, article: Article, language: Language, tell: Callable[[str], None]) -> None:
+        self._article, self._language, self._tell = article, language, tell
+        self.title = self._still(article.tree.title)
+        self.blocks = self._still(article.tree.blocks)
+
+    def _still(self, nodes: list[Node]) -> list[Node]:
+        return [still for node in nodes for still in self._restated(node)]
+
+    def _restated(self, node: Node) -> Iterator[Node]:
+        match node:
+            case Shown():
+                yield from self._restated(_figure(node, self._article.exhibits[node.anchor]))
+            case Diagram():
+                yield Element("figure", {}, self._still(read_html(node.html)))
+            case Element():
+                yield from self._element(node, classes_of(node))
+            case _:
+                yield node
+
+    def _element(self, element: Element, classes: set[str]) -> Iterator[Node]:
+        tag, attributes, children = element
+        if tag in SCREEN_TAGS or classes & SCREEN_CLASSES or "hidden" in attributes:
+            return
+        if tag == "input":
+            if attributes.get("type") == "checkbox":
+                yield "☒" if "checked" in attributes else "☐"
+        elif tag == "iframe":
+            yield from self._still(read_html(sanitise(attributes.get("srcdoc", ""))))
+            yield self._lacking("This output works only on the web page, so this is only its text.")
+        elif tag == "details" and ("folded" in classes or classes >= {"omitted", "long"}):
+            summary = " ".join(map(text_of, children_of(element, "summary")))
+            yield self._lacking("Folded on the web page, and left out here: {}", summary)
+        elif "omitted" in classes:
+            yield from self._still([*children_of(element, "pre")])
+        elif "controls" in classes:
+            yield _line(self._still(children), lambda each: "control" in classes_of(each))
+        elif "readouts" in classes:
+            yield _line(self._still(children), lambda each: each.tag == "div")
+        elif "legend" in classes:
+            entries = ([*entry.children, "\u2003"] for entry in children_of(element, "li"))
+            yield Element("p", {"class": "legend"}, [each for entry in entries for each in entry])
+        else:
+            if "unprinted" in classes:
+                self._tell(f"The document lacks an output. In its place: {text_of(element)}")
+            yield Element(tag, attributes, self._still(children))
+
+    def _lacking(self, english: str, *values: str) -> Element:
+        self._tell(english.format(*values))
+        return notice(self._language.say(english, *values))
+
+
+def notice(words: str) -> Element:
+    return Element("p", {"class": "notice"}, [words])
+
+
+def _figure(shown: Shown, exhibit: Exhibit) -> Element:
+    """As the page has it, but that the caption comes from the tree, where formulas have TeX."""
+    caption = read_html(exhibit.legend)
+    if shown.caption or (shown.label and exhibit.kind != "code"):
+        label: list[Node] = [Element("b", {}, [shown.label]), " "] if shown.label else []
+        caption.append(Element("p", {}, [*label, *shown.caption]))
+    children = [*read_html(exhibit.body), Element("figcaption", {}, caption)]
+    return Element("figure", {"id": shown.anchor, "class": f"is-{exhibit.kind}"}, children)
+
+
+def _line(nodes: list[Node], is_entry: Callable[[Element], bool]) -> Element:
+    """An explorer's settings or readouts, as "Degree: 3    Noise: 0.1"."""
+    entries = []
+    for entry in (each for each in walk(nodes) if isinstance(each, Element) and is_entry(each)):
+        parts = [e for e in walk([entry]) if isinstance(e, Element) and e.tag in ("span", "dt", "dd")]
+        entries.append(": ".join(text_of(part).strip() for part in parts))
+    return Element("p", {"class": "legend"}, ["\u2003".join(entries)])

@@ -1,0 +1,50 @@
+"""Plotly's charts as pictures, which only a browser can draw."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from generator.errors import ReportError
+from generator.pages.layout.inlining import self_contained
+from generator.pages.markup.nodes import Element
+from generator.pages.templates import Templates
+from generator.pipeline.formats.browser import find_browser
+from generator.pipeline.formats.printer import Printer
+
+
+class Charts:
+    def __init__(
+        self,
+        boxes: list[Element],
+        site: Mapping[str, bytes],
+        templates: Templates,
+        folder: Path,
+        reuse: Callable[..., bytes],
+    ) -> None:
+        """One browser draws them all. `folder` is one that it may write in."""
+        self._charts = [*dict.fromkeys(box.attributes["data-chart"] for box in boxes)]
+        self._site, self._templates, self._folder = site, templates, folder
+        self._drawn: dict[str, tuple[str, float]] = {}
+        self.failure = ""
+        try:
+            if self._charts:
+                self._drawn = json.loads(reuse(("Plotly pictures", *self._charts), self._draw))
+        except ReportError as error:
+            self.failure = error.message
+
+    def picture(self, box: Element) -> tuple[str, float] | None:
+        """Its data: address, and its width in pixels."""
+        return self._drawn.get(str(self._charts.index(box.attributes["data-chart"])))
+
+    def _draw(self) -> bytes:
+        if (browser := find_browser()) is None:
+            raise ReportError("To draw Plotly's charts, install Chrome, Edge or Chromium.")
+        scripts = [name for name in self._site if re.fullmatch(r"static/plotly-\w+\.js", name)]
+        with Printer(browser, self._folder) as printer:
+            page = self._templates.render("word/charts.html", charts=self._charts, scripts=scripts)
+            printer.print(self_contained(page, "charts.html", self._site))
+        for said in printer.unprinted:  # all that the page posted
+            if said.startswith("{"):
+                return said.encode()
+        raise ReportError("The browser did not draw Plotly's charts in time.")

@@ -1,0 +1,110 @@
+"""The page and the styles, which Pandoc takes from a reference document."""
+
+import io
+import re
+from dataclasses import dataclass
+from typing import Self
+from zipfile import ZipFile
+
+from generator.pages.markup.nodes import Element
+from generator.pages.templates import Templates
+from generator.pipeline.formats.docx.html_reader import style_of
+from generator.project.lengths import POINTS_IN, points
+from generator.project.report import ReportSettings
+
+PAPER_MILLIMETRES = {
+    "A3": (297, 420),
+    "A4": (210, 297),
+    "A5": (148, 210),
+    "B4": (250, 353),
+    "B5": (176, 250),
+    "Letter": (215.9, 279.4),
+    "Legal": (215.9, 355.6),
+}
+COLUMN_GAP = 18
+# The page's colours, by their names in its style sheets.
+PALETTE = {
+    "blue": "#1f6fc5",
+    "cyan": "#0b7285",
+    "green": "#18804f",
+    "orange": "#c75b00",
+    "purple": "#8436b8",
+    "red": "#c62f3e",
+}
+REFERENCE_PARTS = {
+    "word/document.xml": "document",
+    "word/_rels/document.xml.rels": "relationships",
+    "word/footer1.xml": "footer",
+    "word/styles.xml": "styles",
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    """Its lengths are in points."""
+
+    width: float
+    height: float
+    margin: float
+    font_size: float
+    columns: int
+    gap: float = COLUMN_GAP
+
+    @classmethod
+    def of(cls, settings: ReportSettings) -> Self:
+        sides = PAPER_MILLIMETRES[settings.paper.capitalize()]
+        width, height = (side * POINTS_IN["mm"] for side in sides)
+        margin = points(settings.margin or 20, "mm")
+        return cls(width, height, margin, points(settings.font_size or 11, "pt"), settings.columns)
+
+    @property
+    def column_width(self) -> float:
+        return (self.width - 2 * self.margin + self.gap) / self.columns - self.gap
+
+    @property
+    def column_height(self) -> float:
+        return self.height - 2 * self.margin
+
+
+class Colours:
+    """Pandoc colours text only through a style, so each pair of ink and paper gets one."""
+
+    def __init__(self) -> None:
+        self.styles: dict[str, tuple[str, str]] = {}
+
+    def style_for(self, element: Element) -> str:
+        style = style_of(element)
+        ink = _hex(style.get("color") or element.attributes.get("color", ""))
+        paper = _hex(style.get("background-color") or style.get("background", ""))
+        if not (ink or paper):
+            return ""
+        name = f"Colour {ink or 'auto'}" + (paper and f" on {paper}")
+        self.styles[name] = ink, paper
+        return name
+
+
+def reference_document(templates: Templates, page: Page, code: str, colours: Colours) -> bytes:
+    """Pandoc supplies the parts that this lacks."""
+    macros, data = templates.macros("word/parts.xml"), io.BytesIO()
+    with ZipFile(data, "w") as archive:
+        for part, macro in REFERENCE_PARTS.items():
+            values = (page, code, colours.styles) if macro == "styles" else (page,)
+            archive.writestr(part, getattr(macros, macro)(*values).strip())
+    return data.getvalue()
+
+
+def _hex(colour: str) -> str:
+    """A colour of CSS as Word writes it, or "" for one that is unknown or clear."""
+    if not colour:
+        return ""
+    from PIL.ImageColor import getrgb
+
+    colour = re.sub(r"var\(--(\w+)\)", lambda name: PALETTE.get(name[1], ""), colour)
+    if mixed := re.match(r"color-mix\(in srgb,(#\w+) (\d+)%,(transparent)?", colour):
+        share, base = int(mixed[2]) / 100, 255 if mixed[3] else 0  # on white, or with black
+        parts = [round(share * part + (1 - share) * base) for part in getrgb(mixed[1])]
+        return bytes(parts[:3]).hex().upper()
+    try:
+        return bytes(getrgb(colour)[:3]).hex().upper()
+    except ValueError:
+        return ""

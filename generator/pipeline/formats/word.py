@@ -1,0 +1,32 @@
+"""Word: find Pandoc → build → restate each article's tree as Pandoc's → have it write the file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from generator.pipeline.formats.docx.pandoc import Pandoc
+from generator.pipeline.formats.export import Export, Written
+
+if TYPE_CHECKING:
+    from generator.pages.layout.book import Book
+    from generator.pages.templates import Templates
+
+
+def write(export: Export) -> Written:
+    destination, pandoc = export.destination(".docx"), Pandoc()
+    documents = []
+
+    def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
+        """Pictures are drawn here, while the build's cache is open."""
+        from generator.pages.layout import site, standalone
+        from generator.pipeline.formats.docx.document import Document
+
+        lay_out_site = standalone.lay_out_document if book.report.source else site.lay_out
+        files = lay_out_site(book, templates)
+        documents.append(Document(export, book, templates, files, pandoc))
+        return files
+
+    export.render(lay_out)
+    export.session.progress("Writing the document")
+    destination.write(documents[-1].written())
+    return Written(destination.path)
