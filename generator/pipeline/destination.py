@@ -1,4 +1,4 @@
-"""Writing a page or a document among the author's files, where a mark tells fitbook's from theirs."""
+"""Writing a file among the author's own, where a mark tells fitbook's from theirs."""
 
 import hashlib
 import io

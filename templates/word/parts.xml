@@ -112,7 +112,7 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 {% call character("Hyperlink") %}<w:color w:val="1A62B0"/>{% endcall %}
 {% call character("Verbatim Char") %}{{ mono }}<w:sz w:val="{{ (1.8 * size) | round | int }}"/>{% endcall %}
 {% call character("Marked") %}<w:shd w:val="clear" w:color="auto" w:fill="FFF0A8"/>{% endcall %}
-{% call character("Best") %}<w:b/><w:shd w:val="clear" w:color="auto" w:fill="DFEDE6"/>{% endcall %}
+{% call character("Best") %}<w:b/><w:bdr w:val="single" w:sz="4" w:space="0" w:color="18804F"/><w:shd w:val="clear" w:color="auto" w:fill="DFEDE6"/>{% endcall %}
 {% for name, colour in {"Keyword": "8436B8", "Name": "1A62B0", "String": "147044", "Number": "A84C00", "Comment": muted}.items() %}
 {% call character("Code " ~ name) %}<w:color w:val="{{ colour }}"/>{% endcall %}
 {% endfor %}

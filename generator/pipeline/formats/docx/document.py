@@ -1,13 +1,18 @@
 """One Word document: its title, its contents if it has chapters, and its articles."""
 
+import io
+import re
 from collections.abc import Mapping
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from generator.pages.fragments import plain_text
 from generator.pages.layout.book import Book
 from generator.pages.markup.nodes import Element, Node, text_of, walk
 from generator.pages.templates import Templates
 from generator.pipeline.formats.docx.equations import Equations
 from generator.pipeline.formats.docx.exhibits import StillArticle
 from generator.pipeline.formats.docx.html_reader import classes_of, read_html
+from generator.pipeline.formats.docx.looks import Setting
 from generator.pipeline.formats.docx.pandoc import (
     FIELD_END,
     NO_ATTRIBUTES,
@@ -23,9 +28,19 @@ from generator.pipeline.formats.docx.pictures import Pictures
 from generator.pipeline.formats.docx.plotly import Charts
 from generator.pipeline.formats.docx.references import References
 from generator.pipeline.formats.docx.styles import Colours, Page, reference_document
-from generator.pipeline.formats.docx.writer import PAGE_BREAK, Setting, Shared, Writer
+from generator.pipeline.formats.docx.writer import PAGE_BREAK, Shared, Writer
 from generator.pipeline.formats.export import Export
-from generator.project.report import HOME
+from generator.project.report import HOME, Chapter
+
+# What Pandoc's tree can't say: a pattern in the XML that it writes, and its replacement.
+TOUCHES = {
+    # Tables are centred.
+    r"(<w:tblStyle [^>]*>\s*<w:tblW [^>]*>)(<w:jc [^>]*>)?": r'\1<w:jc w:val="center"/>',
+    # A cell's shading, which tables.py left as its first block, joins its properties.
+    r"(?:<w:tcPr ?/>|<w:tcPr>((?:<[^<>]*/>)*)</w:tcPr>)(<w:shd [^>]*>)": r"<w:tcPr>\1\2</w:tcPr>",
+    # LibreOffice would leave a margin round each picture.
+    "<wp:inline>": '<wp:inline distT="0" distB="0" distL="0" distR="0">',
+}
 
 
 class Document:
@@ -55,12 +70,14 @@ class Document:
             report.settings.base_url,
             [*self._articles],
             tell,
-            Pictures(site, language.code, book.reuse, tallest=0.8 * page.column_height),
+            Pictures(site, language.code, book.reuse, tallest=0.75 * page.column_height),
             Charts(boxes, site, templates, report.root, book.reuse),
             Equations(pandoc, tell),
             References(),
             Colours(),
         )
+        for chapter in () if report.source else self._chapters:
+            self._articles[chapter.slug].blocks += self._data_files(chapter, book)
         self._at = Setting(page.column_width)
         self._meta = self._byline()
         self._blocks = self._alone() if len(chapters) == 1 else self._whole()
@@ -68,22 +85,26 @@ class Document:
             section = templates.macros("word/parts.xml").section(page, 1)
             self._blocks.insert(0, raw_block(f"<w:p><w:pPr>{section}</w:pPr></w:p>"))
         self._shared.references.resolve()
+        self._shared.equations.typeset(book.reuse)
 
     def written(self) -> bytes:
         shared = self._shared
-        styles = reference_document(self._templates, shared.page, shared.language.code, shared.colours)
+        styles = reference_document(
+            self._templates, shared.page, shared.language.code, shared.colours
+        )
         meta = {name: node("MetaInlines", value) for name, value in self._meta.items() if value}
-        arguments = meta, self._blocks, styles, shared.pictures.files
-        shared.equations.restate({""})  # an output's formulas have no TeX
-        document, warnings = self._pandoc.docx(*arguments)
-        if shared.equations.restate({each.get("contents", "").strip() for each in warnings} - {""}):
-            document, warnings = self._pandoc.docx(*arguments)
+        files = {"reference.docx": styles, **shared.pictures.files}
+        document, warnings = self._pandoc.docx(meta, self._blocks, files)
         for warning in warnings:
-            if warning["type"] == "CouldNotConvertTeXMath":
-                shared.tell(f"This formula is only text in Word: {warning['contents']}")
-            else:
-                shared.tell(f"Pandoc warns: {warning.get('pretty') or warning['type']}")
-        return document
+            shared.tell(f"Pandoc warns: {warning.get('pretty') or warning['type']}")
+        return _touched_up(document)
+
+    def _data_files(self, chapter: Chapter, book: Book) -> list[Node]:
+        """Where the chapter's datasets are, which its text may speak of."""
+        site = {"outputs": book.outputs, "base_url": book.report.settings.base_url}
+        macros, say = self._templates.macros("macros.html"), self._shared.language.say
+        words = plain_text(macros.datasets(site, chapter, say, on_paper=True))
+        return [Element("p", {"class": "note"}, [words])] if words else []
 
     def _byline(self) -> dict[str, list[Json]]:
         """Pandoc's author is the document's too. The other facts share the line of its date."""
@@ -115,7 +136,9 @@ class Document:
             entries.append([references.link(place, [text("".join(map(text_of, title)))], "")])
             blocks.append(PAGE_BREAK)
             if chapter.slug in settings.parts:
-                blocks.append(paragraph("Subtitle", [text(language.pick(settings.parts[chapter.slug]))]))
+                blocks.append(
+                    paragraph("Subtitle", [text(language.pick(settings.parts[chapter.slug]))])
+                )
             heading = references.target(place, writer.line(title, self._at))
             blocks.append(node("Header", 1, NO_ATTRIBUTES, [heading]))
             blocks += writer.blocks(article.blocks, self._at)
@@ -123,3 +146,14 @@ class Document:
         entries[0].insert(0, field_start(r'TOC \o "1-1" \h \z'))
         entries[-1].append(FIELD_END)
         return [*(paragraph("toc 1", entry) for entry in entries), *blocks]
+
+
+def _touched_up(document: bytes) -> bytes:
+    with ZipFile(io.BytesIO(document)) as old, ZipFile(data := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            if name in ("word/document.xml", "word/footnotes.xml"):
+                for pattern, replacement in TOUCHES.items():
+                    part = re.sub(pattern.encode(), replacement.encode(), part)
+            new.writestr(name, part, ZIP_STORED if "/media/" in name else ZIP_DEFLATED)
+    return data.getvalue()

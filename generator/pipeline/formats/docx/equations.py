@@ -1,77 +1,130 @@
 """Formulas as Word's own equations, with the numbers that the page gave them."""
 
+import io
+import json
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
-from generator.pages.markup.maths import ROW_NUMBER
-from generator.pages.markup.nodes import Formula, text_of
-from generator.pipeline.formats.docx.pandoc import Json, Pandoc, node, paragraph, raw_block, text
+from generator.pages.fragments import plain_text
+from generator.pages.markup.maths import MARGIN, ROW_NUMBER
+from generator.pages.markup.nodes import Formula
+from generator.pipeline.formats.docx.pandoc import (
+    Json,
+    Pandoc,
+    node,
+    paragraph,
+    raw_block,
+    raw_inline,
+    text,
+)
 
 ENVIRONMENT = re.compile(r"(?s)\\begin\{(equation|align|gather|multline)\*?\}(.*)\\end\{\1\*?\}")
 TOKEN = re.compile(r"\\begin\b|\\end\b|\\\\(?:\[[^\]]*\])?|\\.|[{}&]")
-ROW_START = '<mtr><mtd style="width: 50%'  # in MathML, a row that has room for a number
 NUMBER_WIDTH = 40  # points
+
+# LibreOffice shows an error for an empty place, and for an operator that lacks an operand.
+NOTHING = "<m:r><m:t>\u200b</m:t></m:r>"
+OPERATOR = r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?<m:t>(?:[-+=*/±×÷·−∈-⋭]|&[lg]t;)</m:t></m:r>"
+PLACE = "m:(?:oMath|e|sub|sup|num|den|lim)"
+GAPS = re.compile(rf"<{PLACE}>(?={OPERATOR}|</{PLACE}>)|{OPERATOR}(?=</{PLACE}>)")
 
 
 class Equations:
-    """Pandoc reads less TeX than the page does. Where it fails, it gets the page's MathML."""
+    """Pandoc reads less TeX than the page does, and may drop a part of it without a warning.
+
+    So each equation is checked against the page's MathML, and made from that if it falls short.
+    """
 
     def __init__(self, pandoc: Pandoc, tell: Callable[[str], None]) -> None:
         self._pandoc, self._tell = pandoc, tell
-        self._made: list[tuple[Json, Formula]] = []
+        self._places: list[tuple[Json, Formula]] = []
 
     def inline(self, formula: Formula) -> Json:
-        if re.search(r'style="[^"]*color:|<menclose', formula.mathml):
-            self._tell(f"Word may lack the colours or strokes of the formula {text_of(formula)}")
-        self._made.append((made := _math(formula.tex, formula.is_display), formula))
-        return made
+        """It is only text until `typeset`, which does them all at once."""
+        if formula.numbers:  # which are set beside it
+            formula = formula._replace(mathml=ROW_NUMBER.sub("</mtr>", formula.mathml))
+        self._places.append((place := text(formula.tex or plain_text(formula.mathml)), formula))
+        return place
 
     def numbered(self, formula: Formula, label: Callable[[str], Json], width: float) -> list[Json]:
         """A table with no rules, which is how Word's users set a number beside an equation."""
-        widths = [round(20 * each) for each in (NUMBER_WIDTH, width - 2 * NUMBER_WIDTH)]
-        widths.append(widths[0])
-        grid = "".join(f'<w:gridCol w:w="{each}"/>' for each in widths)
+        widths = [round(20 * w) for w in (NUMBER_WIDTH, max(20, width - 2 * NUMBER_WIDTH))]
+        columns = [(widths[0], "Centred"), (widths[1], "Centred"), (widths[0], "Flush Right")]
+        grid = "".join(f'<w:gridCol w:w="{each}"/>' for each, _ in columns)
         start = '<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/>'
         blocks = [raw_block(f"{start}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>")]
         for row, number in _rows(formula):
-            contents = [text(""), self.inline(row), label(number) if number else text("")]
+            contents = [text(" "), self.inline(row), label(number) if number else text(" ")]
             blocks.append(raw_block("<w:tr>"))
-            for each, content, style in zip(
-                widths, contents, ("Centred", "Centred", "Flush Right"), strict=True
-            ):
+            for (each, style), content in zip(columns, contents, strict=True):
                 cell = f'<w:tcW w:w="{each}" w:type="dxa"/><w:vAlign w:val="center"/>'
                 blocks.append(raw_block(f"<w:tc><w:tcPr>{cell}</w:tcPr>"))
                 blocks += [paragraph(style, [content]), raw_block("</w:tc>")]
             blocks.append(raw_block("</w:tr>"))
         return [*blocks, raw_block("</w:tbl>")]
 
-    def restate(self, unread: set[str]) -> bool:
-        """Take from its MathML each formula whose TeX is among these. Says if there was any."""
-        chosen = [(made, f) for made, f in self._made if made["t"] == "Math" and f.tex in unread]
-        found = self._pandoc.tex_of([_plain_mathml(formula) for _, formula in chosen])
-        for (made, formula), tex in zip(chosen, found, strict=True):
-            made.update(_math(tex, formula.is_display) if tex else text(text_of(formula)))
-            if not tex:
-                self._tell(f"This formula is only text in Word: {text_of(formula)}")
-        return bool(chosen)
+    def typeset(self, reuse: Callable[..., bytes]) -> None:
+        formulas = [*dict.fromkeys(formula for _, formula in self._places)]
+        key = "Word equations", self._pandoc.version, *formulas
+        made = json.loads(reuse(key, partial(self._made, formulas)))
+        equations = dict(zip(formulas, made, strict=True))
+        for place, formula in self._places:
+            if not equations[formula]:
+                self._tell(f"This formula is only text in Word: {place['c']}")
+                continue
+            if re.search(r'style="[^"]*color:|<menclose', formula.mathml):
+                self._tell(f"This formula may lack its colours or strokes in Word: {place['c']}")
+            place.update(raw_inline(equations[formula]))
+
+    def _made(self, formulas: list[Formula]) -> bytes:
+        """As JSON, Word's XML for each, or "" for one that can't be made."""
+        made = self._from_tex({formula: formula.tex for formula in formulas if formula.tex})
+        rest = [formula for formula in formulas if formula not in made]
+        restated = self._pandoc.tex_of([_plain_mathml(formula.mathml) for formula in rest])
+        made |= self._from_tex(dict(zip(rest, restated, strict=True)))
+        return json.dumps([made.get(formula, "") for formula in formulas]).encode()
+
+    def _from_tex(self, sources: dict[Formula, str]) -> dict[Formula, str]:
+        """Those that come out with all their letters and digits."""
+        if not sources:
+            return {}
+        blocks = []
+        for formula, tex in sources.items():
+            kind = node("DisplayMath" if formula.is_display else "InlineMath")
+            blocks.append(node("Para", [node("Math", kind, tex)]))
+        document, _ = self._pandoc.docx({}, blocks, {})
+        body = ZipFile(io.BytesIO(document)).read("word/document.xml").decode()
+        made = {}
+        for formula, written in zip(sources, body.split("</w:p>")[:-1], strict=True):
+            found = re.search(r"(?s)<(m:oMathPara|m:oMath)>.*</\1>", written)
+            if found and _letters(formula.mathml) <= _letters(found[0]):
+                made[formula] = GAPS.sub(
+                    rf"\g<0>{NOTHING}", found[0].replace("<m:e />", "<m:e></m:e>")
+                )
+        return made
 
 
-def _math(tex: str, is_display: bool) -> Json:
-    return node("Math", node("DisplayMath" if is_display else "InlineMath"), tex)
+def _letters(markup: str) -> Counter[str]:
+    """Whatever their typeface."""
+    signs = unicodedata.normalize("NFKC", plain_text(markup))
+    return Counter(s for s in signs if unicodedata.category(s) in ("Lu", "Ll", "Lo", "Nd"))
 
 
 def _rows(formula: Formula) -> Iterator[tuple[Formula, str]]:
     """Each row that has a place for a number, as an equation of its own, and that number."""
-    whole = ENVIRONMENT.fullmatch(formula.tex)
-    texts = _split(whole[2]) if whole and formula.numbers[1:] else [formula.tex]
-    body = formula.mathml.rpartition("</mtable>")[0]
-    mathml = [f"<math><mtable>{ROW_START}{row}</mtable></math>" for row in body.split(ROW_START)]
-    if not len(texts) == len(mathml[1:]) == len(formula.numbers):
+    whole, start = ENVIRONMENT.fullmatch(formula.tex), f"<mtr>{MARGIN}"
+    texts = _split(whole[2]) if whole else [formula.tex]
+    rows = formula.mathml.rpartition("</mtable>")[0].split(start)[1:]
+    if not len(texts) == len(rows) == len(formula.numbers):
         yield formula, " ".join(filter(None, formula.numbers))
         return
-    for tex, row, number in zip(texts, mathml[1:], formula.numbers, strict=True):
-        yield Formula(tex, True, row, (number,)), number
+    for tex, row, number in zip(texts, rows, formula.numbers, strict=True):
+        yield Formula(tex, True, f"<math><mtable>{start}{row}</mtable></math>", (number,)), number
 
 
 def _split(tex: str) -> list[str]:
@@ -88,10 +141,12 @@ def _split(tex: str) -> list[str]:
     return [row.strip() for row in TOKEN.sub(visit, tex).strip().removesuffix("\0").split("\0")]
 
 
-def _plain_mathml(formula: Formula) -> str:
-    """Without what Pandoc would misread, or the numbers that are set beside it."""
-    mathml = ROW_NUMBER.sub("</mtr>", formula.mathml) if formula.numbers else formula.mathml
-    root = ElementTree.fromstring(re.sub(r"&(?!(amp|lt|gt|quot);|#)\w+;", "", mathml))
+def _plain_mathml(mathml: str) -> str:
+    """Without what Pandoc would misread."""
+    try:
+        root = ElementTree.fromstring(re.sub(r"&(?!(amp|lt|gt|quot);|#)\w+;", " ", mathml))
+    except ElementTree.ParseError:  # it holds a character that XML forbids
+        return ""
     for element in [*root.iter()]:
         if element.tag == "mfrac" and element.get("linethickness") == "0":  # as in \binom
             parts, element.tag, element.attrib, element[:] = [*element], "mtable", {}, []

@@ -14,7 +14,7 @@ from generator.pipeline.formats.docx.html_reader import children_of, classes_of,
 
 # Controls, and what is there only for a dark page or for a reader with a mouse.
 SCREEN_TAGS = {"audio", "button", "data", "noscript", "script", "select", "template", "video"}
-SCREEN_CLASSES = {"back", "downloads", "in-dark", "pending"}
+SCREEN_CLASSES = {"back", "downloads", "in-dark", "pending", "screen-only"}
 
 
 class StillArticle:
@@ -46,12 +46,14 @@ class StillArticle:
                 yield "☒" if "checked" in attributes else "☐"
         elif tag == "iframe":
             yield from self._still(read_html(sanitise(attributes.get("srcdoc", ""))))
-            yield self._lacking("This output works only on the web page, so this is only its text.")
-        elif tag == "details" and ("folded" in classes or classes >= {"omitted", "long"}):
+            english = "This output works only on the web page, so this is only its text."
+            self._tell(f"The document lacks an output. In its place: {english}")
+            yield notice(self._language.say(english))
+        elif "folded" in classes:  # the author hid it, or it is warnings, which may name files
             summary = " ".join(map(text_of, children_of(element, "summary")))
-            yield self._lacking("Folded on the web page, and left out here: {}", summary)
+            self._tell(f"The document leaves out what the page folds away under '{summary}'.")
         elif "omitted" in classes:
-            yield from self._still([*children_of(element, "pre")])
+            yield from self._still([*children_of(element, "pre", "div", "p")])
         elif "controls" in classes:
             yield _line(self._still(children), lambda each: "control" in classes_of(each))
         elif "readouts" in classes:
@@ -60,13 +62,9 @@ class StillArticle:
             entries = ([*entry.children, "\u2003"] for entry in children_of(element, "li"))
             yield Element("p", {"class": "legend"}, [each for entry in entries for each in entry])
         else:
-            if "unprinted" in classes:
+            if classes & {"unprinted", "left-out"}:
                 self._tell(f"The document lacks an output. In its place: {text_of(element)}")
             yield Element(tag, attributes, self._still(children))
-
-    def _lacking(self, english: str, *values: str) -> Element:
-        self._tell(english.format(*values))
-        return notice(self._language.say(english, *values))
 
 
 def notice(words: str) -> Element:
@@ -87,6 +85,8 @@ def _line(nodes: list[Node], is_entry: Callable[[Element], bool]) -> Element:
     """An explorer's settings or readouts, as "Degree: 3    Noise: 0.1"."""
     entries = []
     for entry in (each for each in walk(nodes) if isinstance(each, Element) and is_entry(each)):
-        parts = [e for e in walk([entry]) if isinstance(e, Element) and e.tag in ("span", "dt", "dd")]
+        parts = [
+            e for e in walk([entry]) if isinstance(e, Element) and e.tag in ("span", "dt", "dd")
+        ]
         entries.append(": ".join(text_of(part).strip() for part in parts))
     return Element("p", {"class": "legend"}, ["\u2003".join(entries)])

@@ -51,16 +51,17 @@ def raw_inline(xml: str) -> Json:
     return node("RawInline", "openxml", xml)
 
 
-def field(instruction: str, shown: list[Json]) -> list[Json]:
+def field(instruction: str, shown: list[Json], is_bold: bool = False) -> list[Json]:
     """What Word works out again when the reader updates the document."""
-    return [field_start(instruction), *shown, FIELD_END]
+    return [field_start(instruction, is_bold), *shown, FIELD_END]
 
 
-def field_start(instruction: str) -> Json:
+def field_start(instruction: str, is_bold: bool = False) -> Json:
+    run = "<w:r><w:rPr><w:b/></w:rPr>" if is_bold else "<w:r>"
     return raw_inline(
-        '<w:r><w:fldChar w:fldCharType="begin"/></w:r>'
-        f'<w:r><w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
-        '<w:r><w:fldChar w:fldCharType="separate"/></w:r>'
+        f'{run}<w:fldChar w:fldCharType="begin"/></w:r>'
+        f'{run}<w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
+        f'{run}<w:fldChar w:fldCharType="separate"/></w:r>'
     )
 
 
@@ -69,8 +70,7 @@ FIELD_END = raw_inline('<w:r><w:fldChar w:fldCharType="end"/></w:r>')
 
 class Pandoc:
     def __init__(self) -> None:
-        self._program, version = _find()
-        self._tree_version = [1, 23] if version >= (3,) else [1, 22]
+        self._program, self.version = _find()
 
     def tex_of(self, formulas: list[str]) -> list[str]:
         """The TeX of each piece of MathML, or "" if Pandoc can't read it."""
@@ -88,13 +88,13 @@ class Pandoc:
         return found
 
     def docx(
-        self, meta: Json, blocks: list[Json], reference: bytes, pictures: Mapping[str, bytes]
+        self, meta: Json, blocks: list[Json], files: Mapping[str, bytes]
     ) -> tuple[bytes, list[Json]]:
-        """The document, in the styles of `reference`, and Pandoc's warnings."""
-        tree = {"pandoc-api-version": self._tree_version, "meta": meta, "blocks": blocks}
+        """The document, and Pandoc's warnings. `files` are its pictures, and any reference.docx."""
+        version = [1, 23] if self.version >= (3,) else [1, 22]
+        tree = {"pandoc-api-version": version, "meta": meta, "blocks": blocks}
         source = json.dumps(tree, ensure_ascii=False).encode(errors="replace")
-        files = {"input": source, "reference.docx": reference, **pictures}
-        return self._run(files, "--from=json", "--to=docx", "--reference-doc=reference.docx")
+        return self._run({"input": source, **files}, "--from=json", "--to=docx")
 
     def _run(self, files: Mapping[str, bytes], *options: str) -> tuple[bytes, list[Json]]:
         """In a folder that holds only these files, and stands in for the user's own settings."""

@@ -17,6 +17,7 @@ from generator.pages.layout.inlining import resolve
 from generator.pipeline.formats.docx.pandoc import Json, node, text
 
 DOTS_PER_POINT = 300 / 72
+FIGURE_SCALE = 0.85  # at which a figure's text is a little smaller than the prose
 MOST_DOTS = 3000  # on a side
 CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 # For each, the usual fonts of Windows, macOS and Linux.
@@ -83,7 +84,8 @@ class Pictures:
                 root.attrib |= {"font-family": PANEL_FONTS, "font-size": "14"}
             return ElementTree.tostring(root)
 
-        return self._drawn(svg.encode(), standalone)
+        data, width, height = self._drawn(svg.encode(), standalone)
+        return Picture(data, FIGURE_SCALE * width, FIGURE_SCALE * height)
 
     def _drawn(self, source: bytes, svg: Callable[[], bytes]) -> Picture:
         chinese = SIMPLIFIED_FONTS if self._code == "zh-Hans" else TRADITIONAL_FONTS
@@ -115,6 +117,7 @@ def _rendered(svg: bytes, chinese_fonts: str) -> bytes:
     return bytes(
         resvg_py.svg_to_bytes(
             ElementTree.tostring(root, "unicode"),
+            background="white",
             dpi=96,
             zoom=min(0.75 * DOTS_PER_POINT, MOST_DOTS / _longest_side(root)),
             skip_system_fonts=not has_text,
@@ -125,7 +128,9 @@ def _rendered(svg: bytes, chinese_fonts: str) -> bytes:
 def _longest_side(root: ElementTree.Element) -> float:
     """Roughly, in pixels."""
     sides = [root.get("width", ""), root.get("height", ""), *root.get("viewBox", "").split()[2:]]
-    lengths = [float(side) for side in re.findall(r"(\d+\.?\d*)(?:p[xt])?\s", " ".join(sides) + " ")]
+    lengths = [
+        float(side) for side in re.findall(r"(\d+\.?\d*)(?:p[xt])?\s", " ".join(sides) + " ")
+    ]
     return max([1, *lengths[:2]])
 
 

@@ -22,7 +22,7 @@ class References:
         self._labels.setdefault(place, label)
         return span(inlines, bookmark=bookmark(place) if is_new else "")
 
-    def numbered(self, place: str, label: str, sequence: str) -> Json:
+    def numbered(self, place: str, label: str, sequence: str, is_bold: bool = False) -> Json:
         """The label, in which the number is a field."""
         if not (found := NUMBERED.fullmatch(label)):
             return self.target(place, [text(label)], label)
@@ -30,7 +30,7 @@ class References:
         follows = int(number) == self._counts.get(sequence, 0) + 1
         self._counts[sequence] = int(number)
         restart = "" if follows else rf" \r {number}"
-        counter = field(rf"SEQ {sequence} \* ARABIC{restart}", [text(number)])
+        counter = field(rf"SEQ {sequence} \* ARABIC{restart}", [text(number)], is_bold)
         return self.target(place, [text(before), *counter, text(after)], label)
 
     def note(self, place: str, blocks: list[Json]) -> Json:

@@ -73,9 +73,8 @@ class Colours:
         self.styles: dict[str, tuple[str, str]] = {}
 
     def style_for(self, element: Element) -> str:
-        style = style_of(element)
-        ink = _hex(style.get("color") or element.attributes.get("color", ""))
-        paper = _hex(style.get("background-color") or style.get("background", ""))
+        ink = _hex(style_of(element).get("color") or element.attributes.get("color", ""))
+        paper = paper_of(element)
         if not (ink or paper):
             return ""
         name = f"Colour {ink or 'auto'}" + (paper and f" on {paper}")
@@ -91,6 +90,14 @@ def reference_document(templates: Templates, page: Page, code: str, colours: Col
             values = (page, code, colours.styles) if macro == "styles" else (page,)
             archive.writestr(part, getattr(macros, macro)(*values).strip())
     return data.getvalue()
+
+
+def paper_of(element: Element) -> str:
+    """The colour behind it. A table's shades go from 1 to 6, as on the page."""
+    if shade := re.search(r"\bshade-(\d)", element.attributes.get("class", "")):
+        return _hex(f"color-mix(in srgb,var(--orange) {5 * int(shade[1])}%,transparent)")
+    style = style_of(element)
+    return _hex(style.get("background-color") or style.get("background", ""))
 
 
 def _hex(colour: str) -> str:

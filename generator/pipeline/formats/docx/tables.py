@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from generator.pages.markup.nodes import Element, text_of, walk
 from generator.pipeline.formats.docx.html_reader import children_of, classes_of, side_of
 from generator.pipeline.formats.docx.pandoc import NO_ATTRIBUTES, Json, node, raw_block
+from generator.pipeline.formats.docx.styles import paper_of
 
 SCALES = {"Table Text": 0.9, "Table Small": 0.73}  # of each style's type, as in word/parts.xml
-PADDING = 10  # points, on both sides of a cell together
+PADDING = 12  # points, on both sides of a cell together
+LETTER = 0.57  # a letter's width, as a share of the type's size
 LONGEST_WORD = 24  # characters. A longer one may be broken.
 SHORT_TABLE = 16  # rows, which stay on one page
 ALIGNMENTS = {"center": "AlignCenter", "right": "AlignRight"}
@@ -82,8 +84,8 @@ def _widths(grid: list[list[Cell]], size: float) -> tuple[list[float], list[floa
     least, most = [], []
     for column in zip(*grid, strict=True):
         needs = [(_need(cell.element), len(cell.columns)) for cell in column]
-        least.append(PADDING + 0.55 * size * max(word / count for (word, _), count in needs))
-        most.append(PADDING + 0.55 * size * max(line / count for (_, line), count in needs))
+        least.append(PADDING + LETTER * size * max(word / count for (word, _), count in needs))
+        most.append(PADDING + LETTER * size * max(line / count for (_, line), count in needs))
     return least, most
 
 
@@ -126,7 +128,10 @@ def _rows(
             spanned = [widths[x] for x in cell.columns if x in widths]
             classes, side = classes_of(cell.element), side_of(cell.element)
             side = side or ("right" if "n" in classes else "center" if cell.columns[1:] else "")
-            blocks = fill(cell.element, style + " Kept" * is_kept, sum(spanned) - PADDING)
+            blocks = fill(cell.element, style + " Kept" * is_kept, sum(spanned) - PADDING) or [GAP]
+            if paper := paper_of(cell.element):
+                shading = raw_block(f'<w:shd w:val="clear" w:color="auto" w:fill="{paper}"/>')
+                blocks = [shading, *blocks]
             alignment = node(ALIGNMENTS.get(side, "AlignLeft"))
             cells.append([NO_ATTRIBUTES, alignment, len(cell.rows), len(spanned), blocks])
         yield [NO_ATTRIBUTES, cells]

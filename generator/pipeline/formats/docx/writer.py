@@ -12,16 +12,16 @@ from generator.pages.markup.code import highlighted
 from generator.pages.markup.nodes import Code, Element, Formula, Node, Value, text_of
 from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.trees import HEADINGS
-from generator.pipeline.formats.docx import tables
+from generator.pipeline.formats.docx import looks, tables
 from generator.pipeline.formats.docx.equations import Equations
 from generator.pipeline.formats.docx.exhibits import notice
 from generator.pipeline.formats.docx.html_reader import (
     children_of,
     classes_of,
     read_html,
-    side_of,
     style_of,
 )
+from generator.pipeline.formats.docx.looks import Setting
 from generator.pipeline.formats.docx.pandoc import (
     NO_ATTRIBUTES,
     Json,
@@ -35,41 +35,11 @@ from generator.pipeline.formats.docx.pictures import Pictures, Unreadable
 from generator.pipeline.formats.docx.plotly import Charts
 from generator.pipeline.formats.docx.references import References
 from generator.pipeline.formats.docx.styles import Colours, Page
-from generator.project.lengths import points
 
-EFFECTS = {
-    "Strong": ("b", "strong", "summary", "th"),
-    "Emph": ("cite", "em", "i", "var"),
-    "Strikeout": ("del", "s", "strike"),
-    "Underline": ("ins", "u"),
-    "Subscript": ("sub",),
-    "Superscript": ("sup",),
-}
-CSS_EFFECTS = {
-    "Strong": ("font-weight", "bold|[6-9]00"),
-    "Emph": ("font-style", "italic"),
-    "Strikeout": ("text-decoration", "line-through"),
-    "Underline": ("text-decoration", "underline"),
-}
-# The styles of word/parts.xml: by an element's class, by its alignment, and by Pygments' classes.
-PARAGRAPH_STYLES = {
-    "alert": "Box",
-    "alert-danger": "Box Danger",
-    "alert-info": "Box Info",
-    "alert-success": "Box Success",
-    "alert-warning": "Box Warning",
-    "file": "File Name",
-    "legend": "Figure",
-    "note": "Table Note",
-    "notice": "Notice",
-    "pictures": "Picture",
-}
-SIDES = {"center": "Centred", "right": "Flush Right"}
-TOKENS = {"k|ow": "Keyword", "n[fcd]|fm": "Name", "s": "String", "m": "Number", "c": "Comment"}
 LIST_TYPES = {"a": "LowerAlpha", "A": "UpperAlpha", "i": "LowerRoman", "I": "UpperRoman"}
 SEQUENCES = {"is-table": "Table", "is-code": "Listing"}
 PAGE_BREAK = raw_block('<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
-PANEL_WIDTH = 260  # points, at which a panel's text is a little smaller than the prose
+NARROWEST_PANEL = 200  # points, at which its text has 7
 
 
 @dataclass(frozen=True)
@@ -88,20 +58,6 @@ class Shared:
     colours: Colours
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Where some nodes stand."""
-
-    room: float  # the width, in points
-    style: str = ""  # of paragraphs
-    in_note: bool = False
-    in_code: bool = False
-    alt: str = ""  # for panels, whose text alternative is their group's
-
-    def within(self, indent: float, style: str = "") -> "Setting":
-        return replace(self, room=max(36, self.room - indent), style=style or self.style)
-
-
 class Writer:
     def __init__(self, shared: Shared, slug: str, nodes: list[Node], top_level: int) -> None:
         """`top_level` is the level in Word of the article's sections."""
@@ -114,7 +70,7 @@ class Writer:
 
     def blocks(self, nodes: list[Node], at: Setting) -> list[Json]:
         made: list[Json] = []
-        for is_block, group in groupby(nodes, _is_block):
+        for is_block, group in groupby(nodes, looks.is_block):
             if is_block:
                 made += [block for each in group for block in self._block(each, at)]
             elif inlines := self.line([*group], at):
@@ -141,7 +97,7 @@ class Writer:
             case Formula():
                 return [*self._shared.equations.numbered(each, self._equation, at.room), tables.GAP]
         assert isinstance(each, Element)
-        blocks, rules = self._element(each, _inside(each, at)), style_of(each)
+        blocks, rules = self._element(each, looks.inside(each, at)), style_of(each)
         if "id" in each.attributes and each.tag not in (*HEADINGS, "figure"):
             self._mark(blocks, each.attributes["id"])
         breaks = {name.rpartition("-")[2] for name in rules if rules[name] in ("page", "always")}
@@ -153,7 +109,9 @@ class Writer:
             inlines = self.line(children, at)
             if "id" in attributes:
                 inlines = [self._references.target(self._place(attributes["id"]), inlines)]
-            return [node("Header", max(1, int(tag[1]) - 2 + self._top_level), NO_ATTRIBUTES, inlines)]
+            return [
+                node("Header", max(1, int(tag[1]) - 2 + self._top_level), NO_ATTRIBUTES, inlines)
+            ]
         if "plotly" in classes:
             return self.blocks([self._plotly(element)], at)
         if "panels" in classes:
@@ -180,11 +138,13 @@ class Writer:
                 return [node("HorizontalRule")]
             case "summary":
                 return self.blocks([Element("b", {}, children)], at)
-        return self.blocks(_with_looks_of(element), at)
+        return self.blocks(looks.with_looks_of(element), at)
 
     def _list(self, element: Element, at: Setting) -> list[Json]:
         inside = replace(at.within(36), style=at.style or "Compact")
-        filled = (each for each in element.children if isinstance(each, Element) or text_of(each).strip())
+        filled = (
+            each for each in element.children if isinstance(each, Element) or text_of(each).strip()
+        )
         items = [self.blocks([item], inside) or [node("Plain", [])] for item in filled]
         if element.tag == "ul":
             return [node("BulletList", items)]
@@ -205,7 +165,7 @@ class Writer:
 
     def _cell_filler(self, at: Setting) -> tables.Fill:
         def fill(cell: Element, style: str, room: float) -> list[Json]:
-            return self.blocks(_with_looks_of(cell), replace(at, room=room, style=style))
+            return self.blocks(looks.with_looks_of(cell), replace(at, room=room, style=style))
 
         return fill
 
@@ -237,9 +197,8 @@ class Writer:
 
     def _panels(self, group: Element, at: Setting) -> list[Json]:
         panels = children_of(group, "svg")
-        across = 3 if len(panels) in (3, 5, 6, 9) else min(2, len(panels))
-        across = max(1, min(across, int(at.room // 150)))
-        room = min(PANEL_WIDTH, at.room / across - 2)
+        is_paired = len(panels) > 1 and at.room > 2 * NARROWEST_PANEL
+        room = at.room / 2 - 2 if is_paired else at.room
         inside = replace(at, room=room, alt=group.attributes.get("aria-label", ""))
         return self.blocks([*panels], inside)
 
@@ -254,7 +213,9 @@ class Writer:
     def _work(self, item: Element, at: Setting) -> Json:
         anchor = item.attributes["id"]
         number = self._references.numbered(self._place(anchor), anchor[len("ref.") :], "Reference")
-        return paragraph("Bibliography", [text("["), number, text("]\t"), *self.line(item.children, at)])
+        return paragraph(
+            "Bibliography", [text("["), number, text("]\t"), *self.line(item.children, at)]
+        )
 
     def _equation(self, number: str) -> Json:
         return self._references.numbered(self._place(f"equation {number}"), number, "Equation")
@@ -305,15 +266,14 @@ class Writer:
                 return []
         if "labels" in attributes:
             place, label = self._place(attributes["labels"]), text_of(element)
-            inlines = [self._references.numbered(place, label, attributes["sequence"])]
+            inlines = [
+                self._references.numbered(place, label, attributes["sequence"], is_bold=True)
+            ]
         else:
-            inlines = self._inlines([*children, *" " * (tag in BLOCK_TAGS - {"td", "th"})], at)
-        if style := self._shared.colours.style_for(element) or _character_style(element, at):
+            inlines = self._inlines([*children, *" " * (tag in BLOCK_TAGS)], at)
+        if style := self._shared.colours.style_for(element) or looks.character_style(element, at):
             inlines = [span(inlines, style)]
-        rules = style_of(element)
-        effects = [effect for effect, tags in EFFECTS.items() if tag in tags]
-        effects += [e for e, (name, v) in CSS_EFFECTS.items() if re.search(v, rules.get(name, ""))]
-        for effect in dict.fromkeys(effects):
+        for effect in looks.effects_of(element):
             inlines = [node(effect, inlines)]
         return inlines
 
@@ -328,7 +288,9 @@ class Writer:
             return self._references.note_again(place)
         blocks: list[Json] = []  # filled once it has its number
         mark = self._references.note(place, blocks)
-        blocks += self.blocks(note.children, replace(at, style="footnote text", in_note=True))
+        blocks += self.blocks(
+            note.children, replace(at, room=self._shared.page.column_width, style="", in_note=True)
+        )
         return [mark]
 
     def _link(self, link: Element, at: Setting) -> list[Json]:
@@ -362,9 +324,9 @@ class Writer:
             words = [text(self._shared.language.say("[Missing picture: {}]", alt or name))]
             return [node("Link", NO_ATTRIBUTES, words, [address, ""])] if is_on_web else words
         rules = style_of(element)
-        height = _length(rules.get("height", ""), at.room)
-        width = _length(rules.get("width") or attributes.get("width", ""), at.room)
-        width = width or height * picture.width / picture.height or picture.width
+        height = looks.length(rules.get("height", ""), at.room) or at.height
+        width = looks.length(rules.get("width") or attributes.get("width", ""), at.room)
+        width = at.width or width or height * picture.width / picture.height or picture.width
         alt = alt or attributes.get("aria-label", "")
         return [pictures.placed(picture, alt, min(width, at.room))]
 
@@ -378,69 +340,9 @@ class Writer:
         return f"{self._slug}#{anchor}"
 
 
-def _is_block(each: Node) -> bool:
-    if isinstance(each, Formula):
-        return each.is_display and bool(each.mathml)
-    if isinstance(each, Element):  # a link, or a <font>, may hold a table
-        return each.tag in BLOCK_TAGS or (each.tag != "svg" and any(map(_is_whole_block, each.children)))
-    return isinstance(each, Code)
-
-
-def _is_whole_block(each: Node) -> bool:
-    return not isinstance(each, Formula) and _is_block(each)
-
-
-def _inside(element: Element, at: Setting) -> Setting:
-    """The setting of an element's contents."""
-    classes = classes_of(element)
-    if "sized" in classes:
-        return replace(at, room=min(at.room, _length(style_of(element).get("width", ""), at.room) or at.room))
-    styles = {"blockquote": "Block Text", "caption": "Table Caption", "details": "Box"}
-    styles |= {"dd": "Definition", "dt": "Definition Term"}
-    named = [style for name, style in PARAGRAPH_STYLES.items() if name in classes]
-    if "rich" in classes and at.style in ("Figure", "Picture"):
-        return replace(at, style="")
-    if style := (named[-1] if named else styles.get(element.tag) or SIDES.get(side_of(element), "")):
-        return at.within(0 if style in ("Figure", "Picture", *SIDES.values()) else 18, style)
-    return at
-
-
-def _with_looks_of(block: Element) -> list[Node]:
-    """A block's contents, in which each run of text has the block's colours and effects."""
-    if block.tag in BLOCK_TAGS and block.tag != "th" and "style" not in block.attributes:
-        return block.children
-    tag = "b" if block.tag == "th" else "span" if block.tag in BLOCK_TAGS else block.tag
-    attributes = {name: value for name, value in block.attributes.items() if name != "id"}
-    nodes: list[Node] = []
-    for is_block, group in groupby(block.children, _is_block):
-        run = [*group]
-        is_blank = all(isinstance(each, str) and not each.strip() for each in run)
-        nodes += run if is_block or is_blank else [Element(tag, attributes, run)]
-    return nodes
-
-
-def _character_style(element: Element, at: Setting) -> str:
-    if at.in_code:
-        name = element.attributes.get("class", "")
-        return next((f"Code {kind}" for start, kind in TOKENS.items() if re.match(start, name)), "")
-    if element.tag == "mark":
-        return "Best" if "title" in element.attributes else "Marked"
-    return "Verbatim Char" if element.tag in ("code", "kbd", "samp", "tt") else ""
-
-
 def _lines(code: str) -> Iterator[Json]:
     for piece in filter(None, re.split("(\n)", code)):
         yield node("LineBreak") if piece == "\n" else text(piece)
-
-
-def _length(css: str, room: float) -> float:
-    """In points, or 0 if it is no length."""
-    if found := re.fullmatch(r"(\d+\.?\d*)(%|r?em)", css):
-        return float(found[1]) * (room / 100 if found[2] == "%" else 12)
-    try:
-        return points(css, "px")
-    except ValueError:
-        return 0
 
 
 def _paragraphs(tree: object) -> Iterator[list[Json]]:
