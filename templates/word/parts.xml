@@ -84,6 +84,7 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 {% call paragraph("Block Text", "BodyText") %}{{ bar("D0D3D9") }}<w:ind w:left="280"/>{% endcall %}
 {% for name, colour in {"Box": "9AA0AB", "Box Info": "1F6FC5", "Box Success": "18804F", "Box Warning": "C75B00", "Box Danger": "C62F3E"}.items() %}
 {% call paragraph(name, "BodyText") %}{{ bar(colour) }}<w:ind w:left="170"/>{% endcall %}
+{% call paragraph(name ~ " Kept", name | replace(" ", "")) %}<w:keepNext/>{% endcall %}
 {% endfor %}
 {% call paragraph("Notice", face=sans, size=0.85 * size, colour=muted) %}{{ bar("C75B00") }}<w:ind w:left="170"/>{% endcall %}
 {% call paragraph("Definition Term", bold=true) %}<w:keepNext/>{{ spacing(0, 0) }}{% endcall %}

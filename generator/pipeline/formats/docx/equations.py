@@ -20,6 +20,7 @@ from generator.pipeline.formats.docx.pandoc import (
     paragraph,
     raw_block,
     raw_inline,
+    span,
     text,
 )
 
@@ -28,10 +29,13 @@ TOKEN = re.compile(r"\\begin\b|\\end\b|\\\\(?:\[[^\]]*\])?|\\.|[{}&]")
 NUMBER_WIDTH = 40  # points
 
 # LibreOffice shows an error for an empty place, and for an operator that lacks an operand.
-NOTHING = "<m:r><m:t>\u200b</m:t></m:r>"
-OPERATOR = r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?<m:t>(?:[-+=*/±×÷·−∈-⋭]|&[lg]t;)</m:t></m:r>"
+NOTHING = "<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200b</m:t></m:r>"
+SIGN = "<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?<m:t>(?:[{}]|&[lg]t;)</m:t></m:r>"
+BINARY, UNARY = "=*/×÷·∈-∍∖-∙∝∣-∪∼-⊣⋅", "+−±∓"
 PLACE = "m:(?:oMath|e|sub|sup|num|den|lim)"
-GAPS = re.compile(rf"<{PLACE}>(?={OPERATOR}|</{PLACE}>)|{OPERATOR}(?=</{PLACE}>)")
+GAPS = re.compile(
+    rf"<{PLACE}>(?={SIGN.format(BINARY)}|</{PLACE}>)|{SIGN.format(BINARY + UNARY)}(?=</{PLACE}>)"
+)
 
 
 class Equations:
@@ -48,7 +52,7 @@ class Equations:
         """It is only text until `typeset`, which does them all at once."""
         if formula.numbers:  # which are set beside it
             formula = formula._replace(mathml=ROW_NUMBER.sub("</mtr>", formula.mathml))
-        self._places.append((place := text(formula.tex or plain_text(formula.mathml)), formula))
+        self._places.append((place := span([text(_written(formula))]), formula))
         return place
 
     def numbered(self, formula: Formula, label: Callable[[str], Json], width: float) -> list[Json]:
@@ -75,10 +79,12 @@ class Equations:
         equations = dict(zip(formulas, made, strict=True))
         for place, formula in self._places:
             if not equations[formula]:
-                self._tell(f"This formula is only text in Word: {place['c']}")
+                self._tell(f"This formula is only text in Word: {_written(formula)}")
                 continue
             if re.search(r'style="[^"]*color:|<menclose', formula.mathml):
-                self._tell(f"This formula may lack its colours or strokes in Word: {place['c']}")
+                self._tell(
+                    f"This formula may lack its colours or strokes in Word: {_written(formula)}"
+                )
             place.update(raw_inline(equations[formula]))
 
     def _made(self, formulas: list[Formula]) -> bytes:
@@ -107,6 +113,10 @@ class Equations:
                     rf"\g<0>{NOTHING}", found[0].replace("<m:e />", "<m:e></m:e>")
                 )
         return made
+
+
+def _written(formula: Formula) -> str:
+    return " ".join(formula.tex.split()) or plain_text(formula.mathml)
 
 
 def _letters(markup: str) -> Counter[str]:

@@ -44,6 +44,8 @@ class StillArticle:
         if tag == "input":
             if attributes.get("type") == "checkbox":
                 yield "☒" if "checked" in attributes else "☐"
+        elif tag == "summary":
+            yield Element("p", {}, [Element("strong", {}, self._still(children))])
         elif tag == "iframe":
             yield from self._still(read_html(sanitise(attributes.get("srcdoc", ""))))
             english = "This output works only on the web page, so this is only its text."
@@ -54,6 +56,8 @@ class StillArticle:
             self._tell(f"The document leaves out what the page folds away under '{summary}'.")
         elif "omitted" in classes:
             yield from self._still([*children_of(element, "pre", "div", "p")])
+        elif "printed" in classes:
+            yield from _joined(self._still(children))
         elif "controls" in classes:
             yield _line(self._still(children), lambda each: "control" in classes_of(each))
         elif "readouts" in classes:
@@ -79,6 +83,17 @@ def _figure(shown: Shown, exhibit: Exhibit) -> Element:
         caption.append(Element("p", {}, [*label, *shown.caption]))
     children = [*read_html(exhibit.body), Element("figcaption", {}, caption)]
     return Element("figure", {"id": shown.anchor, "class": f"is-{exhibit.kind}"}, children)
+
+
+def _joined(nodes: list[Node]) -> list[Element]:
+    """Printed text in one piece, though the page folds its middle."""
+    joined: list[Element] = []
+    for each in (each for each in nodes if isinstance(each, Element)):
+        if joined and joined[-1].tag == each.tag == "pre":
+            joined[-1].children.extend(["\n", *each.children])
+        else:
+            joined.append(each)
+    return joined
 
 
 def _line(nodes: list[Node], is_entry: Callable[[Element], bool]) -> Element:

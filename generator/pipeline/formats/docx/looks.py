@@ -78,6 +78,9 @@ def inside(element: Element, at: Setting) -> Setting:
         rules = style_of(element)
         width, height = (length(rules.get(side, ""), at.room) for side in ("width", "height"))
         return replace(at, room=min(at.room, width or at.room), width=width, height=height)
+    match element:
+        case Element("p", _, [Element("strong")]) if at.style.startswith("Box"):  # its title
+            return replace(at, style=f"{at.style} Kept")
     styles = {"blockquote": "Block Text", "caption": "Table Caption", "details": "Box"}
     styles |= {"dd": "Definition", "dt": "Definition Term"}
     named = [style for name, style in PARAGRAPH_STYLES.items() if name in classes]

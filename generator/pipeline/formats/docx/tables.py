@@ -30,6 +30,8 @@ class Cell:
 
 def table(element: Element, fill: Fill, room: float, font_size: float) -> list[Json]:
     heads = [row for head in children_of(element, "thead") for row in children_of(head, "tr")]
+    if not any(cell.children for row in heads for cell in children_of(row, "td", "th")):
+        heads = []  # as a series with no name has
     groups = [element, *children_of(element, "tbody", "tfoot")]
     grid = _grid([*heads, *(row for group in groups for row in children_of(group, "tr"))])
     if not grid or not grid[0]:
@@ -128,7 +130,7 @@ def _rows(
             spanned = [widths[x] for x in cell.columns if x in widths]
             classes, side = classes_of(cell.element), side_of(cell.element)
             side = side or ("right" if "n" in classes else "center" if cell.columns[1:] else "")
-            blocks = fill(cell.element, style + " Kept" * is_kept, sum(spanned) - PADDING) or [GAP]
+            blocks = fill(cell.element, style + " Kept" * is_kept, sum(spanned) - PADDING)
             if paper := paper_of(cell.element):
                 shading = raw_block(f'<w:shd w:val="clear" w:color="auto" w:fill="{paper}"/>')
                 blocks = [shading, *blocks]

@@ -136,8 +136,6 @@ class Writer:
                 return self._figure(element, at)
             case "hr":
                 return [node("HorizontalRule")]
-            case "summary":
-                return self.blocks([Element("b", {}, children)], at)
         return self.blocks(looks.with_looks_of(element), at)
 
     def _list(self, element: Element, at: Setting) -> list[Json]:
@@ -165,7 +163,8 @@ class Writer:
 
     def _cell_filler(self, at: Setting) -> tables.Fill:
         def fill(cell: Element, style: str, room: float) -> list[Json]:
-            return self.blocks(looks.with_looks_of(cell), replace(at, room=room, style=style))
+            blocks = self.blocks(looks.with_looks_of(cell), replace(at, room=room, style=style))
+            return blocks or [paragraph(style, [text("\xa0")])]
 
         return fill
 
@@ -270,7 +269,9 @@ class Writer:
                 self._references.numbered(place, label, attributes["sequence"], is_bold=True)
             ]
         else:
-            inlines = self._inlines([*children, *" " * (tag in BLOCK_TAGS)], at)
+            inlines = self._inlines(children, at)
+        if tag in BLOCK_TAGS:  # where only a line of text can stand
+            inlines.append(text(" "))
         if style := self._shared.colours.style_for(element) or looks.character_style(element, at):
             inlines = [span(inlines, style)]
         for effect in looks.effects_of(element):
