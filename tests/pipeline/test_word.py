@@ -203,6 +203,23 @@ def test_outputs_are_shown_or_named(tmp_path):
     assert "lacks the picture Torn" in document.said
 
 
+@pytest.mark.parametrize(
+    ("options", "order"),
+    [
+        ([], ["in_code", "printed", "the_answer"]),
+        (["--code", "hide"], ["printed", "the_answer"]),
+        (["--code", "appendix", "--no-answers"], ["printed", "in_code"]),
+    ],
+)
+def test_code_and_answers_follow_the_settings(tmp_path, options, order):
+    output = {"output_type": "stream", "name": "stdout", "text": "printed"}
+    cell = {"source": "in_code", "outputs": [output], "execution_count": 1}
+    answer = '<details class="answer"><summary>Answer</summary>the_answer</details>'
+    (file := tmp_path / "hw.ipynb").write_text(notebook(cell, markdown(answer)), "utf-8")
+    document = written(file, "--saved", *options)
+    assert re.findall("in_code|printed|the_answer", said(document.body)) == order
+
+
 @pytest.mark.slow
 def test_charts_are_pictures(tmp_path):
     for library in ("mmdr", "plotly", "vl_convert"):
@@ -213,11 +230,11 @@ def test_charts_are_pictures(tmp_path):
         tmp_path,
         {"application/vnd.plotly.v1+json": bars},
         {"application/vnd.vegalite.v5+json": vega},
-        {"text/vnd.mermaid": "graph LR; A-->B; style A fill:#070809"},
+        {"text/vnd.mermaid": "graph LR; A-->B; style A fill:#ff00ff"},
     )
     document = written(file, "--saved", FITBOOK_BROWSER=str(tmp_path / "none"))
     assert document.has_colour((4, 5, 6))
-    assert document.has_colour((7, 8, 9))
+    assert document.has_colour((255, 0, 255))
     assert document.styled("Notice") == ["This chart shows only on the web page."]
     assert "lacks a chart" in document.said
     if find_browser():
@@ -227,6 +244,8 @@ def test_charts_are_pictures(tmp_path):
 @pytest.mark.slow
 def test_a_whole_report_has_every_exhibit(tmp_path):
     shutil.copytree(ROOT / "tests/reports/sample/content", tmp_path / "report/content")
+    for english in tmp_path.rglob("en.md"):
+        shutil.copyfile(english, english.with_name("zh-Hant.md"))
     document = written(tmp_path / "report", "--language", "zh-Hant")
     assert document.styled("Heading1") == document.styled("Toc1")
     names = values(document.body, "bookmarkStart", "name")

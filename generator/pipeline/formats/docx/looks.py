@@ -30,12 +30,14 @@ PARAGRAPH_STYLES = {
     "alert-info": "Box Info",
     "alert-success": "Box Success",
     "alert-warning": "Box Warning",
+    "fault": "Box Danger",
     "file": "File Name",
     "legend": "Figure",
     "left-out": "Notice",
     "note": "Table Note",
     "notice": "Notice",
     "pictures": "Picture",
+    "to-code": "File Name",
 }
 SIDES = {"center": "Centred", "right": "Flush Right"}
 TOKENS = {"k|ow": "Keyword", "n[fcd]|fm": "Name", "s": "String", "m": "Number", "c": "Comment"}
