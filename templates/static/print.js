@@ -1,18 +1,258 @@
-// Paper can't scroll, so whatever is too wide for it is printed smaller.
+// Paper can't scroll. Once the browser has laid the page out for it, this fits in what is too wide,
+// keeps short things together, and marks what the printout lacks. It undoes all that afterwards.
+{
+  const PIXELS_PER_POINT = 4 / 3;
+  const SMALLEST = 7.02 * PIXELS_PER_POINT; // a hair over 7 pt, as the browser rounds down
+  const SHORT_BLOCK = 0.2; // of a page's height: a listing or a table that is never divided,
+  const SHORT_CELL = 0.5; // and a cell that stays with its outputs
+  const CUT_BY_THE_RUN = /^\[… of [\d,]+ bytes, the middle is left out …\]$/m;
 
-document.documentElement.classList.add("fits-paper");
+  const undoings = [];
+  const all = (selector, within = document.querySelector("main")) => [...within.querySelectorAll(selector)];
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const fontSize = (element) => parseFloat(getComputedStyle(element).fontSize);
+  const isShown = (element) => element.getClientRects().length > 0;
+  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-matchMedia("print").addEventListener("change", ({ matches: isPrinting }) => {
-  function fit(selector, shareThatFits) {
-    const items = [...document.querySelectorAll(selector)];
-    const shares = items.map(shareThatFits);
-    items.forEach((item, i) => {
-      if (!isPrinting) item.style.zoom = "";
-      else if (shares[i] < 0.995) item.style.zoom = 0.99 * shares[i];
+  function restyle(element, styles) {
+    const before = element.style.cssText;
+    undoings.push(() => (element.style.cssText = before));
+    Object.assign(element.style, styles);
+  }
+
+  function insertBefore(element, ...pieces) {
+    element.before(...pieces);
+    undoings.push(() => pieces.forEach((piece) => piece.remove()));
+  }
+
+  function substitute(element, pieces) {
+    insertBefore(element, ...pieces);
+    restyle(element, { display: "none" });
+  }
+
+  /** A PDF records the page of each anchor that has a link, so `fitbook pdf` can name the place. */
+  function mark(element, shortfall) {
+    const id = `shortfall:${shortfall}:${undoings.length}`;
+    insertBefore(element, create("a", { id, href: `#${id}`, className: "shortfall" }));
+  }
+
+  /** The width that it may take: that of the narrowest block round it. */
+  function roomFor(element) {
+    let room = Infinity;
+    for (let box = element.parentElement; box; box = box.parentElement) {
+      const { paddingLeft, paddingRight, columnSpan } = getComputedStyle(box);
+      if (box.clientWidth) room = Math.min(room, box.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight));
+      if (columnSpan === "all" || box.matches(".column")) break;
+    }
+    return room;
+  }
+
+  /** On a page of two columns, let these take both. */
+  function widen(elements) {
+    if (!document.querySelector(".two-columns")) return;
+    for (const element of elements) {
+      const block = element.closest("figure:not(.is-cell, .is-output), :is(.is-cell, .is-output, .column) > *");
+      restyle(block, { columnSpan: "all" });
+    }
+  }
+
+  /** Ranges of columns, [start, end), that each fit. One that can't fit has a range to itself. */
+  function blocksOf(edges, fits) {
+    const blocks = [];
+    for (let i = 1; i < edges.length; i++) {
+      const last = blocks.at(-1);
+      if (last && fits(last[0], edges[i])) last[1] = edges[i];
+      else blocks.push([edges[i - 1], edges[i]]);
+    }
+    return blocks;
+  }
+
+  // Tables
+
+  /** Each cell, with the first column that it covers. */
+  function placesOf(table) {
+    const takenUntil = []; // by column, the first row that no cell from above reaches
+    return [...table.rows].flatMap((row, y) => {
+      let x = 0;
+      return [...row.cells].map((cell) => {
+        while (takenUntil[x] > y) x++;
+        const start = x;
+        for (; x < start + cell.colSpan; x++) takenUntil[x] = y + cell.rowSpan;
+        return { cell, start };
+      });
     });
   }
-  const ofBox = (box) => box.clientWidth / box.scrollWidth || 1;
-  fit(".scrolls", ofBox);
-  fit("main math:not(.scrolls *)", (math) => math.closest("p, li, .column").clientWidth / math.getBoundingClientRect().width);
-  fit(".column > :not(.scrolls)", ofBox);
-});
+
+  /** Copies of the table that each fit, and each begin with the rows' names. */
+  function tableInBlocks(table, room) {
+    const places = placesOf(table);
+    const widths = [];
+    for (const { cell, start } of places) {
+      for (let x = start; x < start + cell.colSpan; x++) widths[x] = Math.min(widths[x] ?? Infinity, cell.offsetWidth + 1);
+    }
+    const widthOf = (start, end) => sum(widths.slice(start, end));
+    let names = Math.max(1, table.tBodies[0]?.rows[0]?.querySelectorAll("th").length ?? 0);
+    while (names && (widthOf(0, names) > room / 2 || names >= widths.length)) names--;
+
+    const edges = [...widths.keys(), widths.length].slice(names);
+    return blocksOf(edges, (start, end) => widthOf(0, names) + widthOf(start, end) <= room).map(([start, end]) => {
+      const copy = table.cloneNode(true);
+      for (const { cell, start: first } of placesOf(copy)) {
+        const covered = Array.from({ length: cell.colSpan }, (_, i) => first + i);
+        const kept = covered.filter((x) => x < names || (start <= x && x < end));
+        if (kept.length) cell.colSpan = kept.length;
+        else cell.remove();
+      }
+      copy.classList.add("block");
+      copy.classList.toggle("squeezed", widthOf(0, names) + widthOf(start, end) > room);
+      return copy;
+    });
+  }
+
+  function fitTables() {
+    const measured = (table) => ({ table, width: table.offsetWidth, room: roomFor(table), size: fontSize(table) });
+    const tooWide = () => all("table:not(table *)").filter(isShown).map(measured).filter(({ width, room }) => width > room + 1);
+    widen(tooWide().map(({ table }) => table));
+    for (const { table, width, room, size } of tooWide()) {
+      const smaller = (0.98 * size * room) / width;
+      if (smaller >= SMALLEST) restyle(table, { fontSize: `${smaller}px` });
+      if (table.offsetWidth > room + 1) substitute(table, tableInBlocks(table, room));
+    }
+  }
+
+  // Printed text
+
+  const WIDE_CHARACTER = /[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
+  const RULE = /^[\s\-=+|:_\u2500-\u257f]*$/;
+  const BETWEEN_COLUMNS = /[ |\u2500-\u257f]/;
+  const lengthOf = (line) => line.length + (line.match(WIDE_CHARACTER)?.length ?? 0);
+
+  function runsOf(lines, keyOf) {
+    const runs = [];
+    lines.forEach((line, i) => (i && keyOf(line) === keyOf(lines[i - 1]) ? runs.at(-1).push(line) : runs.push([line])));
+    return runs;
+  }
+
+  /** Aligned lines as blocks of columns, each with the rows' names, or null if they are no table. */
+  function linesInBlocks(lines, room) {
+    const rows = lines.filter((line) => !RULE.test(line));
+    const words = (row) => row.replace(/\P{L}|(?<=\d)e/gu, "");
+    const isLog = rows.length > 1 && words(rows[0]) && words(rows[0]) === words(rows.at(-1));
+    if (rows.length < 2 || isLog) return null;
+
+    const length = Math.max(...lines.map((line) => line.length));
+    const filled = Array.from({ length }, (_, x) => rows.filter((row) => !BETWEEN_COLUMNS.test(row[x] ?? " ")).length);
+    const gaps = [...filled.keys()].filter((x) => !filled[x]);
+    const afterNames = gaps.find((x) => filled[x - 1] && filled[x + 1] < 2);
+    const names = afterNames <= room / 2 ? afterNames : 0;
+    const block = (start, end) => lines.map((line) => line.slice(0, names) + line.slice(start, end));
+    const fits = (start, end) => block(start, end).every((line) => lengthOf(line) <= room);
+
+    // A heading may have spaces, so a column ends only where most rows do. Some tables align left.
+    for (const side of [-1, 1]) {
+      const edges = gaps.filter((x) => x > names && filled[x + side] > rows.length / 2);
+      const blocks = blocksOf([names, ...edges, length], fits);
+      if (blocks.every((range) => fits(...range))) return blocks.flatMap((range) => ["", ...block(...range)]).slice(1);
+    }
+    return null;
+  }
+
+  /** Tables among the lines continue in blocks. Any other long line is left to wrap. */
+  function withBlocks(lines, room) {
+    const inBlocks = (run) => (lengthOf(run[0]) > room ? linesInBlocks(run, room) : run);
+    const byLength = (run) => runsOf(run, (line) => line.length).flatMap((part) => inBlocks(part) ?? part);
+    return runsOf(lines, (line) => lengthOf(line) > room).flatMap((run) => inBlocks(run) ?? byLength(run));
+  }
+
+  function fitPrintedText() {
+    const ruler = document.createElement("canvas").getContext("2d");
+    function measured(pre) {
+      const { fontFamily, paddingLeft, paddingRight } = getComputedStyle(pre);
+      ruler.font = `100px ${fontFamily}`;
+      const width = roomFor(pre) - parseFloat(paddingLeft) - parseFloat(paddingRight) - 2;
+      const lines = pre.textContent.split("\n");
+      const longest = lines.reduce((most, line) => Math.max(most, lengthOf(line)), 0);
+      // The size at which one character would fill the line.
+      return { pre, lines, longest, size: fontSize(pre), full: (100 * width) / ruler.measureText("0").width };
+    }
+    const tooWide = () => all("pre:not(.code pre:has(span))").filter(isShown).map(measured).filter(({ longest, size, full }) => longest * size > full);
+    widen(tooWide().filter(({ lines, longest, full }) => lines.length > 1 && longest * SMALLEST > full).map(({ pre }) => pre));
+    for (const { pre, lines, longest, size, full } of tooWide()) {
+      if (full / longest >= SMALLEST) {
+        restyle(pre, { fontSize: `${full / longest}px` });
+        continue;
+      }
+      const fitted = withBlocks(lines, Math.floor(full / size));
+      if (fitted.length > lines.length) substitute(pre, [create("pre", { textContent: fitted.join("\n") })]);
+    }
+  }
+
+  // Figures and formulas
+
+  /** The size on paper of a figure's smallest label. */
+  function smallestIn(figure) {
+    const scale = figure.getBoundingClientRect().width / figure.viewBox.baseVal.width;
+    return all("text", figure).reduce((least, text) => Math.min(least, scale * fontSize(text)), Infinity);
+  }
+
+  function fitFigures(pageHeight) {
+    const tooSmall = () => all(".drawing, .panel").filter((figure) => isShown(figure) && smallestIn(figure) < 0.99 * SMALLEST);
+    function grow() {
+      const sizes = tooSmall().map((figure) => {
+        const { width, height } = figure.getBoundingClientRect();
+        return [figure, Math.min((width * SMALLEST) / smallestIn(figure), (width * 0.9 * pageHeight) / height)];
+      });
+      for (const [figure, width] of sizes) restyle(figure, { zoom: 1, width: `${width}px`, maxWidth: "100%" });
+    }
+    grow();
+    widen(tooSmall());
+    for (const figure of tooSmall()) mark(figure, "small-figure");
+  }
+
+  function fitFormulas() {
+    const shareOf = (math) => roomFor(math) / Math.max(math.scrollWidth, math.getBoundingClientRect().width);
+    const tooWide = () => all("math").map((math) => [math, shareOf(math), fontSize(math)]).filter(([, share]) => share < 0.995);
+    widen(tooWide().filter(([, share, size]) => share * size < SMALLEST).map(([math]) => math));
+    for (const [math, share, size] of tooWide()) {
+      restyle(math, { fontSize: `${0.98 * share * size}px` });
+      if (0.98 * share * size < SMALLEST) mark(math, "small-formula");
+    }
+  }
+
+  // The pages
+
+  function keepTogether(pageHeight) {
+    const sharesOf = (selector) => all(selector).map((block) => [block, block.offsetHeight / pageHeight]);
+    const short = [
+      ...sharesOf(".code, .printed, .is-code, table").filter(([, share]) => share <= SHORT_BLOCK),
+      ...sharesOf(".is-cell, .is-output").filter(([, share]) => share <= SHORT_CELL),
+    ];
+    for (const [block] of short) restyle(block, { breakInside: "avoid" });
+  }
+
+  function markWhatIsLeftOut() {
+    for (const fold of all(".folded:not([open], .messages, .folded:not([open]) *)")) mark(fold, "collapsed");
+    for (const cut of all(".left-out").filter(isShown)) mark(cut, "long-output");
+    for (const box of all(".printed").filter(isShown)) if (CUT_BY_THE_RUN.test(box.innerText)) mark(box, "long-output");
+  }
+
+  function fitToPaper() {
+    const page = create("div", { style: "position: fixed; height: 100vh" });
+    document.body.append(page);
+    const pageHeight = page.offsetHeight;
+    page.remove();
+
+    fitTables();
+    fitPrintedText();
+    fitFigures(pageHeight);
+    fitFormulas();
+    keepTogether(pageHeight);
+    markWhatIsLeftOut();
+  }
+
+  document.documentElement.classList.add("fits-paper");
+  matchMedia("print").addEventListener("change", ({ matches: isPrinting }) => {
+    while (undoings.length) undoings.pop()();
+    if (isPrinting) fitToPaper();
+  });
+}

@@ -7,8 +7,8 @@ from generator.pages.languages.language import Language
 
 # Text in a page is escaped, so every "<" starts a tag.
 FOLD = re.compile(r"</?details\b[^>]*>")
-# What the author of a notebook hid, and the middle of a very long output, stay closed.
-TO_OPEN = re.compile(r'<details\b(?![^>]* open\b| class="(folded|omitted long)\b)')
+# What the author of a notebook hid stays closed.
+TO_OPEN = re.compile(r'<details\b(?![^>]* open\b| class="folded(?! messages))')
 ANSWER = re.compile(r'class="([^"]* )?answer[ "]')
 SUMMARY = re.compile(r"\s*<summary\b[^>]*>(.*?)</summary>", re.DOTALL)
 ARTICLE = re.compile(r'(<article\b[^>]* data-number="(\d+)"[^>]*>)((?:[^<]++|<(?!/article>))*+)')
