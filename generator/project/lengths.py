@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 POINTS_IN = {"pt": 1, "px": 0.75, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72}
-LENGTH = re.compile(rf"(\d+\.?\d*|\.\d+) *({'|'.join(POINTS_IN)})?")
+LENGTH = re.compile(rf"(\d*\.?\d+) *({'|'.join(POINTS_IN)})?")
 
 # Each setting's unit where none is written, its least and greatest value in that, and an example.
 RANGES = {"font_size": ("pt", 8, 24, "11pt"), "margin": ("mm", 5, 50, "2cm")}

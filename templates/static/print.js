@@ -1,5 +1,5 @@
-// Paper can't scroll. Once the browser has laid the page out for it, this fits in what is too wide,
-// keeps short things together, and marks what the printout lacks. It undoes all that afterwards.
+// Paper can't scroll. Before the browser prints, this fits in what is too wide, keeps short things
+// together, and marks what the printout lacks. It undoes all that afterwards.
 {
   const PIXELS_PER_POINT = 4 / 3;
   const SMALLEST = 7.02 * PIXELS_PER_POINT; // a hair over 7 pt, as the browser rounds down
@@ -7,6 +7,7 @@
   const SHORT_CELL = 0.5; // and a cell that stays with its outputs
   const CUT_BY_THE_RUN = /^\[… of [\d,]+ bytes, the middle is left out …\]$/m;
 
+  const root = document.documentElement;
   const undoings = [];
   const all = (selector, within = document.querySelector("main")) => [...within.querySelectorAll(selector)];
   const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -57,14 +58,19 @@
   }
 
   /** Ranges of columns, [start, end), that each fit. One that can't fit has a range to itself. */
-  function blocksOf(edges, fits) {
-    const blocks = [];
-    for (let i = 1; i < edges.length; i++) {
-      const last = blocks.at(-1);
-      if (last && fits(last[0], edges[i])) last[1] = edges[i];
-      else blocks.push([edges[i - 1], edges[i]]);
+  function blocksOf(edges, widthOf, room) {
+    function filledTo(limit) {
+      const blocks = [];
+      for (let i = 1; i < edges.length; i++) {
+        const last = blocks.at(-1);
+        if (last && widthOf(last[0], edges[i]) <= limit) last[1] = edges[i];
+        else blocks.push([edges[i - 1], edges[i]]);
+      }
+      return blocks;
     }
-    return blocks;
+    // Of the ways that need the fewest blocks, take the most even.
+    const ways = [0.6, 0.7, 0.8, 0.9, 1].map((share) => filledTo(share * room));
+    return ways.find((blocks) => blocks.length === ways.at(-1).length);
   }
 
   // Tables
@@ -91,11 +97,14 @@
       for (let x = start; x < start + cell.colSpan; x++) widths[x] = Math.min(widths[x] ?? Infinity, cell.offsetWidth + 1);
     }
     const widthOf = (start, end) => sum(widths.slice(start, end));
-    let names = Math.max(1, table.tBodies[0]?.rows[0]?.querySelectorAll("th").length ?? 0);
+    // A data frame's index may have several levels, which come before its numbers.
+    const firstRow = [...(table.tBodies[0]?.rows[0]?.cells ?? [])];
+    const levels = Math.min(3, firstRow.findIndex((cell) => cell.matches(".n")));
+    let names = Math.max(1, levels, firstRow.filter((cell) => cell.matches("th")).length);
     while (names && (widthOf(0, names) > room / 2 || names >= widths.length)) names--;
 
     const edges = [...widths.keys(), widths.length].slice(names);
-    return blocksOf(edges, (start, end) => widthOf(0, names) + widthOf(start, end) <= room).map(([start, end]) => {
+    return blocksOf(edges, (start, end) => widthOf(0, names) + widthOf(start, end), room).map(([start, end]) => {
       const copy = table.cloneNode(true);
       for (const { cell, start: first } of placesOf(copy)) {
         const covered = Array.from({ length: cell.colSpan }, (_, i) => first + i);
@@ -125,6 +134,7 @@
   const WIDE_CHARACTER = /[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
   const RULE = /^[\s\-=+|:_\u2500-\u257f]*$/;
   const BETWEEN_COLUMNS = /[ |\u2500-\u257f]/;
+  const ruler = create("canvas").getContext("2d");
   const lengthOf = (line) => line.length + (line.match(WIDE_CHARACTER)?.length ?? 0);
 
   function runsOf(lines, keyOf) {
@@ -146,44 +156,57 @@
     const afterNames = gaps.find((x) => filled[x - 1] && filled[x + 1] < 2);
     const names = afterNames <= room / 2 ? afterNames : 0;
     const block = (start, end) => lines.map((line) => line.slice(0, names) + line.slice(start, end));
-    const fits = (start, end) => block(start, end).every((line) => lengthOf(line) <= room);
+    const widthOf = (start, end) => Math.max(...block(start, end).map(lengthOf));
 
     // A heading may have spaces, so a column ends only where most rows do. Some tables align left.
     for (const side of [-1, 1]) {
       const edges = gaps.filter((x) => x > names && filled[x + side] > rows.length / 2);
-      const blocks = blocksOf([names, ...edges, length], fits);
-      if (blocks.every((range) => fits(...range))) return blocks.flatMap((range) => ["", ...block(...range)]).slice(1);
+      const blocks = blocksOf([names, ...edges, length], widthOf, room);
+      if (blocks.every((range) => widthOf(...range) <= room)) return blocks.map((range) => block(...range));
     }
     return null;
   }
 
-  /** Tables among the lines continue in blocks. Any other long line is left to wrap. */
+  /** The lines as <pre>s. Tables among them continue in blocks, and any other long line wraps. */
   function withBlocks(lines, room) {
-    const inBlocks = (run) => (lengthOf(run[0]) > room ? linesInBlocks(run, room) : run);
-    const byLength = (run) => runsOf(run, (line) => line.length).flatMap((part) => inBlocks(part) ?? part);
+    const pre = (some, className = "") => create("pre", { textContent: `${some.join("\n")}\n`, className });
+    const inBlocks = (run) => (lengthOf(run[0]) > room ? linesInBlocks(run, room)?.map((block) => pre(block, "block")) : pre(run));
+    // Two frames in a row differ in their lines' length.
+    const byLength = (run) => runsOf(run, (line) => line.length).flatMap((part) => inBlocks(part) ?? pre(part));
     return runsOf(lines, (line) => lengthOf(line) > room).flatMap((run) => inBlocks(run) ?? byLength(run));
   }
 
+  /** `full` is the size at which one character would fill the line. */
+  function measureText(pre) {
+    const { fontFamily, paddingLeft, paddingRight } = getComputedStyle(pre);
+    ruler.font = `100px ${fontFamily}`;
+    const width = roomFor(pre) - parseFloat(paddingLeft) - parseFloat(paddingRight) - 2;
+    const lines = pre.textContent.split("\n");
+    const longest = lines.reduce((most, line) => Math.max(most, lengthOf(line)), 0);
+    return { pre, lines, longest, size: fontSize(pre), full: (100 * width) / ruler.measureText("0").width };
+  }
+
+  /** Pages of short lines, such as a training log, are set side by side. */
+  function packLogs(pageHeight) {
+    const countFor = (pre) => {
+      const { longest, size, full } = measureText(pre);
+      return Math.floor(full / size / (longest + 1));
+    };
+    const logs = all(".column:not(.two-columns *) .printed").filter((box) => box.offsetHeight > pageHeight);
+    const counts = logs.map((box) => Math.min(3, ...all("pre", box).filter(isShown).map(countFor)));
+    logs.forEach((box, i) => counts[i] > 1 && restyle(box, { columnCount: counts[i] }));
+  }
+
   function fitPrintedText() {
-    const ruler = document.createElement("canvas").getContext("2d");
-    function measured(pre) {
-      const { fontFamily, paddingLeft, paddingRight } = getComputedStyle(pre);
-      ruler.font = `100px ${fontFamily}`;
-      const width = roomFor(pre) - parseFloat(paddingLeft) - parseFloat(paddingRight) - 2;
-      const lines = pre.textContent.split("\n");
-      const longest = lines.reduce((most, line) => Math.max(most, lengthOf(line)), 0);
-      // The size at which one character would fill the line.
-      return { pre, lines, longest, size: fontSize(pre), full: (100 * width) / ruler.measureText("0").width };
-    }
-    const tooWide = () => all("pre:not(.code pre:has(span))").filter(isShown).map(measured).filter(({ longest, size, full }) => longest * size > full);
+    const tooWide = () => all("pre:not(.code pre:has(span))").filter(isShown).map(measureText).filter(({ longest, size, full }) => longest * size > full);
     widen(tooWide().filter(({ lines, longest, full }) => lines.length > 1 && longest * SMALLEST > full).map(({ pre }) => pre));
     for (const { pre, lines, longest, size, full } of tooWide()) {
       if (full / longest >= SMALLEST) {
         restyle(pre, { fontSize: `${full / longest}px` });
         continue;
       }
-      const fitted = withBlocks(lines, Math.floor(full / size));
-      if (fitted.length > lines.length) substitute(pre, [create("pre", { textContent: fitted.join("\n") })]);
+      const pieces = withBlocks(lines, Math.floor(full / size));
+      if (pieces.some((piece) => piece.matches(".block"))) substitute(pre, pieces);
     }
   }
 
@@ -192,7 +215,9 @@
   /** The size on paper of a figure's smallest label. */
   function smallestIn(figure) {
     const scale = figure.getBoundingClientRect().width / figure.viewBox.baseVal.width;
-    return all("text", figure).reduce((least, text) => Math.min(least, scale * fontSize(text)), Infinity);
+    const scaleOf = (element, { a, b } = element.getScreenCTM()) => Math.hypot(a, b);
+    const sizes = all("text", figure).map((text) => fontSize(text) * scaleOf(text));
+    return (scale / scaleOf(figure)) * sizes.reduce((least, size) => Math.min(least, size), Infinity);
   }
 
   function fitFigures(pageHeight) {
@@ -224,35 +249,51 @@
   function keepTogether(pageHeight) {
     const sharesOf = (selector) => all(selector).map((block) => [block, block.offsetHeight / pageHeight]);
     const short = [
-      ...sharesOf(".code, .printed, .is-code, table").filter(([, share]) => share <= SHORT_BLOCK),
+      ...sharesOf(".code, .printed, .is-code, .block, table").filter(([, share]) => share <= SHORT_BLOCK),
       ...sharesOf(".is-cell, .is-output").filter(([, share]) => share <= SHORT_CELL),
     ];
     for (const [block] of short) restyle(block, { breakInside: "avoid" });
+    for (const [code] of short) if (code.matches(".is-cell > .code:not(:last-child)")) restyle(code, { breakAfter: "avoid" });
   }
 
   function markWhatIsLeftOut() {
     for (const fold of all(".folded:not([open], .messages, .folded:not([open]) *)")) mark(fold, "collapsed");
+    for (const heading of all(".results thead th").filter(isShown)) if (heading.textContent === "…") mark(heading.closest("figure"), "columns");
     for (const cut of all(".left-out").filter(isShown)) mark(cut, "long-output");
     for (const box of all(".printed").filter(isShown)) if (CUT_BY_THE_RUN.test(box.innerText)) mark(box, "long-output");
   }
 
+  /** The browser counts the pages before it tells of their layout, so we lay one out on the screen. */
   function fitToPaper() {
-    const page = create("div", { style: "position: fixed; height: 100vh" });
+    const sheets = [...document.styleSheets].filter(({ media }) => media.mediaText === "print");
+    const page = create("div", { style: "height: var(--page-height)" });
+    for (const { media } of sheets) media.mediaText = "all";
+    root.classList.add("measuring");
     document.body.append(page);
     const pageHeight = page.offsetHeight;
-    page.remove();
-
-    fitTables();
-    fitPrintedText();
-    fitFigures(pageHeight);
-    fitFormulas();
-    keepTogether(pageHeight);
-    markWhatIsLeftOut();
+    try {
+      fitTables();
+      fitPrintedText();
+      packLogs(pageHeight);
+      fitFigures(pageHeight);
+      fitFormulas();
+      keepTogether(pageHeight);
+      markWhatIsLeftOut();
+    } finally {
+      page.remove();
+      root.classList.remove("measuring");
+      for (const { media } of sheets) media.mediaText = "print";
+    }
   }
 
-  document.documentElement.classList.add("fits-paper");
-  matchMedia("print").addEventListener("change", ({ matches: isPrinting }) => {
+  function undo() {
     while (undoings.length) undoings.pop()();
-    if (isPrinting) fitToPaper();
+  }
+
+  root.classList.add("fits-paper");
+  addEventListener("beforeprint", () => {
+    undo();
+    fitToPaper();
   });
+  addEventListener("afterprint", undo);
 }

@@ -29,7 +29,7 @@ def printed():
         finished = fitbook("pdf", *arguments)
         assert finished.returncode == 0, finished.stderr
         assert notice in finished.stderr if notice else not finished.stderr
-        with open(re.match(r"Wrote (.*) in ", finished.stdout)[1], "rb") as file:  # noqa: PTH123
+        with open(re.match(r"Wrote (.*) \(\d+ pages?\) in ", finished.stdout)[1], "rb") as file:  # noqa: PTH123
             return PdfReader(io.BytesIO(file.read()))
 
     return run

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from urllib.parse import quote
 
 from markupsafe import escape
@@ -10,6 +11,7 @@ from generator.pages.layout.book import Book
 from generator.pages.layout.inlining import ADDRESS, resolve, self_contained
 from generator.pages.layout.site import Layout, assets, lay_out
 from generator.pages.templates import Templates
+from generator.project.byline import with_own_byline
 from generator.project.report import ONLY, Report
 
 PRINTOUT = "print/printout.html"
@@ -41,7 +43,8 @@ def lay_out_printout(
     language = next(language for language in book.languages if language.code == code)
     shown = [chapter for chapter in report.chapters if slug in (None, chapter.slug)]
     values = {"shown": shown, "slug": slug or report.pages[0].slug}
-    _, page = Layout(book, templates).page("print.html", f"print/{code}.{slug}", language, **values)
+    layout = Layout(replace(book, report=with_own_byline(report, slug, code)), templates)
+    _, page = layout.page("print.html", f"print/{code}.{slug}", language, **values)
     return (lay_out_document if report.source else lay_out)(book, templates) | {PRINTOUT: page}
 
 

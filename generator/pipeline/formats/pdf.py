@@ -1,7 +1,8 @@
-"""The PDF: start the browser → build → print → number the contents and print again → finish."""
+"""The PDF: start the browser → build → print → number the contents → finish → say what it lacks."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from generator.errors import ReportError, nearby
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
     from generator.pages.layout.book import Book
     from generator.pages.templates import Templates
 
+# By the names that print.js gives them.
+SHORTFALLS = {
+    "collapsed": "leaves out collapsed code or output, on {}. Expand the cell to print it.",
+    "long-output": "leaves out the middle of a very long output, on {}. Print less in that cell.",
+    "columns": "leaves out a data frame's middle columns, on {}. Raise display.max_columns.",
+    "small-figure": "has a figure with text under 7 pt, on {}. Make its figsize smaller.",
+    "small-formula": "has a formula under 7 pt, on {}. Break it into lines.",
+}
+
 
 def write(export: Export) -> Written:
     report, session = export.report, export.session
@@ -22,8 +32,18 @@ def write(export: Export) -> Written:
     if browser is None:
         raise _no_browser(report, export.language)
     with Printer(browser, report.root) as printer:
-        destination.write(_print(_page(export), printer, session, destination.mark))
-    return Written(destination.path)
+        pdf = _print(_page(export), printer, session, destination.mark)
+    destination.write(pdf)
+
+    from generator.pipeline.formats.pdf_editing import survey
+
+    count, shortfalls = survey(pdf)
+    for notice in _notices(printer, shortfalls):
+        session.notice(f"{nearby(destination.path)} {notice}")
+    if (most := report.settings.max_pages) and count > most:
+        problem = f"{nearby(destination.path)} has {count} pages, and max_pages is {most}."
+        session.fault(f"{problem} Shorten it, or set code, font_size, margin or columns.")
+    return Written(destination.path, f"{count} page{'s' * (count > 1)}")
 
 
 def _page(export: Export) -> str:
@@ -43,18 +63,23 @@ def _print(page: str, printer: Printer, session: Session, mark: str) -> bytes:
     from generator.pipeline.formats import pdf_editing
 
     session.progress("Printing")
-    bookmarks = pdf_editing.bookmarks_of(page)
-    page = pdf_editing.with_targets(page, bookmarks)
+    page = pdf_editing.with_targets(page, bookmarks := pdf_editing.bookmarks_of(page))
     printed = printer.print(page)
-    if (numbered := pdf_editing.with_page_numbers(page, printed)) != page:
-        session.progress("Printing again, with page numbers")
-        with Printer(printer.browser, printer.folder) as printer:
-            printed = printer.print(numbered)
+    contents = None
+    if cover := pdf_editing.numbered_cover(page, printed):
+        with Printer(printer.browser, printer.folder) as second:
+            contents = second.print(cover)
+    return pdf_editing.finished(printed, bookmarks, page, mark, contents)
+
+
+def _notices(printer: Printer, shortfalls: dict[str, list[int]]) -> Iterator[str]:
     for address in printer.missing_pictures:
-        session.notice(f"The PDF lacks the picture {address}, which did not load.")
+        yield f"lacks the picture {address}, which did not load."
     for words in dict.fromkeys(printer.unprinted):
-        session.notice(f"The PDF lacks an output. In its place it says: {words}")
-    return pdf_editing.finished(printed, bookmarks, page, mark)
+        yield f"lacks an output. In its place it says: {words}"
+    for kind, notice in SHORTFALLS.items():
+        if pages := shortfalls.get(kind):
+            yield notice.format(f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}")
 
 
 def _no_browser(report: Report, code: str) -> ReportError:

@@ -4,20 +4,21 @@ import html
 import io
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import Destination, Fit, IndirectObject
+from pypdf.generic import Destination, Fit, IndirectObject, NameObject
 
 from generator.pages.fragments import plain_text
 from generator.pipeline.destination import MAKER
 
 HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
 AUTHOR = re.compile(r'<meta name="author" content="([^"]*)">')
-PAGE_NUMBER = re.compile(r'<span data-page-of="([^"]+)"></span>')
+PAGE_NUMBER = re.compile(r'<span data-page-of="([^"]+)">0</span>')
 
 # Fonts draw these radicals and these characters with one glyph. Unicode's normal forms join only
 # the Kangxi radicals to their characters, and leave out this second block.
@@ -48,27 +49,45 @@ def bookmarks_of(page: str) -> list[Bookmark]:
 
 def with_targets(page: str, bookmarks: list[Bookmark]) -> str:
     """The browser records where an anchor fell only if something links to it."""
+    # A stand-in for each page number gives both printings of the cover the same structure.
+    page = re.sub(r'(<span data-page-of="[^"]+">)(?=</span>)', r"\g<1>0", page)
     links = "".join(f'<a href="#{html.escape(mark.anchor)}"></a>' for mark in bookmarks)
     return page.replace("</body>", f"<div hidden>{links}</div></body>")
 
 
-def with_page_numbers(page: str, draft: bytes) -> str:
-    """Fill the contents from a first printing. The numbers have room kept, so nothing moves."""
-    reader = PdfReader(io.BytesIO(draft))
-    places = _places(reader)
+def numbered_cover(page: str, printed: bytes) -> str | None:
+    """The cover alone, with page numbers in its contents. They have room kept, so nothing moves."""
+    cover = page.partition("<article")[0]
+    if not PAGE_NUMBER.search(cover):
+        return None
+    pages = _pages_of_anchors(PdfReader(io.BytesIO(printed)))
 
     def number(gap: re.Match[str]) -> str:
-        place = places.get(html.unescape(gap[1]))
-        index = reader.get_destination_page_number(place) if place else None
-        return f"<span data-page-of>{'' if index is None else index + 1}</span>"
+        return f"<span data-page-of>{pages.get(html.unescape(gap[1]), '')}</span>"
 
-    return PAGE_NUMBER.sub(number, page)
+    return PAGE_NUMBER.sub(number, cover)
 
 
-def finished(printed: bytes, bookmarks: list[Bookmark], page: str, mark: str) -> bytes:
+def survey(pdf: bytes) -> tuple[int, dict[str, list[int]]]:
+    """The number of pages, and the pages on which print.js marked each kind of shortfall."""
+    reader, found = PdfReader(io.BytesIO(pdf)), defaultdict[str, set[int]](set)
+    for anchor, number in _pages_of_anchors(reader).items():
+        if anchor.startswith("shortfall:"):
+            found[anchor.split(":")[1]].add(number)
+    return len(reader.pages), {kind: sorted(numbers) for kind, numbers in found.items()}
+
+
+def finished(
+    printed: bytes, bookmarks: list[Bookmark], page: str, mark: str, cover: bytes | None = None
+) -> bytes:
+    """What is drawn on the pages of `cover` replaces what is drawn on the first ones."""
     reader = PdfReader(io.BytesIO(printed))
     writer = PdfWriter(clone_from=reader)
     writer.pdf_header = reader.pdf_header
+    if cover:
+        for old, new in zip(writer.pages, PdfReader(io.BytesIO(cover)).pages, strict=False):
+            for key in NameObject("/Contents"), NameObject("/Resources"):
+                old[key] = new.raw_get(key).clone(writer)
     _add_bookmarks(writer, reader, bookmarks)
     for table in _character_tables(writer):
         if RADICAL_ENTRY.search(entries := table.get_data().decode("latin-1")):
@@ -82,6 +101,11 @@ def finished(printed: bytes, bookmarks: list[Bookmark], page: str, mark: str) ->
 def _places(reader: PdfReader) -> Mapping[str, Destination]:
     named = reader.named_destinations
     return {unquote(name.removeprefix("/")): place for name, place in named.items()}
+
+
+def _pages_of_anchors(reader: PdfReader) -> dict[str, int]:
+    indexes = {name: reader.get_destination_page_number(p) for name, p in _places(reader).items()}
+    return {name: index + 1 for name, index in indexes.items() if index is not None}
 
 
 def _add_bookmarks(writer: PdfWriter, reader: PdfReader, bookmarks: list[Bookmark]) -> None:

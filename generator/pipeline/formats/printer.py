@@ -14,7 +14,7 @@ from typing import Self
 from urllib.parse import unquote
 
 from generator.errors import ReportError
-from generator.pipeline.formats.browser import SETTING
+from generator.pipeline.formats.browser import SETTING, is_confined
 
 PRINT_SECONDS = 600
 PICTURE_SECONDS = 20
@@ -142,12 +142,11 @@ class PageHandler(BaseHTTPRequestHandler):
 class Printer:
     """A browser that prints one page. It starts at once, and gets ready while the page is built.
 
-    It writes in `folder`, since Ubuntu's confined Chromium has a /tmp of its own.
+    It writes in a temporary folder. Only a browser that can't reach one uses `folder` for a moment.
     """
 
     def __init__(self, browser: str, folder: Path) -> None:
         self.browser, self.folder = browser, folder
-        self._pdf = folder / f"fitbook-{secrets.token_hex(4)}.pdf"
         with ExitStack() as stack:
             self._server = server = stack.enter_context(PageServer())
             self.missing_pictures, self.unprinted = server.missing_pictures, server.unprinted
@@ -155,6 +154,8 @@ class Printer:
                 TemporaryDirectory("-fitbook", ignore_cleanup_errors=True)
             )
             self._log = Path(profile, "log.txt")
+            name = f"fitbook-{secrets.token_hex(4)}.pdf"
+            self._pdf = Path(folder if is_confined(browser) else profile, name)
             stack.callback(self._pdf.unlink, missing_ok=True)
 
             command = [browser, *FLAGS, f"--user-data-dir={profile}", f"--print-to-pdf={self._pdf}"]
