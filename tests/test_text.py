@@ -68,3 +68,11 @@ def test_labels_nest_and_their_values_are_not_translated():
     words = {"degree {}": "{} 次", "{}, best": "{}，最佳"}
     assert spoken(say("{}, best", say("degree {}", 5)), words.get) == "5 次，最佳"
     assert spoken(say("degree {}", "{0} degree {}"), words.get) == "{0} degree {} 次"
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "text"),
+    [(0.9996, 3, "0.9996"), (-0.99996, 3, "−0.99996"), (1 - 2e-16, 3, "1.00"), (0.9996, 2, "1.0")],
+)
+def test_a_score_short_of_one_shows_it_unless_other_digits_are_set(value, digits, text):
+    assert number(value, digits) == text

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -109,3 +110,9 @@ def test_a_reports_template_overrides_the_packaged_one_and_its_faults_are_locate
     for fault in ("{{ titel }}", "{% if %}"):
         draft.write("../templates/chapter.html", f"\n{fault}")
         assert draft.error().startswith("templates/chapter.html:2: This template failed")
+
+
+def test_an_own_experiments_numbers_read_as_a_scripts(draft):
+    draft.with_experiment()
+    cited = "<%= total * 0 + 0.9996 %> <%= total * 10000 %> <%= (total * 0 + 0.9996) | digits(3) %>"
+    assert re.fullmatch(r"<p>0\.9996 \d+,000 1\.00</p>", draft.shows(cited))

@@ -24,10 +24,12 @@ from generator.pages.values.syntax import ColumnSlice
 from generator.text import (
     brief,
     cited,
+    enough_digits,
     fixed,
     named,
     number,
     percent,
+    significant,
     space_between,
     spoken,
     unpadded,
@@ -40,7 +42,7 @@ STATEMENT_LINE = re.compile(
     r"^[ \t]*((?:<%(?!=)(?:(?!%>).)*%>)*?<%(?!=)(?:(?!%>).)*?)(-?%>)[ \t]*\n", re.M
 )
 BESIDE_A_VALUE = re.compile(f"(?<={TOKEN.pattern}) (?=.)|(?<=.) (?={TOKEN.pattern})")
-FORMATS = {"digits": number, "brief": brief, "percent": percent, "fixed": fixed}
+FORMATS = {"digits": significant, "brief": brief, "percent": percent, "fixed": fixed}
 MAX_GROWTH = 1_000_000  # characters that tags may add to a page
 
 
@@ -77,10 +79,12 @@ class ProseEnvironment(Sandbox):
         if isinstance(value, Number):
             value = untyped(value) if isinstance(value, int) else float(value)
             has_digits = options or keywords or name not in ("digits", "brief")
-            if has_digits or not self.scope.is_reading_a_script():
+            if has_digits:
                 text = FORMATS[name](value, *options, **keywords)
-            else:
+            elif self.scope.is_reading_a_script():
                 text = cited(value) if name == "digits" else unpadded(cited(value, 4))
+            else:
+                text = number(value) if name == "digits" else brief(value, enough_digits(value, 4))
             self.budget.spend(len(text))
             return Formatted(text)
         if isinstance(value, Answer):
