@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.errors import ReportError
 from generator.pages.article.sources import Mark, Prose
-from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.languages.language import Language
 from generator.pages.markup import Document
 from generator.pages.markup.blocks import CELL_BREAK
 from generator.pages.markup.code import in_code, without_comments
@@ -17,6 +17,7 @@ from generator.pages.markup.stash import Stash
 from generator.pages.values.scope import Scope
 from generator.pages.values.substitution import cite
 from generator.project.front_matter import line_in, read_front_matter, without_front_matter
+from generator.project.languages import ENGLISH
 from generator.project.report import Chapter
 
 # What is set aside before Jinja reads the text: a pasted picture, which is long, and a <% that

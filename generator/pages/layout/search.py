@@ -6,12 +6,13 @@ from typing import NamedTuple
 import msgspec
 
 from generator.pages.article.model import Article
-from generator.pages.languages.language import ENGLISH, Language, read_glossary
+from generator.pages.languages.language import Language, read_glossary
 from generator.pages.layout.book import Book
 from generator.pages.layout.search_text import HEADING, lines_of
 from generator.pages.layout.terms import Mention
 from generator.pages.templates import Templates
 from generator.params import Settings
+from generator.project.languages import ENGLISH
 from generator.project.settings import convert, read_toml
 
 CHINESE_CHARACTERS = range(0x4E00, 0xA000)

@@ -17,7 +17,7 @@ from markupsafe import Markup
 
 from generator.errors import ReportError
 from generator.pages.article.sources import Prose
-from generator.pages.languages.language import ENGLISH, Language
+from generator.pages.languages.language import Language
 from generator.pages.markup import nodes
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.breaks import close_chinese_breaks
@@ -31,6 +31,7 @@ from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import as_tree
 from generator.pages.markup.trees import HEADINGS, Node, contents, is_blank, make, refill
+from generator.project.languages import ENGLISH
 
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")
 
