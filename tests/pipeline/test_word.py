@@ -17,6 +17,7 @@ from generator.errors import ReportError
 from generator.pipeline.destination import Destination
 from generator.pipeline.formats.browser import find_browser
 from generator.pipeline.formats.docx import pandoc
+from generator.pipeline.formats.docx.pictures import Pictures
 from tests.support import ROOT, fitbook, markdown, notebook
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -255,6 +256,15 @@ def test_a_whole_report_has_every_exhibit(tmp_path):
     assert any(re.search(r"\w: \d", line) for line in document.styled("Figure"))  # an explorer's
     assert "lacks" not in document.said
     assert max(picture.width for picture in document.pictures) >= 1250
+
+
+def test_an_explorers_layers_keep_their_own_units():
+    layer = '<rect x="900" width="100" height="1000" style="fill:var(--red, red)"/>'
+    window = f'<svg x="0" y="0" width="300" height="300" viewBox="0 0 1000 1000">{layer}</svg>'
+    pictures = Pictures({}, "en", lambda key, draw: draw(), tallest=500)
+    drawn = pictures.figure(f'<svg class="panel" viewBox="0 0 400 300">{window}</svg>')
+    picture = Image.open(io.BytesIO(drawn.data)).convert("RGB")
+    assert picture.getpixel((int(0.7 * picture.width), picture.height // 2)) == (255, 0, 0)
 
 
 def add_a_part(file):

@@ -63,7 +63,10 @@ class StillArticle:
         elif "readouts" in classes:
             yield _line(self._still(children), lambda each: each.tag == "div")
         elif "legend" in classes:
-            entries = ([*entry.children, "\u2003"] for entry in children_of(element, "li"))
+            entries = (
+                [entry.children[0], "\xa0", *entry.children[1:], "\u2003"]
+                for entry in children_of(element, "li")
+            )
             yield Element("p", {"class": "legend"}, [each for entry in entries for each in entry])
         else:
             if classes & {"unprinted", "left-out"}:

@@ -18,6 +18,7 @@ from generator.pipeline.formats.docx.pandoc import Json, node, text
 
 DOTS_PER_POINT = 300 / 72
 FIGURE_SCALE = 0.85  # at which a figure's text is a little smaller than the prose
+PANEL_SPILL = 14  # how far its labels may reach past its sides
 MOST_DOTS = 3000  # on a side
 CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 # For each, the usual fonts of Windows, macOS and Linux.
@@ -29,6 +30,7 @@ GENERIC_FONTS = {
     "monospace": "Consolas, Menlo, 'DejaVu Sans Mono'",
     "serif": "'Times New Roman', 'DejaVu Serif'",
 }
+INNER_SVG = re.compile(r"(?<!\A)(</?)svg\b(?!>\Z)")
 FONT_RULE = re.compile(r"font-family\s*:([^;}]*)")
 
 
@@ -77,10 +79,15 @@ class Pictures:
         """An <svg> of the page's own, which leaves its size and its font to the style sheet."""
 
         def standalone() -> bytes:
-            root = ElementTree.fromstring(plain_svg(svg))
-            if "drawing" not in root.get("class", ""):
-                _, _, width, height = root.attrib["viewBox"].split()
-                root.attrib |= {"width": width, "height": height}
+            # plain_svg would flatten an explorer's inner <svg>, which has units of its own.
+            root = ElementTree.fromstring(plain_svg(INNER_SVG.sub(r"\1window", svg)))
+            for window in root.iterfind(".//{*}window"):
+                window.tag = root.tag
+            if (kind := root.get("class")) != "drawing":
+                _, _, width, height = map(float, root.attrib["viewBox"].split())
+                width += 2 * (spill := PANEL_SPILL * (kind == "panel"))
+                root.attrib |= {"viewBox": f"{-spill} 0 {width} {height}"}
+                root.attrib |= {"width": str(width), "height": str(height)}
                 root.attrib |= {"font-family": PANEL_FONTS, "font-size": "14"}
             return ElementTree.tostring(root)
 

@@ -39,7 +39,7 @@ from generator.pipeline.formats.docx.styles import Colours, Page
 LIST_TYPES = {"a": "LowerAlpha", "A": "UpperAlpha", "i": "LowerRoman", "I": "UpperRoman"}
 SEQUENCES = {"is-table": "Table", "is-code": "Listing"}
 PAGE_BREAK = raw_block('<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
-NARROWEST_PANEL = 200  # points, at which its text has 7
+NARROWEST_PANEL = 214  # points, at which its text has 7
 
 
 @dataclass(frozen=True)
