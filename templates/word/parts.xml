@@ -73,6 +73,8 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 {% call paragraph("Compact", "BodyText") %}{{ spacing(0, 4) }}{% endcall %}
 {% call paragraph("Centred", "BodyText") %}<w:jc w:val="center"/>{% endcall %}
 {% call paragraph("Flush Right", "BodyText") %}<w:jc w:val="right"/>{% endcall %}
+{% call paragraph("Equation", "Centred") %}{{ spacing(2, 2) }}{% endcall %}
+{% call paragraph("Equation Number", "FlushRight") %}{{ spacing(2, 2) }}{% endcall %}
 {% call paragraph("Title", face=sans, size=2 * size, bold=true, next="BodyText") %}<w:keepNext/>{{ spacing(0, 6, 1) }}{% endcall %}
 {% call paragraph("Subtitle", face=sans, size=1.15 * size, colour=muted) %}<w:keepNext/>{% endcall %}
 {% call paragraph("Author", face=sans) %}<w:keepNext/>{{ spacing(0, 3) }}{% endcall %}

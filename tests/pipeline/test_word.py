@@ -40,7 +40,7 @@ columns: 2
 
 See @tbl-scores, @fig-red, \eqref{last} and [@key].[^note] Again.[^note] `<w:br/>` & {{ x }}
 
-$$\binom{n}{k} \label{first}$$
+1. $$\binom{n}{k} \label{first}$$
 
 $$\begin{align} a &= b \nonumber \\ &= c \label{last} \end{align}$$
 
@@ -145,6 +145,7 @@ def test_every_style_is_defined_once(prose):
 
 def test_equations_keep_their_shapes_and_numbers(prose):
     assert prose.tables()[:2] == [[["", "nk", "(1)"]], [["", "a=b", ""], ["", "=c", "(2)"]]]
+    assert prose.body.find(f".//{W}tc//{W}numPr") is None  # the list's number stands outside
     equations = [*prose.body.iter(f"{M}oMath")]
     assert equations[0].find(f".//{M}type").get(f"{M}val") == "noBar"
     assert [said(each) for each in equations[3:]] == ["maxxf", "y1"]
@@ -261,7 +262,7 @@ def test_a_whole_report_has_every_exhibit(tmp_path):
 def test_an_explorers_layers_keep_their_own_units():
     layer = '<rect x="900" width="100" height="1000" style="fill:var(--red, red)"/>'
     window = f'<svg x="0" y="0" width="300" height="300" viewBox="0 0 1000 1000">{layer}</svg>'
-    pictures = Pictures({}, "en", lambda key, draw: draw(), tallest=500)
+    pictures = Pictures({}, "en", lambda key, draw: draw(), print, tallest=500)
     drawn = pictures.figure(f'<svg class="panel" viewBox="0 0 400 300">{window}</svg>')
     picture = Image.open(io.BytesIO(drawn.data)).convert("RGB")
     assert picture.getpixel((int(0.7 * picture.width), picture.height // 2)) == (255, 0, 0)

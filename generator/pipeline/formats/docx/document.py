@@ -38,6 +38,8 @@ TOUCHES = {
     r"(<w:tblStyle [^>]*>\s*<w:tblW [^>]*>)(<w:jc [^>]*>)?": r'\1<w:jc w:val="center"/>',
     # A cell's shading, which tables.py left as its first block, joins its properties.
     r"(?:<w:tcPr ?/>|<w:tcPr>((?:<[^<>]*/>)*)</w:tcPr>)(<w:shd [^>]*>)": r"<w:tcPr>\1\2</w:tcPr>",
+    # A table in a list would have the list's indent in every cell.
+    r'("(?:TableText|TableSmall|Equation)\w*" />)<w:numPr>.*?</w:numPr>': r"\1",
     # LibreOffice would leave a margin round each picture.
     "<wp:inline>": '<wp:inline distT="0" distB="0" distL="0" distR="0">',
 }
@@ -70,7 +72,7 @@ class Document:
             report.settings.base_url,
             [*self._articles],
             tell,
-            Pictures(site, language.code, book.reuse, tallest=0.75 * page.column_height),
+            Pictures(site, language.code, book.reuse, tell, tallest=0.75 * page.column_height),
             Charts(boxes, site, templates, report.root, book.reuse),
             Equations(pandoc, tell),
             References(),

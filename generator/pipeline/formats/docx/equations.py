@@ -36,6 +36,8 @@ PLACE = "m:(?:oMath|e|sub|sup|num|den|lim)"
 GAPS = re.compile(
     rf"<{PLACE}>(?={SIGN.format(BINARY)}|</{PLACE}>)|{SIGN.format(BINARY + UNARY)}(?=</{PLACE}>)"
 )
+# It also reads the bar of P(y|x) as "or", unless that is text.
+BAR = re.compile(r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>\|</m:t>)")
 
 
 class Equations:
@@ -58,7 +60,9 @@ class Equations:
     def numbered(self, formula: Formula, label: Callable[[str], Json], width: float) -> list[Json]:
         """A table with no rules, which is how Word's users set a number beside an equation."""
         widths = [round(20 * w) for w in (NUMBER_WIDTH, max(20, width - 2 * NUMBER_WIDTH))]
-        columns = [(widths[0], "Centred"), (widths[1], "Centred"), (widths[0], "Flush Right")]
+        columns = [
+            *zip([*widths, widths[0]], ("Equation", "Equation", "Equation Number"), strict=True)
+        ]
         grid = "".join(f'<w:gridCol w:w="{each}"/>' for each, _ in columns)
         start = '<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/>'
         blocks = [raw_block(f"{start}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>")]
@@ -109,10 +113,14 @@ class Equations:
         for formula, written in zip(sources, body.split("</w:p>")[:-1], strict=True):
             found = re.search(r"(?s)<(m:oMathPara|m:oMath)>.*</\1>", written)
             if found and _letters(formula.mathml) <= _letters(found[0]):
-                made[formula] = GAPS.sub(
-                    rf"\g<0>{NOTHING}", found[0].replace("<m:e />", "<m:e></m:e>")
-                )
+                made[formula] = _for_libreoffice(found[0])
         return made
+
+
+def _for_libreoffice(equation: str) -> str:
+    """Changes that don't show in Word."""
+    equation = GAPS.sub(rf"\g<0>{NOTHING}", equation.replace("<m:e />", "<m:e></m:e>"))
+    return BAR.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
 
 
 def _written(formula: Formula) -> str:

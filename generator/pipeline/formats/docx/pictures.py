@@ -46,9 +46,15 @@ class Picture(NamedTuple):
 
 class Pictures:
     def __init__(
-        self, site: Mapping[str, bytes], code: str, reuse: Callable[..., bytes], tallest: float
+        self,
+        site: Mapping[str, bytes],
+        code: str,
+        reuse: Callable[..., bytes],
+        tell: Callable[[str], None],
+        tallest: float,
     ) -> None:
         self._site, self._code, self._reuse, self._tallest = site, code, reuse, tallest
+        self._tell = tell
         self.files: dict[str, bytes] = {}  # for Pandoc, under names that tell nothing
 
     def placed(self, picture: Picture, alt: str, width: float) -> Json:
@@ -71,6 +77,8 @@ class Pictures:
             else:
                 name, _ = resolve(address, f"{self._code}/page.html")
                 data, is_svg = self._site[name], name.lower().endswith(".svg")
+            if is_svg and b"<foreignObject" in data and b"<switch" not in data:
+                self._tell("An SVG picture lacks the text that it holds as HTML. Save it as PNG.")
             return self._drawn(data, lambda: data) if is_svg else _bitmap(data)
         except (KeyError, OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             raise Unreadable from error

@@ -61,11 +61,12 @@ def length_of(words: str) -> int:
 def _grid(rows: list[Element]) -> list[list[Cell]]:
     """The cell at each row and column. One that spans several is in each of them."""
     cells: dict[tuple[int, int], Cell] = {}
+    count = sum(len(children_of(row, "td", "th")) for row in rows)  # colspan=99 means "all"
     for y, row in enumerate(rows):
         for element in children_of(row, "td", "th"):
             x = next(x for x in itertools.count() if (y, x) not in cells)
             down = range(y, min(len(rows), y + _span(element, "rowspan")))
-            across = range(x, x + _span(element, "colspan"))
+            across = range(x, x + min(_span(element, "colspan"), count))
             across = range(x, next((c for c in across if (y, c) in cells), across.stop))
             cells |= dict.fromkeys(itertools.product(down, across), Cell(element, down, across))
 
@@ -78,7 +79,7 @@ def _grid(rows: list[Element]) -> list[list[Cell]]:
 
 def _span(cell: Element, name: str) -> int:
     written = cell.attributes.get(name, "")
-    return min(max(1, int(written)), 1000) if written.isdecimal() else 1
+    return max(1, int(written[:4])) if written.isdecimal() else 1
 
 
 def _widths(grid: list[list[Cell]], size: float) -> tuple[list[float], list[float]]:

@@ -143,7 +143,10 @@ class Writer:
         filled = (
             each for each in element.children if isinstance(each, Element) or text_of(each).strip()
         )
-        items = [self.blocks([item], inside) or [node("Plain", [])] for item in filled]
+        items = [self.blocks([item], inside) for item in filled]
+        for item in items:  # only a paragraph can bear the item's number
+            if not item or item[0]["t"] in ("RawBlock", "Table"):
+                item.insert(0, paragraph(inside.style, [text("\xa0")]))
         if element.tag == "ul":
             return [node("BulletList", items)]
         start = element.attributes.get("start", "")
