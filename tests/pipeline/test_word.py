@@ -56,7 +56,7 @@ $\mathop{\max}\limits_{x} f$
 
 ![Sly](sly.svg)
 
-[^note]: A note.
+[^note]: A note. ![](red.png)
 """
 
 
@@ -136,6 +136,12 @@ def test_the_structure_is_words_own(prose):
     assert "See Table 1, Figure 1, (2) and [1]. Again.1 <w:br/> & {{ x }}" in said(prose.body)
 
 
+def test_a_picture_in_a_note_has_its_file(prose):
+    [name] = re.findall(r'r:embed="(\w+)"', prose.parts["word/footnotes.xml"].decode())
+    files = {each.get("Id"): each.get("Target") for each in prose.xml["_rels/footnotes.xml.rels"]}
+    assert f"word/{files[name]}" in prose.parts
+
+
 def test_every_style_is_defined_once(prose):
     defined = values(prose.xml["styles.xml"], "style", "styleId")
     parts = prose.body, prose.xml["footnotes.xml"]
@@ -185,6 +191,7 @@ def test_outputs_are_shown_or_named(tmp_path):
         {"text/html": wide},
         {"text/latex": r"$\binom{n}{k}$"},
         {"text/plain": "\n".join(f"line {n}" for n in range(200))},
+        {"text/plain": "\n".join(f"step {n}" for n in range(3000))},
         {"text/html": "<style>p {}</style><p>Framed words</p>"},
         {"text/html": '<img src="data:image/png;base64,AAAA" alt="Torn">'},
     )
@@ -197,9 +204,13 @@ def test_outputs_are_shown_or_named(tmp_path):
     assert pairs == [(f"column_{n}", f"{n}.123456") for n in range(30)]
     assert len(document.body.findall(f".//{W}tcPr/{W}shd[@{W}fill='FF0000']")) == 30
     assert len(document.body.findall(f".//{M}mr")) == 2  # and so it is no fraction
-    assert document.styled("Output") == ["\n".join(f"line {n}" for n in range(200))]
+    whole, start, end = (output.split("\n") for output in document.styled("Output"))
+    assert whole == [f"line {n}" for n in range(200)]
+    assert start + end == [f"step {n}" for n in [*range(200), *range(2800, 3000)]]
+    assert "2,600 lines are left out" in document.styled("Notice")[0]
+    assert "2,600 lines are left out" in document.said
     assert "Framed words" in said(document.body)
-    assert "only on the web page" in document.styled("Notice")[0]
+    assert "only on the web page" in document.styled("Notice")[1]
     assert "only on the web page" in document.said
     assert "[Missing picture: Torn]" in said(document.body)
     assert "lacks the picture Torn" in document.said

@@ -32,6 +32,8 @@ from generator.pipeline.formats.docx.writer import PAGE_BREAK, Shared, Writer
 from generator.pipeline.formats.export import Export
 from generator.project.report import HOME, Chapter
 
+LISTED = "<w:numPr>(?:<[^<>]*/>)*</w:numPr>"
+CELL_STYLE = r'<w:pStyle w:val="(?:TableText|TableSmall|Equation)\w*" />'
 # What Pandoc's tree can't say: a pattern in the XML that it writes, and its replacement.
 TOUCHES = {
     # Tables are centred.
@@ -39,10 +41,11 @@ TOUCHES = {
     # A cell's shading, which tables.py left as its first block, joins its properties.
     r"(?:<w:tcPr ?/>|<w:tcPr>((?:<[^<>]*/>)*)</w:tcPr>)(<w:shd [^>]*>)": r"<w:tcPr>\1\2</w:tcPr>",
     # A table in a list would have the list's indent in every cell.
-    r'("(?:TableText|TableSmall|Equation)\w*" />)<w:numPr>.*?</w:numPr>': r"\1",
+    f"(?:{LISTED})?({CELL_STYLE})(?:{LISTED})?": r"\1",
     # LibreOffice would leave a margin round each picture.
     "<wp:inline>": '<wp:inline distT="0" distB="0" distL="0" distR="0">',
 }
+NOT_FOR_NOTES = rb'<Relationship (?![^>]*relationships/(image|hyperlink)")[^>]*>'
 
 
 class Document:
@@ -157,5 +160,7 @@ def _touched_up(document: bytes) -> bytes:
             if name in ("word/document.xml", "word/footnotes.xml"):
                 for pattern, replacement in TOUCHES.items():
                     part = re.sub(pattern.encode(), replacement.encode(), part)
+            elif name == "word/_rels/footnotes.xml.rels":  # Pandoc 2 leaves out a note's pictures
+                part = re.sub(NOT_FOR_NOTES, b"", old.read("word/_rels/document.xml.rels"))
             new.writestr(name, part, ZIP_STORED if "/media/" in name else ZIP_DEFLATED)
     return data.getvalue()

@@ -49,7 +49,7 @@ class StillArticle:
         elif tag == "iframe":
             yield from self._still(read_html(sanitise(attributes.get("srcdoc", ""))))
             english = "This output works only on the web page, so this is only its text."
-            self._tell(f"The document lacks an output. In its place: {english}")
+            self._tell(f"The document says, of an output: {english}")
             yield notice(self._language.say(english))
         elif "folded" in classes:  # the author hid it, or it is warnings, which may name files
             summary = " ".join(map(text_of, children_of(element, "summary")))
@@ -70,7 +70,7 @@ class StillArticle:
             yield Element("p", {"class": "legend"}, [each for entry in entries for each in entry])
         else:
             if classes & {"unprinted", "left-out"}:
-                self._tell(f"The document lacks an output. In its place: {text_of(element)}")
+                self._tell(f"The document says, of an output: {text_of(element)}")
             yield Element(tag, attributes, self._still(children))
 
 
