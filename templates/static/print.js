@@ -3,7 +3,7 @@
 {
   const PIXELS_PER_POINT = 4 / 3;
   const SMALLEST = 7.02 * PIXELS_PER_POINT; // a hair over 7 pt, as the browser rounds down
-  const SHORT_BLOCK = 0.2; // of a page's height: a listing or a table that is never divided,
+  const SHORT_BLOCK = 0.25; // of a page's height: a listing or a table that is never divided,
   const SHORT_CELL = 0.5; // and a cell that stays with its outputs
   const CUT_BY_THE_RUN = /^\[… of [\d,]+ bytes, the middle is left out …\]$/m;
 
@@ -51,10 +51,7 @@
   /** On a page of two columns, let these take both. */
   function widen(elements) {
     if (!document.querySelector(".two-columns")) return;
-    for (const element of elements) {
-      const block = element.closest("figure:not(.is-cell, .is-output), :is(.is-cell, .is-output, .column) > *");
-      restyle(block, { columnSpan: "all" });
-    }
+    for (const element of elements) restyle(element.closest(".column > *"), { columnSpan: "all" });
   }
 
   /** Ranges of columns, [start, end), that each fit. One that can't fit has a range to itself. */
@@ -244,6 +241,17 @@
     }
   }
 
+  /** Whatever still sticks out, such as HTML of a fixed width, would be cut off at the margin. */
+  function shrinkTheRest() {
+    const shareOf = (block) => block.clientWidth / block.scrollWidth;
+    const tooWide = () => all(".column > *").map((block) => [block, shareOf(block)]).filter(([, share]) => share < 0.99);
+    widen(tooWide().map(([block]) => block));
+    for (const [block, share] of tooWide()) {
+      restyle(block, { zoom: 0.99 * share });
+      mark(block, "shrunk");
+    }
+  }
+
   // The pages
 
   function keepTogether(pageHeight) {
@@ -277,6 +285,7 @@
       packLogs(pageHeight);
       fitFigures(pageHeight);
       fitFormulas();
+    shrinkTheRest();
       keepTogether(pageHeight);
       markWhatIsLeftOut();
     } finally {

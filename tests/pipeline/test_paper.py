@@ -131,3 +131,15 @@ def test_a_notebook_printed_as_a_chapter_keeps_its_author(draft):
     pdf = PdfReader(draft.root / "handin.pdf")
     assert "A.Student·StudentID0123" in "".join(text_of(pdf.pages).split())
     assert pdf.metadata.author == "A. Student"
+
+
+def test_on_a_screen_code_has_one_width_and_long_names_stay_on_a_phone(tmp_path, page):
+    name = "n" * 65
+    frame = f"import pandas as pd\npd.DataFrame({{'{name}': [1.5]}}, index=['{name}'])"
+    (tmp_path / "hw.ipynb").write_text(notebook("x = 1", f"y = '{'y' * 90}'", frame))
+    assert fitbook("build", tmp_path / "hw.ipynb").returncode == 0
+    page.set_viewport_size({"width": 1400, "height": 900})
+    page.goto((tmp_path / "hw.html").as_uri())
+    assert len({code.bounding_box()["width"] for code in page.locator(".code").all()}) == 1
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.locator("table").bounding_box()["width"] <= 360

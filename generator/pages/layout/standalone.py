@@ -1,5 +1,6 @@
 """A report as one page that needs no other file: to read on a screen, or to print."""
 
+import html
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,6 +8,7 @@ from urllib.parse import quote
 
 from markupsafe import escape
 
+from generator.pages.article.model import Article
 from generator.pages.layout.book import Book
 from generator.pages.layout.inlining import ADDRESS, resolve, self_contained
 from generator.pages.layout.site import Layout, assets, lay_out
@@ -20,13 +22,15 @@ SCREEN_ONLY = re.compile(
     r"<script\b(?![^>]*/static/(print|frames|charts|plotly-\w+)\.js)[^>]*></script>"
     r'|<iframe class="framed from-web"[^>]*></iframe>'
 )
+LISTING = re.compile(r'<div class="code scrolls"><pre>(.*?)</pre>', re.DOTALL)
 LINK = re.compile(r"<a\b[^>]*>")
 
 
 def lay_out_document(book: Book, templates: Templates) -> dict[str, bytes]:
     """The site of a report that is one file: a single page, and what that loads."""
     path, language = _document_path(book.report), book.languages[0]
-    _, page = Layout(book, templates).page("document.html", path, language, slug=ONLY)
+    values = {"slug": ONLY, "longest_line": _longest_line(book.articles[language.code][ONLY])}
+    _, page = Layout(book, templates).page("document.html", path, language, **values)
     return assets(book, templates) | {path: page}
 
 
@@ -60,6 +64,13 @@ def printout(report: Report, files: Mapping[str, bytes]) -> str:
     page = SCREEN_ONLY.sub("", files[PRINTOUT].decode())
     page = LINK.sub(lambda link: ADDRESS.sub(hosted, link[0]), page)
     return self_contained(page, PRINTOUT, files)
+
+
+def _longest_line(article: Article) -> int:
+    """Of its cells' code, in characters."""
+    bodies = "".join(str(part.exhibit.body) for part in article.parts if part.exhibit)
+    code = html.unescape(re.sub("<[^>]*>", "", "\n".join(LISTING.findall(bodies))))
+    return max(map(len, code.split("\n")))
 
 
 def _document_path(report: Report) -> str:

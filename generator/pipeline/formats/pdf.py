@@ -23,15 +23,16 @@ SHORTFALLS = {
     "columns": "leaves out a data frame's middle columns, on {}. Raise display.max_columns.",
     "small-figure": "has a figure with text under 7 pt, on {}. Make its figsize smaller.",
     "small-formula": "has a formula under 7 pt, on {}. Break it into lines.",
+    "shrunk": "has something that is shrunk to fit, on {}. Check that it can be read.",
 }
 
 
 def write(export: Export) -> Written:
     report, session = export.report, export.session
-    destination, browser = export.destination(".pdf"), find_browser()
-    if browser is None:
+    if (browser := find_browser()) is None:
         raise _no_browser(report, export.language)
-    with Printer(browser, report.root) as printer:
+    with Printer(browser, report.root) as printer:  # first, as its start is the slowest step
+        destination = export.destination(".pdf")
         pdf = _print(_page(export), printer, session, destination.mark)
     destination.write(pdf)
 
