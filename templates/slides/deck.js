@@ -39,9 +39,10 @@ function go(section, page = 0, step = 0) {
   deck.querySelector(".waiting")?.classList.remove("waiting");
   pauses[here.step]?.classList.add("waiting");
   showPage(sections[section], pages[section], page);
-  sections[section].scrollTop = 0;
-  // What is still too tall scrolls, and the keyboard must be able to reach it.
-  sections[section].tabIndex = sections[section].scrollHeight > sections[section].clientHeight + 1 ? 0 : -1;
+  // What is still too large scrolls, and the keyboard must be able to reach it.
+  const { scrollHeight, clientHeight, scrollWidth, clientWidth } = sections[section];
+  sections[section].tabIndex = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1 ? 0 : -1;
+  sections[section].scrollTo(0, 0);
   fitWideThings();
 
   const number = pages.slice(0, section).flat().length + page + 1;
@@ -176,7 +177,7 @@ function layOutPaper() {
   sections.forEach((section, index) => {
     display(index, true);
     for (const element of section.querySelectorAll(".scrolls:has(> table)")) {
-      if (element.style.getPropertyValue("--zoom") >= LEAST_ZOOM) continue;
+      if (zoomOf(element) >= LEAST_ZOOM) continue;
       element.style.removeProperty("--zoom");
       const copies = divideColumns(element);
       if (copies.length < 2) continue;

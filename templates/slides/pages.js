@@ -7,13 +7,15 @@ const LEAST_ZOOM = 0.7; // on a screen, what would get smaller scrolls instead
 const WRAPPED_ZOOM = 0.85;
 const SQUEEZE = { page: 1.1, block: 1.25 }; // how much too tall each may be, and shrink instead of being divided
 
-const WHOLE = "h1, h2, h3, h4, h5, h6, header, tr, math, svg, iframe, details:not([open]), .formula, .unbroken, .piece, .chart, .plotly, .panels, [data-explorer]";
+const WHOLE = `h1, h2, h3, h4, h5, h6, header, tr, svg, iframe, details:not([open]), .piece, .chart, .plotly, .panels, [data-explorer],
+  .unbroken, math:not(.formula > :has(> mtable:only-child)), mtr`; // a derivation may break between its lines
 const GROUP = ".is-cell, .is-output, .answer, .flow > :is(ul, ol, dl)"; // divided even if it would fit
 const REPEATED = "summary, thead, caption, figcaption, .file, .flow > :is(h1, h2, h3, h4, h5, h6):first-child";
 
 const flowOf = (section) => section.querySelector(".flow");
 const heightOf = (element) => element.getBoundingClientRect().height;
 const scaleOf = (section) => heightOf(section) / section.offsetHeight;
+const zoomOf = (box) => box.style.getPropertyValue("--zoom") || 1;
 const isInline = (element) => getComputedStyle(element).display === "inline";
 const isNarrow = () => document.documentElement.classList.contains("narrow");
 
@@ -77,7 +79,9 @@ function divideColumns(box) {
   const edges = cellsOf(box).map((cell) => cell.getBoundingClientRect()).map(({ left, right }) => [Math.round(left), Math.round(right)]);
   const lefts = [...new Set(edges.map(([left]) => left))].sort((a, b) => a - b);
   const rights = [...lefts.slice(1), edges.reduce((most, [, right]) => Math.max(most, right), 0)];
-  const named = box.querySelectorAll("tbody tr:first-child > th").length || 1;
+  const headings = [...box.querySelectorAll("thead tr:last-child > *")];
+  const unheaded = headings.findIndex((cell) => cell.textContent.trim()); // as a data frame's index is
+  const named = Math.max(1, unheaded, box.querySelectorAll("tbody tr:first-child > th").length);
   const room = box.clientWidth / WRAPPED_ZOOM - (rights[named - 1] - lefts[0]);
   const groups = [];
   for (let column = named; column < lefts.length; column++) {
@@ -95,25 +99,29 @@ function divideColumns(box) {
   });
 }
 
-/** The least things in `parent` that a page may show, each with the height of what repeats around it. */
-function* piecesOf(parent, room, around, scale) {
+/** The least things in `parent` that a page may show, each with the height of what repeats above and below it. */
+function* piecesOf(parent, room, scale, above = 0, below = 0) {
   wrapText(parent);
   if (parent.matches("tbody")) repeatSpanningCells(parent);
   if (parent.matches("ol")) numberItems(parent);
 
   const children = [...parent.children].filter((child) => child.getClientRects().length && !child.matches(".pause"));
   const style = getComputedStyle(parent);
-  around += scale * (parseFloat(style.paddingTop) + parseFloat(style.paddingBottom));
+  above += scale * parseFloat(style.paddingTop);
+  below += scale * parseFloat(style.paddingBottom);
   const repeats = (child) => child.matches("colgroup") || (child.matches(REPEATED) && heightOf(child) < room / 2);
   for (const child of children.filter(repeats)) {
-    around += heightOf(child) + scale * parseFloat(getComputedStyle(child).marginBottom);
+    const height = heightOf(child) + scale * parseFloat(getComputedStyle(child).marginBottom);
+    if (child.matches("figcaption")) below += height;
+    else above += height;
   }
   for (const child of children.filter((child) => !repeats(child))) {
-    const isTall = around + heightOf(child) > room * SQUEEZE.block;
+    const isShrunk = [child, ...child.querySelectorAll(".scrolls")].some((box) => zoomOf(box) < 1);
+    const isTall = above + heightOf(child) + below > room * (isShrunk ? 1 : SQUEEZE.block);
     const spansLines = child.closest("pre") && isInline(child) && child.textContent.includes("\n");
     const divides = !child.matches(WHOLE) && (isTall || spansLines || child.matches(GROUP));
-    const pieces = divides ? [...piecesOf(child, room, around, scale)] : [];
-    yield* pieces.length ? pieces : [{ element: child, around }];
+    const pieces = divides ? [...piecesOf(child, room, scale, above, below)] : [];
+    yield* pieces.length ? pieces : [{ element: child, above, below }];
   }
 }
 
@@ -135,7 +143,8 @@ function costOfBreak(before, after) {
   const goesOn = /[:,：，]\s*$/.test(text) || (before.querySelector(".formula") && /^\s*\p{Ll}/u.test(after.textContent));
   const answer = after.closest(".answer");
   if (isFormula || goesOn || (answer && !answer.contains(before))) return 1.2;
-  if (before.closest(".is-cell, ul, ol, table, .answer")?.contains(after)) return 0.3;
+  if (before.closest("table, mtable")?.contains(after)) return 1;
+  if (before.closest(".is-cell, ul, ol, .answer")?.contains(after)) return 0.3;
   return 0;
 }
 
@@ -143,12 +152,12 @@ function costOfBreak(before, after) {
 function cheapestPages(pieces, room) {
   const boxes = pieces.map(({ element }) => element.getBoundingClientRect());
   const best = [{ cost: 0 }]; // for each number of pieces: their cost, and where their last page starts
-  pieces.forEach(({ element }, last) => {
+  pieces.forEach(({ element, below }, last) => {
     const turn = pieces[last + 1] ? costOfBreak(element, pieces[last + 1].element) : 0;
     best.push({ cost: Infinity });
     for (let first = last, bottom = -Infinity; first >= 0; first--) {
       bottom = Math.max(bottom, boxes[first].bottom);
-      const full = (pieces[first].around + bottom - boxes[first].top) / room;
+      const full = (pieces[first].above + bottom - boxes[first].top + below) / room;
       if (full > SQUEEZE.page && first < last) break;
       const cost = best[first].cost + turn + 0.25 + (full > 1 ? 0.3 + 3 * (full - 1) : 0.75 * (1 - full) ** 2);
       if (cost < best[last + 1].cost) best[last + 1] = { cost, first };
@@ -168,13 +177,13 @@ function paginate(section, isOnPaper) {
   flow.style.cssText = `--pictures: ${PICTURES.usual}`;
   fitWidths(flow, isOnPaper);
   const room = roomIn(section);
-  return cheapestPages([...piecesOf(flow, room, 0, scaleOf(section))], room);
+  return cheapestPages([...piecesOf(flow, room, scaleOf(section))], room);
 }
 
 /** In the window's pixels, as all heights here are. */
 function roomIn(section) {
-  const { paddingTop, paddingBottom } = getComputedStyle(section);
-  return heightOf(section) - scaleOf(section) * (parseFloat(paddingTop) + parseFloat(paddingBottom));
+  const { paddingTop, paddingBottom, borderBottomWidth } = getComputedStyle(section);
+  return heightOf(section) - scaleOf(section) * (parseFloat(paddingTop) + parseFloat(paddingBottom) + parseFloat(borderBottomWidth));
 }
 
 /** Show one of the section's pages, as large as fits. */
@@ -193,7 +202,7 @@ function showPage(section, pages, index, isOnPaper) {
   function enlarge(property, least, most) {
     const fitsWith = (value) => {
       flow.style.setProperty(property, value);
-      return heightOf(flow) <= room;
+      return heightOf(flow) <= room && section.scrollWidth <= section.clientWidth;
     };
     if (fitsWith(most)) return;
     for (let i = 0; i < 6; i++) {
