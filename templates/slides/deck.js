@@ -75,8 +75,8 @@ function goTo(element, step = Infinity) {
 }
 
 /** The address names a section and perhaps a later page, as in #results/2, or anything with an id. */
-function followAddress() {
-  const [, name, page] = decodeURIComponent(location.hash.replace(/%(?![\da-f]{2})/gi, "%25")).match(/^#?(.*?)(?:\/([1-9]\d*))?$/s);
+function followAddress(hash) {
+  const [, name, page] = decodeURIComponent(hash).match(/^#?(.*?)(?:\/([1-9]\d*))?$/s);
   const section = sections.findIndex((_, index) => nameOf(index) === name);
   const target = document.getElementById(name);
   if (section >= 0) go(section, (page ?? 1) - 1);
@@ -86,18 +86,19 @@ function followAddress() {
   } else go(here.section, here.page);
 }
 
-/** Divide the section on display again, and keep in view what the page started with. */
-function refresh(element = pages[here.section][here.page][0] ?? flowOf(sections[here.section])) {
-  goTo(element, here.step);
+/** What to keep in view when the section is divided anew. */
+function startOfPage() {
+  return pages[here.section]?.[here.page]?.[0] ?? flowOf(sections[here.section]);
 }
 
-function layOut() {
+function layOut(isEverySection = true) {
+  const start = startOfPage();
+  const wasNarrow = isNarrow();
   html.classList.toggle("narrow", innerWidth < NARROW && innerWidth < innerHeight);
   html.style.setProperty("--scale", Math.min(innerWidth / SLIDE.width, innerHeight / SLIDE.height));
-  const first = pages[here.section]?.[here.page][0];
-  sections.forEach((_, index) => display(index));
-  if (first) goTo(first, here.step);
-  else followAddress();
+  // A slide that is only scaled breaks where it did.
+  if (isEverySection || wasNarrow || isNarrow()) sections.forEach((_, index) => display(index));
+  goTo(start, here.step);
 }
 
 /** The notes have a window of their own, which can stay off the projector. */
@@ -161,13 +162,22 @@ function listSections() {
   list.addEventListener("click", () => list.hidePopover());
 }
 
+/** A PDF records the page of each anchor that has a link, so the command can say what it lacks. */
+function markShortfalls(copy) {
+  for (const [kind, selector] of Object.entries({ collapsed: ".folded:not([open])", "long-output": ".left-out" })) {
+    if (!copy.querySelector(`${selector}:not(.elsewhere, .elsewhere *)`)) continue;
+    const id = `shortfall:${kind}:${copy.parentElement.children.length}`;
+    copy.prepend(Object.assign(document.createElement("a"), { id, href: `#${id}`, className: "shortfall" }));
+  }
+}
+
 /** Paper shows every page at once, so here each page is a copy of its section. */
 function layOutPaper() {
   html.classList.remove("narrow");
   html.classList.add("on-paper");
   deck.querySelector(".waiting")?.classList.remove("waiting");
-  const undo = [];
-  for (const fold of deck.querySelectorAll("details:not([open], .folded, .omitted.long)")) {
+  const [start, undo] = [startOfPage(), []];
+  for (const fold of deck.querySelectorAll("details:not([open], .folded:not(.messages))")) {
     fold.open = true;
     undo.push(() => (fold.open = false));
   }
@@ -190,6 +200,7 @@ function layOutPaper() {
       const copy = handout.appendChild(section.cloneNode(true));
       const places = copy.querySelectorAll(".framed");
       section.querySelectorAll(".framed").forEach((frame, i) => frame.offsetHeight && frames.push([frame, places[i]]));
+      markShortfalls(copy);
       for (const unseen of copy.querySelectorAll(".elsewhere, .notes, .plotly iframe")) unseen.remove();
     });
   });
@@ -207,7 +218,9 @@ function layOutPaper() {
     for (const step of undo) step();
     handout.remove();
     html.classList.remove("on-paper");
-    if (!isForPaper) layOut();
+    if (isForPaper) return;
+    layOut();
+    goTo(start, here.step);
   }, { once: true });
 }
 
@@ -222,15 +235,19 @@ function present() {
   listenForSwipes();
   listSections();
 
+  const { hash } = location;
   layOut();
-  addEventListener("hashchange", followAddress);
-  addEventListener("resize", () => isOnScreen() && layOut());
-  document.fonts.addEventListener("loadingdone", () => isOnScreen() && layOut());
-  const onChange = (element, ...kept) => isOnScreen() && sections[here.section].contains(element) && refresh(...kept);
-  deck.addEventListener("toggle", ({ target }) => target.contains(document.activeElement) || target.matches(":hover") ? onChange(target, target) : onChange(target), true);
+  addEventListener("hashchange", () => followAddress(location.hash));
+  addEventListener("resize", () => isOnScreen() && layOut(false));
+
+  function onChange(element, kept = startOfPage()) {
+    if (isOnScreen() && sections[here.section].contains(element)) goTo(kept, here.step);
+  }
+  deck.addEventListener("toggle", ({ target }) => onChange(target, target.offsetHeight ? target : undefined), true);
   deck.addEventListener("load", ({ target }) => target.matches("img") && onChange(target), true);
   const whenSized = new MutationObserver(([{ target }]) => onChange(target));
   for (const frame of deck.querySelectorAll(".framed")) whenSized.observe(frame, { attributeFilter: ["style"] });
+  followAddress(hash);
 }
 
 const isForPaper = deck.matches(".for-paper");

@@ -137,7 +137,7 @@ function costOfBreak(before, after) {
     return text.endsWith("\n") ? 0.3 : 9;
   }
   if (isInline(before) && isInline(after)) return /[.!?。！？]\s*$/.test(text) ? 0.3 : 2;
-  if (before.matches("h1, h2, h3, h4, h5, h6")) return 3;
+  if (before.matches("h1, h2, h3, h4, h5, h6, .to-code")) return 3;
   if (after.matches("h1, h2, h3, h4, h5, h6")) return -0.2;
   const isFormula = after.matches(".formula, p:has(> .formula:only-child)");
   const goesOn = /[:,：，]\s*$/.test(text) || (before.querySelector(".formula") && /^\s*\p{Ll}/u.test(after.textContent));

@@ -31,6 +31,7 @@ TALL = [
     "Why?\n\n<details class='answer'><summary>Answer</summary>\n\n"
     + run_of("a", 30, "{}", "\n\n")
     + "\n\n</details>",
+    r"$$\begin{aligned}" + run_of("m", 30, r"y &= \text{{{}}}", r"\\") + r"\end{aligned}$$",
 ]
 OUTPUT = {"output_type": "stream", "name": "stdout", "text": run_of("o", 120, "{}", "\n")}
 WORD = re.compile(r"[a-z]\d+z")
@@ -111,7 +112,7 @@ def test_what_is_too_tall_goes_on_to_other_slides(page, tall, size):
         for summary in page.locator("details:not([open]) > summary:visible").all():
             summary.click()
             page.evaluate("new Promise(requestAnimationFrame).then(() => scheduler.yield())")
-        seen += [word for word in page.evaluate(SEEN) if word[0] not in "ao" or word not in seen]
+        seen += page.evaluate(SEEN)
     assert seen == ALL_WORDS
 
 
@@ -180,8 +181,7 @@ def test_each_slide_passes_axe_and_loads_nothing(page, talk, scheme, width):
     visit(page, talk)
     for _ in each_slide(page):
         faults += page.evaluate(FAULTS)
-    # The title is on the first slide only.
-    assert set(faults) - {"page-has-heading-one"} == {talk.as_uri()}
+    assert faults == [talk.as_uri()]
 
 
 def test_the_pdf_has_wide_pages_and_every_word_once(browser, tall):
@@ -195,6 +195,31 @@ def test_the_pdf_has_wide_pages_and_every_word_once(browser, tall):
     for mark in reader.outline[1]:
         first = next(n for n, text in enumerate(texts) if mark.title in text)
         assert reader.get_destination_page_number(mark) == first
+
+
+def test_the_command_names_the_pages_that_lack_something(browser, tmp_path):
+    log = OUTPUT | {"text": run_of("o", 3000, "{}", "\n")}
+    cells = [markdown("# T\n\n## A"), {"source": "f()", "metadata": {"tags": ["hide-input"]}}]
+    cells += [markdown("## B"), {"source": "g()", "outputs": [log]}]
+    (tmp_path / "talk.ipynb").write_text(notebook(*cells))
+    said = fitbook("slides", tmp_path / "talk.ipynb", "--saved", "--out", tmp_path / "x.pdf").stderr
+    texts = [page.extract_text() for page in PdfReader(tmp_path / "x.pdf").pages]
+    assert WORD.findall(" ".join(texts)) == [f"o{n}z" for n in (*range(200), *range(2800, 3000))]
+    gap = next(n for n, text in enumerate(texts, start=1) if "2,600 lines are left out" in text)
+    assert "collapsed code or output, on page 2." in said
+    assert f"very long output, on page {gap}." in said
+
+
+def test_printing_from_the_browser_leaves_the_talk_as_it_was(page, talk, tmp_path):
+    visit(page, talk, "#end")
+    page.pdf(path=tmp_path / "x.pdf", prefer_css_page_size=True)
+    texts = [page.extract_text() for page in PdfReader(tmp_path / "x.pdf").pages]
+    assert len(texts) == 4
+    assert "Later." in texts[1]
+    assert "Yes." in texts[3]
+    assert "Speak up." not in "".join(texts)
+    expect(page.get_by_role("heading")).to_have_text("End")
+    expect(page.get_by_text("Yes.")).to_be_hidden()
 
 
 def test_charts_frames_and_wide_tables_are_on_the_screen_and_in_the_pdf(page, tmp_path):

@@ -57,6 +57,35 @@ def test_sections_start_at_headings_and_rules_or_as_the_metadata_says(tmp_path, 
     assert "secret" not in file.with_suffix(".slides.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--code", "hide"], ["T", "A one", "B two Answer yes"]),
+        (["--no-answers"], ["T", "A print ( x ) one", "B"]),
+        (
+            ["--code", "appendix", "--no-answers"],
+            ["T", "A Code 1 ↓ one", "B", "Appendix: code Code 1 ↑ print ( x )"],
+        ),
+    ],
+)
+def test_code_and_answers_are_as_the_options_say(tmp_path, options, expected):
+    def code(source, text, **metadata):
+        outputs = [{"output_type": "stream", "name": "stdout", "text": text}]
+        return {"source": source, "outputs": outputs, "metadata": metadata}
+
+    cells = [
+        markdown("# T\n\n## A"),
+        code("print(x)", "one"),
+        markdown("## B"),
+        code("solve", "two", tags=["solution"]),
+        markdown("<details class='answer'><summary>Answer</summary>yes</details>"),
+        code("secret", "secret", slideshow={"slide_type": "skip"}),
+    ]
+    (tmp_path / "hw.ipynb").write_text(notebook(*cells))
+    fitbook("slides", tmp_path / "hw.ipynb", "--saved", *options, check=True)
+    assert sections(next(tmp_path.glob("*.slides.html"))) == expected
+
+
 def test_links_lead_to_slides_or_else_are_text_and_no_site_has_the_slides_files(draft):
     draft.write("en.md", "# Home\n\nSee [it](one.html#part).\n")
     draft.write("one/en.md", "# One\n\nBack [home](index.html).\n\n## Part\n\nText.\n")

@@ -6,7 +6,7 @@ templates/slides/pages.js spreads each over as many slides as it needs.
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import quote
 
@@ -20,10 +20,12 @@ from generator.pages.layout.standalone import LINK, PRINTOUT, lay_out_document
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Element, Node, Shown
 from generator.pages.templates import Templates
+from generator.project.byline import with_own_byline
 from generator.project.report import Report
 
 SECTION_HEADINGS = ("h1", "h2", "h3")
 STARTS = ("slide", "subslide")
+APPENDIX = "appendix-code"
 PAUSE = Element("div", {"class": "pause"}, [])
 SCRIPT = re.compile(r"<script\b[^>]*></script>")
 DOWNLOADS = re.compile(r'<span class="downloads">.*?</span>')
@@ -45,7 +47,8 @@ def lay_out_deck(
     language = next(language for language in book.languages if language.code == code)
     shown = [page for page in report.pages if slug in (None, page.slug)]
     path = f"slides/{code}.{slug}.{'paper' if is_for_paper else 'screen'}"
-    _, page = Layout(book, templates).page(
+    layout = Layout(replace(book, report=with_own_byline(report, slug, code)), templates)
+    _, page = layout.page(
         "slides/deck.html",
         path,
         language,
@@ -76,20 +79,21 @@ def deck(report: Report, files: Mapping[str, bytes]) -> str:
 
 def sections(blocks: list[Node], has_title: bool) -> list[Section]:
     """The first section, which may be empty, goes under the title."""
-    starts = [block for block in blocks if _cell_type(block) in STARTS]
+    pairs = list(zip(blocks, [*blocks[1:], ""], strict=False))
+    starts = [a for a, b in pairs if _cell_type(a) in STARTS and _attribute(b, "id") != APPENDIX]
     found, cell = [Section()], "-"
-    for block, following in zip(blocks, [*blocks[1:], ""], strict=False):
+    for block, following in pairs:
         section = found[-1]
         if kind := _cell_type(block):
             # The title was taken from the first slide, and the rest of that stays with it.
             may_be_titles = has_title and not section.blocks and not _is_heading(following)
-            if kind in STARTS and not (may_be_titles and block is starts[0]):
+            if kind in STARTS and not (may_be_titles and starts and block is starts[0]):
                 found.append(Section())
             elif kind == "fragment":
                 section.blocks.append(PAUSE)
             cell = kind
-        elif _class_of(block) == "footnotes" or (
-            _is_heading(block) and _class_of(following) == "references"
+        elif _attribute(block, "class") == "footnotes" or (
+            _is_heading(block) and _attribute(following, "class") == "references"
         ):
             cell = "-"  # these follow the last cell, but are no part of it
             found.append(Section([block]))
@@ -103,7 +107,18 @@ def sections(blocks: list[Node], has_title: bool) -> list[Section]:
             found.append(Section([block]))
         else:
             section.blocks.append(block)
+    _drop_code_of_unshown_cells(found)
     return _without_empty(found)
+
+
+def _drop_code_of_unshown_cells(found: list[Section]) -> None:
+    """In the appendix, each cell's code follows a link back to the cell."""
+    unshown = [block for section in found for block in section.skipped + section.notes]
+    links = {f"{block.anchor}.code" for block in unshown if isinstance(block, Shown)}
+    for section in found:
+        is_link = [_attribute(block, "id") in links for block in section.blocks]
+        marked = zip(section.blocks, is_link, [False, *is_link], strict=False)
+        section.blocks = [block for block, this, previous in marked if not (this or previous)]
 
 
 def _without_empty(found: list[Section]) -> list[Section]:
@@ -119,15 +134,15 @@ def _without_empty(found: list[Section]) -> list[Section]:
 
 def _cell_type(block: Node) -> str:
     """What the slide metadata calls the notebook's cell that starts here, if one does."""
-    return block.attributes.get("data-slide", "") if isinstance(block, Element) else ""
+    return _attribute(block, "data-slide")
 
 
 def _is_heading(block: Node) -> bool:
     return isinstance(block, Element) and block.tag in SECTION_HEADINGS
 
 
-def _class_of(block: Node) -> str:
-    return block.attributes.get("class", "") if isinstance(block, Element) else ""
+def _attribute(block: Node, name: str) -> str:
+    return block.attributes.get(name, "") if isinstance(block, Element) else ""
 
 
 def _sections_as_html(templates: Templates, article: Article) -> Iterator[tuple[Markup, Markup]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from generator.errors import ReportError
+from generator.errors import ReportError, nearby
 from generator.pipeline.formats.browser import SETTING, find_browser
 from generator.pipeline.formats.export import Export, Written
 
@@ -22,6 +22,7 @@ def write(export: Export) -> Written:
 
 
 def _write_pdf(export: Export) -> Written:
+    from generator.pipeline.formats import pdf
     from generator.pipeline.formats.printer import Printer
 
     destination, browser = export.destination(".pdf"), find_browser()
@@ -32,15 +33,15 @@ def _write_pdf(export: Export) -> Written:
         )
     with Printer(browser, export.report.root) as printer:
         page = _page(export, is_for_paper=True)
-        from generator.pipeline.formats import pdf_editing
+        printed = pdf._print(page, printer, export.session, destination.mark)
+    destination.write(printed)
 
-        export.session.progress("Printing")
-        bookmarks = pdf_editing.bookmarks_of(page)
-        printed = printer.print(pdf_editing.with_targets(page, bookmarks))
-    for address in printer.missing_pictures:
-        export.session.notice(f"The PDF lacks the picture {address}, which did not load.")
-    destination.write(pdf_editing.finished(printed, bookmarks, page, destination.mark))
-    return Written(destination.path)
+    from generator.pipeline.formats.pdf_editing import survey
+
+    count, shortfalls = survey(printed)
+    for notice in pdf._notices(printer, shortfalls):
+        export.session.notice(f"{nearby(destination.path)} {notice}")
+    return Written(destination.path, f"{count} page{'s' * (count > 1)}")
 
 
 def _page(export: Export, is_for_paper: bool) -> str:
