@@ -1,4 +1,4 @@
-// Moves among the pages that pages.js makes, and lays them all out for the printer.
+// Moves among the pages that pages.js makes: by key, swipe, button and address.
 
 const SLIDE = { width: 960, height: 540 }; // as in deck.css
 const NARROW = 640; // an upright window of less than this is filled, and not given a scaled slide
@@ -160,68 +160,6 @@ function listSections() {
     list.append(Object.assign(document.createElement("a"), link));
   }
   list.addEventListener("click", () => list.hidePopover());
-}
-
-/** A PDF records the page of each anchor that has a link, so the command can say what it lacks. */
-function markShortfalls(copy) {
-  for (const [kind, selector] of Object.entries({ collapsed: ".folded:not([open])", "long-output": ".left-out" })) {
-    if (!copy.querySelector(`${selector}:not(.elsewhere, .elsewhere *)`)) continue;
-    const id = `shortfall:${kind}:${copy.parentElement.children.length}`;
-    copy.prepend(Object.assign(document.createElement("a"), { id, href: `#${id}`, className: "shortfall" }));
-  }
-}
-
-/** Paper shows every page at once, so here each page is a copy of its section. */
-function layOutPaper() {
-  html.classList.remove("narrow");
-  html.classList.add("on-paper");
-  deck.querySelector(".waiting")?.classList.remove("waiting");
-  const [start, undo] = [startOfPage(), []];
-  for (const fold of deck.querySelectorAll("details:not([open], .folded:not(.messages))")) {
-    fold.open = true;
-    undo.push(() => (fold.open = false));
-  }
-
-  const handout = Object.assign(document.createElement("main"), { className: "handout for-paper" });
-  const frames = []; // each with its place in a copy
-  sections.forEach((section, index) => {
-    display(index, true);
-    for (const element of section.querySelectorAll(".scrolls:has(> table)")) {
-      if (zoomOf(element) >= LEAST_ZOOM) continue;
-      element.style.removeProperty("--zoom");
-      const copies = divideColumns(element);
-      if (copies.length < 2) continue;
-      element.replaceWith(...copies);
-      undo.push(() => copies.forEach((copy, i) => (i ? copy.remove() : copy.replaceWith(element))));
-    }
-    display(index, true);
-    pages[index].forEach((_, page) => {
-      showPage(section, pages[index], page, true);
-      const copy = handout.appendChild(section.cloneNode(true));
-      const places = copy.querySelectorAll(".framed");
-      section.querySelectorAll(".framed").forEach((frame, i) => frame.offsetHeight && frames.push([frame, places[i]]));
-      markShortfalls(copy);
-      for (const unseen of copy.querySelectorAll(".elsewhere, .notes, .plotly iframe")) unseen.remove();
-    });
-  });
-  deck.before(handout); // first, so that links and drawings find their ids in the copies
-
-  // A copy of a frame would load too late. Where the browser can, the frame itself is lent.
-  const swap = (a, b) => {
-    const [parent, next] = [a.parentNode, a.nextSibling];
-    b.parentNode.moveBefore?.(a, b);
-    parent.moveBefore?.(b, next);
-  };
-  for (const [frame, place] of frames) swap(frame, place);
-  addEventListener("afterprint", () => {
-    for (const [frame, place] of frames) swap(frame, place);
-    for (const step of undo) step();
-    handout.remove();
-    html.classList.remove("on-paper");
-    if (isForPaper) return;
-    layOut();
-    goTo(start, here.step);
-  }, { once: true });
 }
 
 function present() {

@@ -73,32 +73,6 @@ function fitWidths(flow, isOnPaper) {
   });
 }
 
-/** For paper: copies of a wide table's box, each with the rows' names and as many columns as fit. */
-function divideColumns(box) {
-  const cellsOf = (each) => [...each.querySelectorAll(":scope > table > * > tr > *")];
-  const edges = cellsOf(box).map((cell) => cell.getBoundingClientRect()).map(({ left, right }) => [Math.round(left), Math.round(right)]);
-  const lefts = [...new Set(edges.map(([left]) => left))].sort((a, b) => a - b);
-  const rights = [...lefts.slice(1), edges.reduce((most, [, right]) => Math.max(most, right), 0)];
-  const headings = [...box.querySelectorAll("thead tr:last-child > *")];
-  const unheaded = headings.findIndex((cell) => cell.textContent.trim()); // as a data frame's index is
-  const named = Math.max(1, unheaded, box.querySelectorAll("tbody tr:first-child > th").length);
-  const room = box.clientWidth / WRAPPED_ZOOM - (rights[named - 1] - lefts[0]);
-  const groups = [];
-  for (let column = named; column < lefts.length; column++) {
-    if (rights[column] - groups.at(-1)?.[0] <= room) groups.at(-1).push(lefts[column]);
-    else groups.push([lefts[column]]);
-  }
-  return groups.map((group) => {
-    const [copy, kept] = [box.cloneNode(true), [...lefts.slice(0, named), ...group]];
-    cellsOf(copy).forEach((cell, i) => {
-      const span = kept.filter((left) => edges[i][0] <= left && left < edges[i][1] - 1).length;
-      if (span) cell.colSpan = span;
-      else cell.remove();
-    });
-    return copy;
-  });
-}
-
 /** The least things in `parent` that a page may show, each with the height of what repeats above and below it. */
 function* piecesOf(parent, room, scale, above = 0, below = 0) {
   wrapText(parent);
