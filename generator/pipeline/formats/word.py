@@ -17,16 +17,16 @@ def write(export: Export) -> Written:
     documents = []
 
     def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
-        """Pictures are drawn here, while the build's cache is open."""
+        """The document is made here, while the cache is open for its pictures and equations."""
         from generator.pages.layout import site, standalone
         from generator.pipeline.formats.docx.document import Document
 
         lay_out_site = standalone.lay_out_document if book.report.source else site.lay_out
         files = lay_out_site(book, templates)
-        documents.append(Document(export, book, templates, files, pandoc))
+        export.session.progress("Writing the document")
+        documents.append(Document(export, book, templates, files, pandoc).written())
         return files
 
     export.render(lay_out)
-    export.session.progress("Writing the document")
-    destination.write(documents[-1].written())
+    destination.write(documents[-1])
     return Written(destination.path)
