@@ -103,7 +103,7 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 {% call paragraph("Table Caption", "Caption") %}<w:keepNext/>{{ spacing(8, 4, 1) }}<w:jc w:val="center"/>{% endcall %}
 {% call paragraph("Table Note", "Caption", size=0.8 * size) %}{% endcall %}
 {% for name, scale in {"Table Text": 0.9, "Table Small": 0.73}.items() %}
-{% call paragraph(name, face=sans, size=scale * size) %}{{ spacing(1.5, 1.5, 1) }}{% endcall %}
+{% call paragraph(name, face=sans, size=scale * size) %}<w:keepLines/>{{ spacing(1.5, 1.5, 1) }}{% endcall %}
 {% call paragraph(name ~ " Kept", name | replace(" ", "")) %}<w:keepNext/>{% endcall %}
 {% endfor %}
 {% call paragraph("Gap") %}<w:spacing w:after="0" w:line="160" w:lineRule="exact"/>{% endcall %}
@@ -129,7 +129,6 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 <w:tblBorders><w:top w:val="single" w:sz="8" w:color="40454F"/><w:bottom w:val="single" w:sz="8" w:color="40454F"/><w:insideH w:val="single" w:sz="2" w:color="D0D3D9"/></w:tblBorders>
 <w:tblCellMar><w:left w:w="80" w:type="dxa"/><w:right w:w="80" w:type="dxa"/></w:tblCellMar>
 </w:tblPr>
-<w:trPr><w:cantSplit/></w:trPr>
 </w:style>
 </w:styles>
 {% endmacro %}

@@ -36,8 +36,10 @@ PLACE = "m:(?:oMath|e|sub|sup|num|den|lim)"
 GAPS = re.compile(
     rf"<{PLACE}>(?={SIGN.format(BINARY)}|</{PLACE}>)|{SIGN.format(BINARY + UNARY)}(?=</{PLACE}>)"
 )
-# It also reads the bar of P(y|x) as "or", unless that is text.
-BAR = re.compile(r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>\|</m:t>)")
+# Unless they are text, it also misreads the bar of P(y|x), a bracket with no partner, and a space.
+MISREAD = re.compile(
+    r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>(?:[|()\[\]{}]|[\s\u200b]*)</m:t>)"
+)
 
 
 class Equations:
@@ -120,7 +122,7 @@ class Equations:
 def _for_libreoffice(equation: str) -> str:
     """Changes that don't show in Word."""
     equation = GAPS.sub(rf"\g<0>{NOTHING}", equation.replace("<m:e />", "<m:e></m:e>"))
-    return BAR.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
+    return MISREAD.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
 
 
 def _written(formula: Formula) -> str:

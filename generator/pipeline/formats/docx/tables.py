@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from generator.pages.markup.nodes import Element, text_of, walk
+from generator.pages.markup.nodes import Element, Formula, text_of, walk
 from generator.pipeline.formats.docx.html_reader import children_of, classes_of, side_of
 from generator.pipeline.formats.docx.pandoc import NO_ATTRIBUTES, Json, node, raw_block
 from generator.pipeline.formats.docx.styles import paper_of
@@ -98,6 +98,9 @@ def _need(cell: Element) -> tuple[int, int]:
         return 12, 60
     words = text_of(cell).split()
     line = length_of(" ".join(words))
+    formulas = [each for each in walk([cell]) if isinstance(each, Formula)]
+    if widest := max((3 * length_of(text_of(each)) // 2 for each in formulas), default=0):
+        return max(widest, min(line, 12)), max(widest, line)  # which is spaced, and stays whole
     if line <= 12 or (cell.tag == "td" and "n" in classes_of(cell)):
         return line, line
     return max(8, *(min(length_of(w), LONGEST_WORD if w.isascii() else 12) for w in words)), line

@@ -93,7 +93,7 @@ class Writer:
             case Code(code, language):
                 return self._listing(read_html(highlighted(code, language)), "Source Code", at)
             case Formula(numbers=()):
-                return [node("Para", self._inline(each, at))]
+                return [paragraph(at.style or "Body Text", self._inline(each, at))]
             case Formula():
                 return [*self._shared.equations.numbered(each, self._equation, at.room), tables.GAP]
         assert isinstance(each, Element)
@@ -139,7 +139,8 @@ class Writer:
         return self.blocks(looks.with_looks_of(element), at)
 
     def _list(self, element: Element, at: Setting) -> list[Json]:
-        inside = replace(at.within(36), style=at.style or "Compact")
+        is_boxed = at.style.startswith(("Box", "Block Text"))
+        inside = at.within(36, "" if is_boxed else "Compact")
         filled = (
             each for each in element.children if isinstance(each, Element) or text_of(each).strip()
         )
