@@ -152,6 +152,8 @@ def test_every_style_is_defined_once(prose):
 def test_equations_keep_their_shapes_and_numbers(prose):
     assert prose.tables()[:2] == [[["", "nk", "(1)"]], [["", "a=b", ""], ["", "=c", "(2)"]]]
     assert prose.body.find(f".//{W}tc//{W}numPr") is None  # the list's number stands outside
+    order = [each.tag.removeprefix(M) for each in prose.body.find(f".//{M}dPr")]
+    assert order[:3] == ["begChr", "sepChr", "endChr"]  # as the standard has it
     equations = [*prose.body.iter(f"{M}oMath")]
     assert equations[0].find(f".//{M}type").get(f"{M}val") == "noBar"
     assert [said(each) for each in equations[3:]] == ["maxxf", "y1"]

@@ -38,7 +38,7 @@ GAPS = re.compile(
 )
 # Unless they are text, it also misreads the bar of P(y|x), a bracket with no partner, and a space.
 MISREAD = re.compile(
-    r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>(?:[|()\[\]{}]|[\s\u200b]*)</m:t>)"
+    r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>(?:[|()\[\]]|[\s\u200b]*)</m:t>)"
 )
 
 
@@ -120,8 +120,10 @@ class Equations:
 
 
 def _for_libreoffice(equation: str) -> str:
-    """Changes that don't show in Word."""
+    """Changes that leave its meaning as it is."""
     equation = GAPS.sub(rf"\g<0>{NOTHING}", equation.replace("<m:e />", "<m:e></m:e>"))
+    # In Pandoc 2's order, every closing bracket would show as ")".
+    equation = re.sub("(<m:endChr [^>]*>)(<m:sepChr [^>]*>)", r"\2\1", equation)
     return MISREAD.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
 
 
