@@ -66,7 +66,8 @@ def row(timings: list[Timing]) -> str:
     if not peers:
         return f"| {case} | {ours:.2f} s | | |"
     best, peer = min(peers)
-    return f"| {case} | {ours:.2f} s | {best:.2f} s, {peer} | {best / ours:.{1 if best > 1.5 * ours else 2}f}× |"
+    decimals = 1 if best > 1.5 * ours else 2
+    return f"| {case} | {ours:.2f} s | {best:.2f} s, {peer} | {best / ours:.{decimals}f}× |"
 
 
 if __name__ == "__main__":

@@ -105,11 +105,12 @@ def words(markup):
 
 
 class RunLog:
-    """Counts runs, in a dot-file outside the report, as a library might keep its own notes."""
+    """Counts runs, in a cache folder outside the report, as a library might keep its own notes."""
 
     def __init__(self, file):
-        self.file = file
-        self.line = f"open(bytes({list(bytes(file))}), 'a').write('.')\n"
+        self.file = file.parent / ".cache" / file.name
+        self.file.parent.mkdir(exist_ok=True)
+        self.line = f"open(bytes({list(bytes(self.file))}), 'a').write('.')\n"
 
     def __len__(self):
         return len(self.file.read_text("utf-8")) if self.file.exists() else 0

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 
 from generator.execution import source
 from generator.execution.job import OwnCode
-from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek, Written
+from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek, Written, meaning_of
 from generator.execution.record import Record
-from generator.project.inputs import Fingerprint, Read, picked
+from generator.project.inputs import OF_THE_TERMINAL, Fingerprint, Read, picked
 from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
 
@@ -19,6 +19,8 @@ CLUTTER = (
     *(".DS_Store", ".fitbook*", "fitbook-????????.pdf", ".*.sw?", ".~*", "*~"),
 )
 PRODUCTS = ("*.html", "*.pdf", "*.docx")  # each under the stem of the file that it was made from
+# Libraries read these unheard, and they change results.
+SETTINGS_OF_RESULTS = ("CUDA_VISIBLE_DEVICES", "LC_ALL", "OMP_NUM_THREADS", "PYTHONPATH", "TZ")
 
 
 def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
@@ -26,7 +28,15 @@ def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
     ledger = Ledger(
         reads=dict(reads_of(record, job, peek)),
         used={path for path in record.used if path not in touched or path in record.sought},
-        reads_back=bool(record.read_back or record.unseen),
+        probed=set(record.probed),
+        changed={path for path in touched & record.used if ("bytes", path) in record.looks},
+        looks_back=record.looks_back
+        or bool(record.unseen)
+        or any(
+            (how, folder) in record.looks
+            for folder in map(os.path.dirname, touched)
+            for how in ("names", "matches")
+        ),
         is_online=record.is_online or bool(record.unseen),
         unseen=sorted(record.unseen),
     )
@@ -35,6 +45,10 @@ def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
         del ledger.reads[read]
     inputs_too = (record.sought | record.read_back) - record.made_folders
     ledger.reads |= {Read("bytes", path): None for path in inputs_too}  # as it left them
+    unedited = (path for path in record.modules - touched if path.endswith(".py"))
+    for path in unedited:
+        if ledger.reads.get(Read("bytes", path), EDITED_MEANWHILE) != EDITED_MEANWHILE:
+            ledger.modules[path] = meaning_of(path)
     add_writes(ledger, touched, job, version, peek)
     return ledger
 
@@ -71,11 +85,19 @@ def reads_of(record: Record, job: OwnCode, peek: Peek) -> Iterator[tuple[Read, F
         else:
             read = listing(job, path, record.patterns if how == "matches" else ())
             yield read, None if found is None else picked(read, found)
-    for name in record.variables:
-        yield (read := Read("variable", name)), peek(read)
-    for path in import_candidates(job):
-        if ("bytes", path) not in record.looks and path != str(job.file):
-            yield (read := Read("exists", path)), peek(read)
+    yield from ((read, peek(read)) for read in standing_reads(record, job))
+
+
+def standing_reads(record: Record, job: OwnCode) -> Iterator[Read]:
+    """Variables, and the modules that would be imported in place of libraries loaded ahead."""
+    names = record.variables | {*SETTINGS_OF_RESULTS}
+    if "*" in names:  # code that copies them all has no use for the terminal's
+        names = {name for name in names if not OF_THE_TERMINAL.fullmatch(name)}
+    yield from (Read("variable", name) for name in sorted(names))
+    for name in sorted(source.packages(job.sources) - {job.file.stem}):
+        for path in (f"{name}.py", os.path.join(name, "__init__.py")):
+            if ("exists", path := os.path.join(job.file.parent, path)) not in record.looks:
+                yield Read("exists", path)
 
 
 def listing(job: OwnCode, folder: str, globs: Collection[str] = ()) -> Read:
@@ -89,13 +111,6 @@ def listing(job: OwnCode, folder: str, globs: Collection[str] = ()) -> Read:
             but += ["site/", "report*.pdf", f"{job.chapter.slug}*.pdf"] * (folder == str(job.root))
             but += WORDING_FILES * (not only or "*" in only)
     return Read("names", folder, only or ("*",), tuple(but))
-
-
-def import_candidates(job: OwnCode) -> Iterator[str]:
-    """A new file with the name of a library that the code imports would be imported instead."""
-    for name in sorted(source.packages(job.sources)):
-        yield os.path.join(job.file.parent, f"{name}.py")
-        yield os.path.join(job.file.parent, name, "__init__.py")
 
 
 def _name_patterns(pattern: str) -> Iterator[str]:

@@ -9,20 +9,23 @@ import os
 import re
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from generator.execution import source
-from generator.execution.accounting import CLUTTER, add_writes
+from generator.execution.accounting import CLUTTER, add_writes, listing
 from generator.execution.job import OwnCode
 from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek
 from generator.execution.record import Record
 from generator.project.inputs import Read, picked
+from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
 
+OWN_SETTINGS = ("chapter.toml", "report.toml", "glossary.toml", *WORDING_FILES)
 MAX_SURVEYED = 100_000  # files and folders
 MAX_SURVEYED_AHEAD = 2000  # before every run, so it must be quick
-NOT_DATA = (".*", "*.md", "*.ipynb", "*.html", "*.pdf", "*.docx", "*.bib", "*.toml", *CLUTTER)
+# Beside the code, these are its write-up and what is made from that.
+WRITE_UPS = ("*.md", "*.ipynb", "*.html", "*.pdf", "*.docx", "*.bib", ".gitignore", *OWN_SETTINGS)
 REPORT_FOLDERS = ("site", "out", "templates", "vendor", "environment")
 FOREIGN_MARKS = ("chapter.toml", "pyvenv.cfg", "conda-meta")
 
@@ -83,28 +86,44 @@ def assume(
     ledger.reads |= dict.fromkeys(doubtful, EDITED_MEANWHILE)
 
 
-def possible_reads(record: Record, job: OwnCode) -> tuple[list[Read], bool]:
-    """The reads that may have gone unheard, and whether that is all of them."""
+def possible_reads(
+    record: Record, job: OwnCode, original: Callable[[str], str | None] = str
+) -> tuple[list[Read], bool]:
+    """The reads that may have gone unheard, and whether that is all of them.
+
+    `original` gives the author's path for one in a variation's copy.
+    """
     if not (record.unseen or record.is_partly_heard):
         return [], True
-    named = set(named_paths(record, job))
+    named = set(_named_paths(job, [original(path) or path for path in record.used]))
+    for (how, folder), found in record.looks.items() if record.unseen else ():
+        if how == "matches":  # what it globbed for, it meant to open
+            folder = original(folder) or folder
+            matches = picked(listing(job, folder, record.patterns), found or ())
+            named |= {os.path.join(folder, name) for name in matches if name[-1] != "/"}
     reads = [Read("bytes", path) for path in sorted(named) if not os.path.isdir(path)]
     if not record.unseen:
         return reads, True
     folders = [str(job.file.parent), str(job.root), *sorted(filter(os.path.isdir, named))]
     listings, is_complete = _survey(folders, MAX_SURVEYED)
     for folder, names in listings.items():
-        listing = Read("names", folder, but=(*NOT_DATA, *_foreign_names(folder, names)))
-        files = (os.path.join(folder, name) for name in picked(listing, names) if name[-1] != "/")
-        reads += [listing, *(Read("stamp", file) for file in files if file not in named)]
+        is_top = paths.is_inside(str(job.file), folder) or folder == str(job.chapter.folder)
+        but = (*CLUTTER, ".*/", *WRITE_UPS * is_top, *_foreign_names(folder, names))
+        data = Read("names", folder, but=but)
+        files = (os.path.join(folder, name) for name in picked(data, names) if name[-1] != "/")
+        reads += [data, *(Read("stamp", file) for file in files if file not in named)]
     return [read for read in reads if read.path != str(job.file)], is_complete
 
 
-def named_paths(record: Record, job: OwnCode) -> Iterator[str]:
-    """Where the strings of the code, of its helpers and of its settings lead."""
-    helpers = [path for path in record.used if path.endswith(".py") and os.path.isfile(path)]
-    texts = source.strings([*job.sources, *map(_text, helpers)])
-    texts |= {*getattr(job, "arguments", ()), *map(str, job.chapter.named_files)}
+def code_strings(job: OwnCode, used: Collection[str]) -> set[str]:
+    """The strings in the code, in the helpers among the `used` files, and in its arguments."""
+    helpers = [path for path in used if path.endswith(".py") and os.path.isfile(path)]
+    return source.strings([*job.sources, *map(_text, helpers)]) | {*job.task.arguments}
+
+
+def _named_paths(job: OwnCode, used: Collection[str]) -> Iterator[str]:
+    """Where those strings and the chapter's settings lead."""
+    texts = code_strings(job, used) | {*map(str, job.chapter.named_files)}
     for text in (text for text in texts if re.search(r"\w|^\.\.(/|$)", text)):
         is_file_name = re.search(r"\w\.[A-Za-z]\w{0,7}$", text) and "://" not in text
         here = os.path.normpath(os.path.join(job.directory, os.path.expanduser(text)))

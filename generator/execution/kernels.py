@@ -242,6 +242,7 @@ def _shared(old: Script, new: Script) -> int:
 
 def _changed(ledger: Ledger, store: Store) -> str | None:
     """A file that is not as the cells found it or left it."""
+    ledger.accept_comments(store.peek)
     left = {Read("bytes", path): written.state for path, written in ledger.written.items()}
     reads = (read for read, then in (ledger.reads | left).items() if store.peek(read) != then)
     return next((read.path for read in reads), None if ledger.is_complete else "some file")

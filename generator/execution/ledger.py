@@ -8,10 +8,13 @@ state that the run left, so a run never outdates itself.
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from importlib.util import decode_source
+from pathlib import Path
 from typing import NamedTuple
 
+from generator.execution import source
 from generator.outputs import Outputs
-from generator.project.inputs import Fingerprint, Read
+from generator.project.inputs import Fingerprint, Read, digest
 
 Peek = Callable[[Read], Fingerprint]
 
@@ -29,13 +32,23 @@ class Ledger:
     written: dict[str, Written] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)  # the files that it found in place, and looked at
     assumed: set[str] = field(default_factory=set)  # paths that it may never have looked at
-    reads_back: bool = False  # whether it may have opened a file that it wrote
+    probed: set[str] = field(default_factory=set)  # the paths that the author's lines asked after
+    changed: set[str] = field(default_factory=set)  # the files that it opened, and then wrote
+    modules: dict[str, str | None] = field(default_factory=dict)  # the meaning of each helper
+    looks_back: bool = False  # whether it may have looked at a file that it wrote
     is_online: bool = False
     unseen: list[str] = field(default_factory=list)  # libraries and programs that can't be heard
     is_complete: bool = True  # False if those could have read more files than can be checked
 
     def outdated(self, peek: Peek) -> list[Read]:
         return [read for read, then in self.reads.items() if peek(read) != then]
+
+    def accept_comments(self, peek: Peek) -> None:
+        """Take a helper as it now is, if only its comments and spacing have changed."""
+        for path, then in self.modules.items():
+            now = peek(read := Read("bytes", path))
+            if now != self.reads.get(read, now) and meaning_of(path) == then:
+                self.reads[read] = now
 
     def accept_writes(self, paths: Collection[str], peek: Peek) -> None:
         """Take these paths as they now are, in the reads and in their folders' listings."""
@@ -64,6 +77,13 @@ class Result:
     # What a trial found out.
     inputs: frozenset[str] = frozenset()
     derived: frozenset[str] = frozenset()  # files that the code can make, and that it went without
+
+
+def meaning_of(module: str) -> str | None:
+    try:
+        return digest(source.meaning(decode_source(Path(module).read_bytes())))
+    except (OSError, SyntaxError, ValueError):
+        return None
 
 
 def new_version() -> str:

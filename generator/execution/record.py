@@ -19,6 +19,9 @@ class Record:
         self.written: set[str] = set()  # or deleted
         self.made_folders: set[str] = set()
         self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
+        self.probed: set[str] = set()  # those that they asked after by name, and found
+        self.modules: set[str] = set()  # the files that were only imported
+        self.looks_back = False  # whether it asked anything about a file after writing it
         self.read_back: set[str] = set()  # opened after being written
         self.patterns: set[str] = set()  # of its globs
         self.variables: set[str] = set()
@@ -35,6 +38,8 @@ class Record:
             events = [event for file in self._folder.glob("*.log") for event in self._new(file)]
             for _, event, subject, by_author, state in sorted(events, key=lambda event: event[0]):
                 self._add(event, subject, state)
+                if by_author and event == "exists" and state and subject not in self.written:
+                    self.probed.add(subject)
                 if by_author and subject not in self.written:
                     self.asked_by_author.add(subject)
 
@@ -96,7 +101,15 @@ class Record:
                 self.is_online = True
             case "refused":
                 self.refused.append(subject)
-            case _ if subject not in self.written:
+            case _ if subject in self.written:
+                self.looks_back = True
+                if event in ("bytes", "module"):
+                    self.read_back.add(subject)
+            case "module":
+                if ("bytes", subject) not in self.looks:
+                    self.modules.add(subject)
+                self.looks.setdefault(("bytes", subject), state)
+            case _:
                 self.looks.setdefault((event, subject), state)
-            case "bytes":
-                self.read_back.add(subject)
+                if event == "bytes":
+                    self.modules.discard(subject)

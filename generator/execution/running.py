@@ -4,9 +4,8 @@ import json
 import os
 import tempfile
 import tokenize
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from generator.errors import ReportError
@@ -24,20 +23,13 @@ from generator.outputs import Outputs
 from generator.project.inputs import PACKAGE, Read
 from generator.project.notebook import is_notebook, read_cells, read_code
 from generator.worker.task import Failure, Request
+from generator.worker.tracking.copy import Copy
 from generator.worker.tracking.log import SETTINGS
 
 MAX_PRINTED_BYTES = 500 * 10**6
 STARTUP = PACKAGE / "worker" / "startup"
 
 Ending = Outputs | Failure | ReportError
-
-
-@dataclass(frozen=True)
-class Confinement:
-    """Where a variation may write, and the author's files that it must not find."""
-
-    copy: Path
-    hidden: Collection[str]
 
 
 def run_built_in(run: Run, store: Store) -> Result:
@@ -97,25 +89,25 @@ class Accounts:
 
 
 def watched_request(
-    job: OwnCode, runner: str, temporary: Path, confinement: Confinement | None = None
+    job: OwnCode, runner: str, temporary: Path, copy: Copy | None = None
 ) -> Request:
     """The request for an author's code, whose processes will log to `temporary`/logs."""
     (logs := temporary / "logs").mkdir()
     settings: dict[str, object] = {
         "project": str(job.root),
-        "copy": confinement and str(confinement.copy),
-        "hidden": sorted(confinement.hidden) if confinement else [],
+        "copy": copy and copy.root,
+        "hidden": sorted(copy.hidden) if copy else [],
         "edited_sources": {},
     }
-    if job.set_values and not (confinement or is_notebook(job.file)):
+    if job.set_values and not (copy or is_notebook(job.file)):
         (edited := temporary / job.file.name).write_bytes(edited_source(job, job.file))
         settings["edited_sources"] = {str(job.file): str(edited)}
     (logs / "settings").write_text(json.dumps(settings), "utf-8")
 
-    environment = environment_for(job.python) | {SETTINGS: str(logs)}
+    environment = environment_for(job.python) | {SETTINGS: str(logs), "PWD": str(job.directory)}
     search_path = [str(STARTUP), environment.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
-    if confinement:  # its temporary files are its own too
+    if copy:  # its temporary files are its own too
         environment["TMPDIR"] = str(temporary)
     task = job.task if isinstance(job, Script) else job
     return Request([], runner, task, str(job.directory), str(temporary), environment)

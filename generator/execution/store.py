@@ -30,6 +30,7 @@ class Store:
         return None
 
     def holds(self, ledger: Ledger) -> bool:
+        ledger.accept_comments(self.peek)
         if not ledger.is_complete or any(self.peek(r) != then for r, then in ledger.reads.items()):
             return False
         states = {path: self.peek(Read("bytes", path)) for path in ledger.written}

@@ -77,7 +77,7 @@ class Variations:
         return jobs
 
     def trial(self, mains: Sequence[Result]) -> Trial:
-        fields = self._fields("its own settings, in a clean folder,", self._seed, {})
+        fields = self._fields("its own settings", self._seed, {})
         return Trial(**fields, figures=self._drawn, versions=tuple(main.version for main in mains))
 
     def farthest(self) -> Variation:

@@ -21,6 +21,11 @@ PACKAGE = Path(__file__).parent.parent
 TEMPLATES = next(path for folder in (PACKAGE, PACKAGE.parent) for path in folder.glob("templates"))
 
 LARGE = 2**24  # a file with more bytes is known by its size and time, since hashing is slow
+# Variables that differ from one window or command to the next.
+OF_THE_TERMINAL = re.compile(
+    r"_|COLUMNS|LINES|(OLD)?PWD|SHLVL|WINDOWID|\w*(SESSION|TERM|TMUX|TTY)\w*"
+    r"|(SSH|VSCODE|WT|XPC|__CF)\w*"
+)
 
 Fingerprint = str | frozenset[str] | None  # a folder's is its names; None means "not there"
 
@@ -39,8 +44,8 @@ class Read(NamedTuple):
 
 
 def fingerprint(read: Read) -> Fingerprint:
-    if read.how == "variable":
-        return digest(os.environ.get(read.path))  # it may be a secret
+    if read.how == "variable":  # only a digest, as it may be a secret; "*" is all of them
+        return digest(_variables() if read.path == "*" else os.environ.get(read.path))
     if read.how == "link":
         return os.path.realpath(read.path)
     if read.how == "names":
@@ -57,6 +62,10 @@ def fingerprint(read: Read) -> Fingerprint:
             return stamp if is_large else hashlib.sha256(file.read()).hexdigest()
     except OSError:
         return None
+
+
+def _variables() -> list[tuple[str, str]]:
+    return sorted(pair for pair in os.environ.items() if not OF_THE_TERMINAL.fullmatch(pair[0]))
 
 
 def picked(read: Read, names: Iterable[str]) -> frozenset[str]:

@@ -77,15 +77,16 @@ def several(draft, tmp_path):
     draft.edit("report.toml", '["one", "prep"]', '["one"]')
     draft.write("one/chapter.toml", 'script = "p*.py"')
     plot = "import matplotlib.pyplot as plt; plt.title('Plot{0}'); plt.savefig('fig{0}.png')"
+    log = RunLog(tmp_path / ".runs")
     scripts = {
         1: f"import os; K = 1; mse = 0.5 * K; os.listdir(); {plot.format(1)}",
         2: "SEED = 0; mse = 0.25; rows = [{'a': 7}]; open('fed', 'w').write(str(SEED + 3))",
         10: f"x = int(open('fed').read()); {plot.format(10)}",
     }
     for number, code in scripts.items():
-        noted = f"open({str(tmp_path / '.runs')!r}, 'a').write('{number} ')"
+        noted = log.line.replace("'.'", f"'{number} '")
         draft.write(f"one/p{number}.py", f"{code}\n{noted}")
-    draft.runs = lambda: (tmp_path / ".runs").read_text().split()
+    draft.runs = lambda: log.file.read_text().split()
     return draft
 
 

@@ -314,7 +314,12 @@ def test_a_database_is_an_input(draft, log, journal, address):
 
 
 @pytest.mark.parametrize(
-    "code", ["import os\nx = os.environ.get('REGION')", "import os\nx = os.getenv('REG' + 'ION')"]
+    "code",
+    [
+        "import os\nx = os.environ.get('REGION')",
+        "import os\nx = os.getenv('REG' + 'ION')",
+        "import os\nx = dict(os.environ).get('REGION')",
+    ],
 )
 def test_a_variable_that_the_code_reads_is_an_input_and_is_not_kept(draft, log, monkeypatch, code):
     draft.with_script(f"{log.line}{code}[0]")
@@ -338,10 +343,27 @@ def test_a_glob_minds_only_the_names_that_it_could_match(draft, log):
 
 
 def test_a_module_that_was_missing_is_found(draft):
-    draft.with_script("try: from local import x\nexcept ImportError: x = 0")
+    draft.with_script("from settings import x")
+    draft.write("one/settings.py", "try: from local import x\nexcept ImportError: x = 0")
     assert words(draft.shows("<%= x %>")) == "0"
     draft.write("one/local.py", "x = 1")
     assert words(draft.text()) == "1"
+
+
+def test_a_comment_in_a_helper_costs_no_run(draft, log):
+    draft.with_script(f"{log.line}from helper import x")
+    for code in ("x = 1", "# One.\nx = 1", "x = 2  # Two."):
+        draft.write("one/helper.py", code)
+        shown = words(draft.shows("<%= x %>"))
+    assert (shown, len(log)) == ("2", 2)
+
+
+def test_code_can_copy_a_folder_that_holds_bytecode(draft):
+    draft.with_script("import shutil; shutil.copytree('a', 'b')").write(
+        "one/a/__pycache__/m.pyc", "1"
+    )
+    draft.build()
+    assert draft.read("one/b/__pycache__/m.pyc") == "1"
 
 
 def test_comments_and_options_in_a_notebook_cost_no_run(draft, log):
@@ -352,7 +374,7 @@ def test_comments_and_options_in_a_notebook_cost_no_run(draft, log):
     assert words(draft.with_notebook(cells[0], "1 + 1;").text()).endswith(";")
 
 
-@pytest.mark.parametrize("name", ["one/a.bin", "../../data/b.bin"])
+@pytest.mark.parametrize("name", ["one/a.toml", "one/.env", "one/d/a.pdf", "../../data/b.bin"])
 def test_with_an_unseen_library_all_the_data_in_reach_counts(draft, log, name):
     draft.with_script(f"{UNSEEN}{log.line}DATA = '../../../data'").write(name, "1")
     draft.shows("One.")

@@ -223,7 +223,7 @@ def test_a_failure_costs_no_training_and_a_change_above_starts_from_the_top(prev
 
 @pytest.mark.parametrize("slow_cell", [0, 1])
 def test_an_edit_in_mid_run_keeps_the_cells_above_it(preview, slow_cell):
-    started = preview.file.parent.with_name(".started")
+    started = preview.log.file.with_name("started")
     cells = [preview.log.line + "x = 41", "x"]
     cells[slow_cell] += (
         f"\nimport time; open({str(started)!r}, 'w'); time.sleep({1 + 999 * slow_cell})"

@@ -54,11 +54,11 @@ def test_chapters_run_side_by_side(draft, tmp_path):
     if psutil.cpu_count() < 2:
         pytest.skip("there is one core")
     draft.edit("report.toml", '["one"]', '["one", "two"]')
-    (tmp_path / ".meeting").mkdir()
+    (tmp_path / ".cache").mkdir()
     for slug, other in [("one", "two"), ("two", "one")]:
         meet = f"""
             import os, time
-            os.chdir({str(tmp_path / ".meeting")!r})
+            os.chdir({str(tmp_path / ".cache")!r})
             open({slug!r}, "w").close()
             met = any(os.access({other!r}, os.F_OK) or time.sleep(0.05) for _ in range(1200))
         """

@@ -102,6 +102,11 @@ LOADERS = {
     "above": f"NAME = '../../../w'\nif not os.path.exists(NAME): {TRAIN}",
     "newest": f"NAME = max(glob.glob('w*'), default=0) or f'w{{SEED}}'\n"
     f"if not glob.glob('w*'): {TRAIN}",
+    "folder": f"NAME = 'ckpt/w'\nif not os.path.isdir('ckpt'): os.mkdir('ckpt'); {TRAIN}",
+    "any name": "NAME = max(glob.glob('w*'), default=0) or 'w' + 'abc'[SEED % 3] * (SEED > 0)\n"
+    f"if not glob.glob('w*'): {TRAIN}",
+    "module": "if not os.path.exists('best.py'): open('best.py', 'w').write(f'N = {SEED + 1}')\n"
+    "import best; NAME = 'out'; open(NAME, 'w').write(str(best.N))",
     "chain": "if not os.path.exists('w'):\n    NAME = 'features'\n"
     f"    if not os.path.exists(NAME): {TRAIN}\n"
     "    shutil.copy(NAME, 'w')\nNAME = 'w'",
@@ -121,6 +126,43 @@ def test_a_saved_model_does_not_reach_the_redraws(draft, way, was_run_by_hand):
     redraws = outputs_of(draft).redraws
     assert [draw.values["x"] for draw in redraws] == [draw.seed + 1 for draw in redraws]
     assert ("ran without" in "".join(draft.notices())) == was_run_by_hand
+
+
+ONE = {"one/a1.txt": "1"}
+SUM = "x = sum(int(open(name).read()) for name in glob.glob({!r}))"
+
+
+@pytest.mark.parametrize(
+    ("code", "files"),
+    [
+        (SUM.format("a[01].txt") + "\nopen('a2.txt', 'w').write('5')", ONE),
+        ("os.makedirs('d', exist_ok=True)\n" + SUM.format("d/*"), {"one/d/a": "1"}),
+        (
+            "if not os.path.exists('d'): shutil.copytree('e', 'd')\n" + SUM.format("d/*"),
+            {"one/e/a": "1"},
+        ),
+        ("os.mkdir('out'); open('out/a', 'w').write('1')\n" + SUM.format("out/*"), {}),
+        ("os.chdir('../../data')\n" + SUM.format("*"), {"../data/a": "1"}),
+        ("x = 1\nif SEED: from models.big import x", {"one/models/big.py": "x = 1"}),
+        ("import sys; sys.path.append('../lib')\nfrom far import x", {"lib/far.py": "x = 1"}),
+        (f"K = 1\n{FIGURE}x = int(os.path.getsize('fit.png') > 0)", {}),
+        (f"K = 1\n{FIGURE}x = len(glob.glob('*.png'))", {}),
+        ("x = int(open('a1.txt').read()); open('a1.txt', 'w').write(str(x))", ONE),
+        ("x = int(os.popen('sort a' + '1.txt').read())", ONE),
+    ],
+)
+def test_each_redraw_finds_what_a_run_by_hand_would(draft, code, files):
+    draft.with_script(f"import glob, os, shutil\nSEED = 0\n{code}", REDRAWS)
+    for name, text in files.items():
+        draft.write(name, text)
+    assert [draw.values["x"] for draw in outputs_of(draft).redraws] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("change", ["open('a', 'w').write(text * 2)", "os.rename('a', 'done')"])
+def test_an_input_that_the_main_run_spoils_stops_the_build(draft, change):
+    draft.with_script(f"import os\nSEED = 0\ntext = open('a').read()\n{change}", REDRAWS)
+    draft.write("one/a", "1")
+    assert "can't start as the main run did" in draft.error()
 
 
 def test_every_state_of_a_slider_trains_even_the_opening_one(draft):
@@ -236,6 +278,23 @@ def test_a_write_by_an_absolute_path_stops_the_build_even_if_it_is_caught(draft,
     assert notes.read_text("utf-8").strip() == "0"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the commands are a POSIX shell's")
+@pytest.mark.parametrize(
+    "write",
+    [
+        "os.system(f'echo {SEED} >> $HOME/.notes/a')",
+        "os.system(f'sh save.sh {SEED}')",
+        "open(os.path.expanduser('~/.notes/a'), 'a').write(str(SEED))",
+    ],
+)
+def test_nor_can_a_variation_write_in_the_home_folder(draft, tmp_path, monkeypatch, write):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    notes = draft.write("../../home/.notes/a", "")
+    draft.write("one/save.sh", "echo $1 >> ~/.notes/a")
+    assert "relative path" in draft.with_script(f"import os\nSEED = 0\n{write}", REDRAWS).error()
+    assert notes.read_text().strip() == "0"
+
+
 def test_only_the_main_run_changes_the_authors_files(draft):
     code = """
         import os, polars, sqlite3
@@ -260,7 +319,7 @@ def test_only_the_main_run_changes_the_authors_files(draft):
 def test_a_redraw_that_fails_is_reported_with_its_seed(draft):
     error = draft.with_script("SEED = 0\nassert SEED == 0, SEED", REDRAWS).error()
     seed = error.rpartition(" ")[2]
-    assert error.startswith(f"one/hw.py:2: The run with the seed {seed} failed. AssertionError")
+    assert error.startswith(f"one/hw.py:2: The run with the seed {seed} failed, in a clean copy")
 
 
 @pytest.mark.parametrize(

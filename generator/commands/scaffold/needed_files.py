@@ -108,7 +108,7 @@ def _used(script: Script, ledger: Ledger) -> Iterator[Path]:
     """What the run read, looked for or listed. If some reads were unseen, what it names too."""
     folder = script.chapter.folder
     heard = {read: found for read, found in ledger.reads.items() if read.path not in ledger.assumed}
-    listed = {read.path for read in heard if read.how == "names" and ".*" not in read.but}
+    listed = {read.path for read in heard if read.how == "names" and ".*/" not in read.but}
     opened = [Path(read.path) for read, found in heard.items() if read.how == "bytes" and found]
     kinds = {file.suffix for file in opened if str(file.parent) in listed} - {".py"}
     yield from opened

@@ -105,7 +105,11 @@ def _contents(value: Any, room: int) -> Saved | None:
     """What the compiled part of the object holds, or None if that can't be put back."""
     kind: Any = type(value)
     base: Any = _compiled_base(kind)
-    if base is object or base in ATOMS or issubclass(base, (BaseException, types.SimpleNamespace, weakref.ref)):
+    if (
+        base is object
+        or base in ATOMS
+        or issubclass(base, (BaseException, types.SimpleNamespace, weakref.ref))
+    ):
         return Saved()
     if issubclass(base, dict):
         return _mapping(value, collections.OrderedDict if base is collections.OrderedDict else dict)

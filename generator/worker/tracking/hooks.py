@@ -12,7 +12,7 @@ from importlib.util import source_from_cache
 from typing import Any
 
 from . import natives, programs
-from .log import Log, caller
+from .log import Caller, Log, caller
 from .wrapping import before
 
 # The events that change a path, and which of their arguments are paths.
@@ -21,6 +21,7 @@ CHANGES = {
     "os.rename": [0, 1],
     "os.rmdir": [0],
     "os.truncate": [0],
+    "os.utime": [0],
     "os.link": [1],
     "os.symlink": [1],
     "shutil.rmtree": [0],
@@ -44,13 +45,14 @@ def install() -> Log:
             listeners[event](event, *arguments)
 
     sys.addaudithook(hook)
+    sys.meta_path.insert(0, ModuleSearch(log))
     _hear_probes(log)
     _hear_variables(log)
     natives.hear_entry_points(log)
     if log.edited_sources:
         _serve_edited_sources(log)
-    if log.hidden:
-        _hide_from_listings(log)
+    if log.copy and log.copy.hidden:
+        _hide_from_listings(log.copy.hidden)
     return log
 
 
@@ -68,22 +70,26 @@ class Events:
             "pathlib.Path.glob": lambda _, folder, pattern: self._glob(pattern),
             "pathlib.Path.rglob": lambda _, folder, pattern: self._glob(f"**/{pattern}"),
             "open": self._open,
+            "os.chdir": lambda _, folder: self._log.read("exists", folder),
             "os.mkdir": self._make_folder,
         }
 
     def _open(self, _: str, path: Any, mode: object, flags: int) -> None:
-        if isinstance(path, str) and "__pycache__" in path:
-            if flags & (os.O_WRONLY | os.O_RDWR):
+        asker, writes = caller(), flags & (os.O_WRONLY | os.O_RDWR)
+        if is_import := _is_import(asker):
+            if writes:
                 return self._log.refuse_bytecode(path)
-            with suppress(ValueError):
+            with suppress(ValueError, TypeError):
                 path = source_from_cache(path)
         if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-            self._log.read("bytes", path, caller().is_author)
-        if flags & (os.O_WRONLY | os.O_RDWR):
+            self._log.read("module" if is_import else "bytes", path, asker.is_author)
+        if writes:
+            if not flags & os.O_TRUNC:
+                self._log.bring("bytes", path)
             self._log.write(path)
 
     def _make_folder(self, _: str, path: Any, *__: object) -> None:
-        if str(path).endswith("__pycache__"):
+        if _is_import(caller()):
             self._log.refuse_bytecode(path)
         elif not os.path.isdir(path):
             self._log.write(path, "mkdir")
@@ -92,15 +98,18 @@ class Events:
         if event in ("os.remove", "os.rmdir") and arguments[1] != -1:
             return  # it is relative to an open folder, as within rmtree, which has told already
         if event in READS_FIRST_ARGUMENT:
+            self._log.bring("tree", arguments[0])
             self._log.read("bytes", arguments[0])
         for index in CHANGES.get(event, ()):
+            if event in ("os.truncate", "os.utime"):
+                self._log.bring("bytes", arguments[index])
             self._log.write(arguments[index])
 
     def _list(self, event: str, folder: Any) -> None:
         folder, asker = "." if folder is None else folder, caller()
         modules = {module for module, _ in asker.through}
-        if modules & IMPORTERS or isinstance(folder, int):
-            return  # an unrelated file in a folder on Python's path changes no import
+        if _is_import(asker):  # an unrelated file in a folder on Python's path changes no import
+            return self._log.bring("modules", folder)
         functions = {name for module, name in asker.through if module == "pathlib"}
         is_glob = "glob" in modules or bool(functions and not functions & WHOLE_LISTINGS)
         self._log.read("matches" if is_glob else "names", folder)
@@ -112,6 +121,25 @@ class Events:
 
     def _temporary(self, _: str, path: Any) -> None:
         self._log.overlook(path)
+
+
+class ModuleSearch:
+    """An import finder that finds nothing, but notes where the author's imports will look."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+
+    def find_spec(self, name: str, path: Any = None, *_: object) -> None:
+        for folder in filter(self._log.watches, list(path or sys.path)):
+            self._log.bring("exists", folder)
+            if path or caller().is_author:
+                base = os.path.join(folder, name.rpartition(".")[2])
+                for candidate in (f"{base}.py", os.path.join(base, "__init__.py")):
+                    self._log.read("exists", candidate)
+
+
+def _is_import(asker: Caller) -> bool:
+    return bool(asker.through) and asker.through[0][0] in IMPORTERS
 
 
 def _hear_probes(log: Log) -> None:
@@ -143,11 +171,12 @@ def _hear_probes(log: Log) -> None:
 def _hear_variables(log: Log) -> None:
     """Only the author's reads count. Libraries ask about the terminal, which changes no result."""
 
-    def variable(_: object, name: Any) -> None:
+    def variable(_: object, name: Any = "*") -> None:
         if not log.is_busy and caller().is_author:
             log.tell("variable", os.fsdecode(name))
 
     before(type(os.environ), "__getitem__", variable)
+    before(type(os.environ), "__iter__", variable)  # all of them
 
 
 def _serve_edited_sources(log: Log) -> None:
@@ -156,13 +185,14 @@ def _serve_edited_sources(log: Log) -> None:
     io.open_code = lambda path: open_code(log.edited_sources.get(os.path.abspath(path), path))
 
 
-def _hide_from_listings(log: Log) -> None:
+def _hide_from_listings(hidden: set[str]) -> None:
+    """An absolute path leads to the original folder, where they are."""
     list_folder, scan_folder = os.listdir, os.scandir
 
     def is_shown(folder: Any, name: Any) -> bool:
         if isinstance(folder, int):
             return True
-        return os.fsdecode(os.path.abspath(os.path.join(folder or ".", name))) not in log.hidden
+        return os.fsdecode(os.path.abspath(os.path.join(folder or ".", name))) not in hidden
 
     class Scan:
         def __init__(self, path: Any = ".") -> None:

@@ -12,9 +12,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from . import paths
+from .copy import Copy
 
 SETTINGS = "FITBOOK_TRACKING"  # the variable that names the folder of logs
 PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -33,6 +34,7 @@ UNWATCHED = tuple(f"{folder}{os.sep}" for folder in [*LIBRARY_FOLDERS, *DEVICES]
 GO_BETWEENS = {
     *("os", "posixpath", "ntpath", "genericpath", "pathlib", "glob", "shutil", "subprocess"),
     *("collections", "_collections_abc", "ctypes", "inspect", "linecache", "tokenize", "traceback"),
+    "string",
     *("importlib", "_frozen_importlib", "_frozen_importlib_external"),
 }
 STATES: dict[str, Callable[[str], object]] = {
@@ -71,8 +73,7 @@ def is_authors(source_file: str) -> bool:
 class Log:
     """Each line is written before the thing that it tells of is done, so a crash loses none.
 
-    A run for a slider or a redraw has a `copy` of the project: it may write only there, and must
-    not see the `hidden` files.
+    A run for a slider or a redraw works in a `copy` of the author's files, and writes only there.
     """
 
     def __init__(self) -> None:
@@ -80,11 +81,12 @@ class Log:
         with open(os.path.join(self._folder, "settings"), encoding="utf-8") as file:
             settings = json.load(file)
         self.edited_sources: dict[str, str] = settings["edited_sources"]
-        self.hidden = set(settings["hidden"])
-        self._project, self._copy = settings["project"], settings["copy"]
+        self.project: str = settings["project"]
+        self.copy = Copy(settings["copy"], settings["hidden"]) if settings["copy"] else None
         self._unwatched = (*UNWATCHED, os.path.join(os.path.dirname(self._folder), ""))
         self._told: set[object] = set()
         self._written: set[str] = set()
+        self._brought: set[tuple[str, str]] = set()
         self._process = self._descriptor = -1
         self._thread = threading.local()
 
@@ -99,18 +101,35 @@ class Log:
     def read(self, how: str, given: Any, by_author: bool = False) -> None:
         """`how` is bytes, stamp, exists or link; or for a folder, names, stamps or matches."""
         if path := self._watched(given):
-            if path in self.hidden:
+            if self.copy and self.copy.hides(path):  # reached by its absolute path
                 raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
+            self.bring(how, path)
             self._add(how, path, by_author, STATES.get(how, paths.stamp))
 
     def write(self, given: Any, how: str = "write") -> None:
         """`how` is write, which covers deleting, or mkdir."""
         if path := self._watched(given):
-            if self._copy and not self._may_write(path):
-                self.tell("refused", path)  # which stops the build even if the code catches this
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), given)
+            if not self.may_write(path):
+                self.refuse(path)
+            self.bring("exists", path)
             self._add(how, path, False, lambda _: None)
             self._written.add(path)
+
+    def may_write(self, path: str) -> bool:
+        if self.copy is None or paths.is_inside(path, self.copy.root):
+            return True
+        return paths.is_library_cache(path, self.project) and not self.copy.hides(path)
+
+    def refuse(self, path: str) -> NoReturn:
+        self.tell("refused", path)  # which stops the build even if the code catches the error
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+
+    def bring(self, how: str, given: Any) -> None:
+        """Have the copy hold what that way of reading needs."""
+        if self.copy and (path := self._watched(given)) and (how, path) not in self._brought:
+            self._brought.add((how, path))
+            with self.unheard():
+                self.copy.bring(how, path, self._written)
 
     def refuse_bytecode(self, given: Any) -> None:
         """Python checks it by size and time, which miss a quick edit, and does well without it."""
@@ -140,13 +159,12 @@ class Log:
     def _watched(self, given: Any) -> str | None:
         if self.is_busy or not isinstance(given, (str, bytes, os.PathLike)):
             return None
-        path = os.path.abspath(os.fsdecode(given))
+        above, dots, rest = (path := os.fsdecode(given)).rpartition(f"{os.sep}..{os.sep}")
+        if dots and not self.copy:  # above a link is not above its name
+            with self.unheard():
+                path = os.path.join(os.path.realpath(above + dots), rest)
+        path = os.path.abspath(path)
         return None if f"{path}{os.sep}".startswith(self._unwatched) else path
-
-    def _may_write(self, path: str) -> bool:
-        if paths.is_inside(path, self._copy):
-            return True
-        return paths.is_library_cache(path, self._project) and path not in self.hidden
 
     def _add(
         self, event: str, subject: str, by_author: bool, state: Callable[[str], object]

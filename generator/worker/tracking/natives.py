@@ -12,6 +12,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -241,6 +242,12 @@ def _hear_sql(log: Log, sqlite3: Any) -> None:
                 return SQL_DENY
             return 0
 
+        _note_database(log, database)
+        if (file := files["main"]) and not os.path.exists(file) and "mode=r" not in str(database):
+            log.write(file)  # connecting makes it
+        if file and log.watches(file) and not log.may_write(os.path.abspath(file)):
+            # A backup into it would ask no leave.
+            database, options["uri"] = f"{Path(file).absolute().as_uri()}?mode=ro", True
         connection = connect(database, *arguments, **options)
         connection.set_authorizer(authorise)
         return connection

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from stat import S_ISDIR, S_ISREG
 
-CACHE_FOLDER = re.compile(r"\..+|Caches|AppData|scikit_learn_data|seaborn-data|nltk_data")
-SYSTEM = re.compile(r"/(etc|usr|var/db|System|Library)/|\w:\\(Windows|Program Files)\b")
+CACHE_FOLDER = re.compile(
+    r"\.(cache|ipython|keras|matplotlib|nv|triton)|Cache(s|d)?|matplotlib"
+    r"|nltk_data|scikit_learn_data|seaborn(-data)?"
+)
+SYSTEM = re.compile(r"/(bin|etc|lib\w*|usr|var/db|System|Library)/|\w:\\(Windows|Program Files)\b")
 
 
 def stamp(path: str) -> str | None:
@@ -45,6 +49,23 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
+def is_among(path: str, others: Collection[str]) -> bool:
+    """Whether it is one of them, or inside one."""
+    while others and path not in others:
+        path, inner = os.path.dirname(path), path
+        if path == inner:
+            return False
+    return bool(others)
+
+
+def leads_outside(text: str, project: str) -> bool:
+    """Whether it is an absolute path to a place where the author may have files."""
+    path = os.path.expanduser(os.path.expandvars(text))
+    is_path = os.path.isabs(path) and os.path.normpath(path).count(os.sep) > 1
+    is_place = is_path and os.path.isdir(os.path.dirname(path)) and not path.startswith("/dev/")
+    return is_place and not is_machines_own(path, project)
+
+
 def is_library_cache(path: str, project: str) -> bool:
     """Whether it is outside the project, where libraries keep downloads and settings."""
     if is_inside(path, project):
@@ -56,4 +77,5 @@ def is_library_cache(path: str, project: str) -> bool:
 def is_machines_own(path: str, project: str) -> bool:
     """Fonts, time zones and downloaded datasets, which any machine has or fetches."""
     is_system = SYSTEM.match(path) is not None and not is_inside(path, project)
-    return is_system or is_library_cache(path, project)
+    is_font = path.endswith((".otf", ".ttc", ".ttf")) and not is_inside(path, project)
+    return is_system or is_font or is_library_cache(path, project)

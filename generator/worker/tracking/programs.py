@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from . import paths
 from .log import SETTINGS, Log
 
 SHELL = re.compile(r"(ba|da|z)?sh|cmd")
-SHELL_SYNTAX = re.compile(r"[|&;<>`\n]|\$\(")
+SHELL_SYNTAX = re.compile(r"[|&;<>`*?\n]|\$\(")
 VARIABLE = re.compile(r"\$\{?(\w+)|%(\w+)%")
 WORD = re.compile(r'"([^"]*)"|\'([^\']*)\'|(\S+)')
 PYTHON = re.compile(r"py(thon[\d.]*w?)?|pip[\d.]*")
@@ -25,14 +26,20 @@ INQUIRIES = {
 
 
 def listeners(log: Log) -> dict[str, Callable[..., None]]:
-    def launch(command: Any, environment: Mapping[Any, Any] | None = None) -> None:
+    def launch(
+        command: Any, environment: Mapping[Any, Any] | None = None, folder: Any = None
+    ) -> None:
         _flush()
+        log.bring("exists", folder)
         words, line = _words(command)
         if "$" in line or "%" in line:
             for names in VARIABLE.findall(line):
                 log.tell("variable", "".join(names))
         if SHELL_SYNTAX.search(line) or not _is_accounted_for(words, environment):
             log.tell("unseen", _name(words[0]) if words else "a program")
+            log.tell("variable", "*")
+            if log.copy:
+                _check_confined(log, words[1:] + _script_words(words))
 
     return {
         "os.fork": lambda _: _flush(),
@@ -40,8 +47,29 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
         "os.exec": lambda _, path, command, environment: launch(command, environment),
         "os.posix_spawn": lambda _, path, command, environment: launch(command, environment),
         "os.spawn": lambda _, mode, path, command, environment: launch(command, environment),
-        "subprocess.Popen": lambda _, path, command, cwd, environment: launch(command, environment),
+        "subprocess.Popen": lambda _, path, command, cwd, variables: launch(
+            command, variables, cwd
+        ),
     }
+
+
+def _check_confined(log: Log, words: list[str]) -> None:
+    """Another program can't be kept in the copy, so it must be given no way out."""
+    for word in re.split(r"[=<>;|&\n]+", "\n".join(words)):
+        path = os.path.expanduser(os.path.expandvars(word))
+        if paths.leads_outside(word, log.project) and log.watches(path) and not log.may_write(path):
+            log.refuse(path)
+
+
+def _script_words(words: list[str]) -> list[str]:
+    """What a shell script among them says."""
+    text = ""
+    for word in words:
+        with suppress(OSError, ValueError), open(word, errors="replace") as file:
+            start = file.read(2)
+            if start == "#!" or word.endswith((".sh", ".bat", ".cmd", ".ps1")):
+                text += "\n" + re.sub(r"(?m)^#.*", "", start + file.read())
+    return _words(text)[0] if text else []
 
 
 def _words(command: Any) -> tuple[list[str], str]:
