@@ -150,7 +150,7 @@ class Kernel:
                     self._index = index
                     run.place = self._place()
                 case Copied(count, held, reason):
-                    self._checkpoints[count] = accounts.so_far(), accounts.record.continued()
+                    self._checkpoints[count] = _files_so_far(accounts), accounts.record.continued()
                     self._checkpoints = {n: self._checkpoints[n] for n in held}
                     self._trouble |= {count: reason} if reason else {}
                     self._worker.tell("noted")
@@ -238,6 +238,14 @@ def _shared(old: Script, new: Script) -> int:
         return 0
     pairs = zip(old.steps, new.steps, strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _files_so_far(accounts: Accounts) -> Ledger:
+    """A whole run would clear away what later cells put in some places, so those must stay."""
+    ledger = accounts.so_far()
+    for read in (Read("stamp", path) for path in accounts.record.cleared):
+        ledger.reads[read] = accounts.store.peek(read)
+    return ledger
 
 
 def _changed(ledger: Ledger, store: Store) -> str | None:

@@ -35,6 +35,7 @@ class Ledger:
     probed: set[str] = field(default_factory=set)  # the paths that the author's lines asked after
     changed: set[str] = field(default_factory=set)  # the files that it opened, and then wrote
     modules: dict[str, str | None] = field(default_factory=dict)  # the meaning of each helper
+    replaced_by: set[Path] = field(default_factory=set)  # later scripts that rewrote its files
     looks_back: bool = False  # whether it may have looked at a file that it wrote
     is_online: bool = False
     unseen: list[str] = field(default_factory=list)  # libraries and programs that can't be heard

@@ -29,6 +29,8 @@ def settle(
         if paths and other is not job and other in before:
             ledger.accept_writes(paths, store.peek)
             ledger.accept_outputs(written)
+            if other in before[job] and paths & ledger.written.keys():
+                ledger.replaced_by.add(job.file)
             store.keep_ledger(other, result)
 
 

@@ -7,7 +7,7 @@ A parameter is a top-level constant (`K`), an entry of a top-level dict, class o
 import ast
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -79,16 +79,23 @@ class Parameters(Mapping[str, Place]):
     def __init__(self, cells: Sequence[Cell]) -> None:
         self._cells = cells
         self._places: dict[str, list[Place]] = defaultdict(list)
+        self._in_blocks: dict[str, list[Place]] = defaultdict(list)  # as under an `if`
+        self._flags: dict[str, list[str]] = defaultdict(list)  # of the options
         for index, cell in enumerate(cells):
-            tree = parse(cell.source)
-            for name, value in _assignments(tree.body if tree else []):
+            statements = tree.body if (tree := parse(cell.source)) else []
+            for name, value in _assignments(statements):
                 self._add(name, Place(index, value))
+            for name, value in _assignments_in_blocks(statements):
+                self._in_blocks[name].append(Place(index, value))
         constants = set(self._places)
-        for index, cell in enumerate(cells):
-            for name, call in _options(cell.source):
-                if name not in constants or self._only_passes_on(name):
-                    earlier = [each for each in self._places[name] if each.is_option]
-                    self._places[name] = [*earlier, Place(index, call, is_option=True)]
+        for index, call in self._calls("add_argument"):
+            if (name := _option_name(call)) and (name not in constants or self._passes_on(name)):
+                earlier = [each for each in self._places[name] if each.is_option]
+                self._places[name] = [*earlier, Place(index, call, is_option=True)]
+                self._flags[name] += _texts(call.args)
+        for index, call in self._calls("set_defaults"):
+            for name in _keywords(call).keys() & self._flags.keys():
+                self._places[name] = [Place(index, _keywords(call)[name])]
 
     def __getitem__(self, name: str) -> Place:
         if name not in self._places:
@@ -130,8 +137,20 @@ class Parameters(Mapping[str, Place]):
 
     def overruled(self, name: str) -> list[tuple[Cell, int]]:
         """The cell and line of each later assignment that gives it another value."""
-        others = [place for place in self._places[name] if place not in self._alike(name)]
+        places = [*self._places[name], *self._in_blocks[name]]
+        others = [place for place in places if place not in self._alike(name)]
         return [(self._cells[place.cell], place.node.lineno) for place in others]
+
+    def check_unused(self, name: str, script: Script) -> None:
+        """An option that is on the command line takes no notice of its default."""
+        calls = [*self._calls("parse_args"), *self._calls("parse_known_args")]
+        in_code = [
+            word for _, call in calls for text in _texts(ast.walk(call)) for word in text.split()
+        ]
+        for words, place in (script.arguments, "args"), (in_code, "the call of parse_args"):
+            if any(_gives(word, flag) for word in words for flag in self._flags.get(name, ())):
+                problem = f"'{name}' is set or varied, and is in {place} too. Remove one."
+                raise script.chapter.error(problem, "args")
 
     def edited(self, values: Mapping[str, object]) -> tuple[Cell, ...]:
         """The cells, with those of the values that are this script's."""
@@ -151,9 +170,16 @@ class Parameters(Mapping[str, Place]):
         first = ast.dump(self[name].value)
         return [place for place in self._places[name] if ast.dump(place.value) == first]
 
-    def _only_passes_on(self, name: str) -> bool:
+    def _passes_on(self, name: str) -> bool:
         """As `lr = args.lr` does, where the option is the thing to set."""
         return self[name].is_option or getattr(self[name].node, "attr", None) == name
+
+    def _calls(self, function: str) -> Iterator[tuple[int, ast.Call]]:
+        """Each call of a function or method of this name, with the index of its cell."""
+        for index, cell in enumerate(self._cells):
+            for node in nodes([cell.source]) if function in cell.source else ():
+                if isinstance(node, ast.Call) and _last_name(node.func) == function:
+                    yield index, node
 
     def _add(self, name: str, place: Place) -> None:
         match place.node:
@@ -166,13 +192,16 @@ class Parameters(Mapping[str, Place]):
             case ast.Call(function, arguments, keywords):
                 for keyword in (keyword for keyword in keywords if keyword.arg):
                     self._add(f"{name}.{keyword.arg}", replace(place, node=keyword.value))
-                if not arguments:  # in `cfg = Config()`, the rest are the class's defaults
-                    self._inherit(name, f"{ast.unparse(function)}.")
+                if not arguments and isinstance(function, ast.Name):
+                    self._inherit(name, function.id)
         self._places[name].append(place)
 
-    def _inherit(self, name: str, prefix: str) -> None:
-        for other in [other for other in self._places if other.startswith(prefix)]:
-            self._places.setdefault(f"{name}.{other.removeprefix(prefix)}", [*self._places[other]])
+    def _inherit(self, name: str, kind: str) -> None:
+        """In `cfg = Config()`, the class's defaults are its own, unless another shares them."""
+        defaults = [other for other in self._places if other.startswith(f"{kind}.")]
+        if defaults and len([*self._calls(kind)]) == 1:
+            for other in defaults:
+                self._places.setdefault(name + other.removeprefix(kind), [*self._places[other]])
 
 
 def with_values(
@@ -190,9 +219,8 @@ def with_values(
             raise scripts[0].chapter.error(error.message, "set", name) from None
     for script, parameters in by_script.items():
         written = {name: value for name, value in {**own, **given}.items() if name in parameters}
-        flags = {word.partition("=")[0].lstrip("-").replace("-", "_") for word in script.arguments}
-        for name in (name for name in written if parameters[name].is_option and name in flags):
-            raise script.chapter.error(f"'{name}' is set, and is in args too. Remove one.", "args")
+        for name in written:
+            parameters.check_unused(name, script)
         values = {name: parameters.understood(name, value) for name, value in written.items()}
         edited.append(replace(script, cells=parameters.edited(values), set_values=values))
     return edited, [*overruled(by_script, {**own, **given})]
@@ -207,7 +235,7 @@ def owner_of(name: str, by_script: Mapping[Script, Parameters]) -> Parameters:
         raise ReportError(f"No script is run, so there is no '{name}' to set.")
     files = " or ".join(dict.fromkeys(script.name for script in by_script))
     literal = [n for each in by_script.values() for n in each if each[n].is_literal]
-    problem = f"{files} never assigns '{name}' at its top level, and has no such option."
+    problem = f"{files} never assigns '{name}' at its top level by itself, nor has such an option."
     raise ReportError(f"{problem} {suggest(name, dict.fromkeys(literal))}")
 
 
@@ -232,28 +260,52 @@ def _assignments(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
                 yield from ((f"{name}.{entry}", value) for entry, value in _assignments(body))
 
 
+def _assignments_in_blocks(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+    for statement in statements:
+        if isinstance(statement, ast.If | ast.For | ast.While | ast.With | ast.Try):
+            inner = [*statement.body, *getattr(statement, "orelse", [])]
+            yield from _assignments(inner)
+            yield from _assignments_in_blocks(inner)
+
+
 def _bound(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
     match target, value:
-        case ast.Name(name), _:
-            yield name, value
-        case ast.Attribute(ast.Name(name), entry), _:
-            yield f"{name}.{entry}", value
-        case ast.Subscript(ast.Name(name), ast.Constant(str(entry))), _:
-            yield f"{name}.{entry}", value
         case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
             for pair in zip(targets, values, strict=True):
                 yield from _bound(*pair)
+        case _ if name := _dotted(target):
+            yield name, value
 
 
-def _options(source: str) -> Iterator[tuple[str, ast.Call]]:
-    """Each `add_argument` call, with the name that argparse gives its value."""
-    for call in nodes([source]) if "add_argument" in source else ():
-        if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "add_argument":
-            flags = [str(flag.value) for flag in call.args if isinstance(flag, ast.Constant)]
-            flags.sort(key=lambda flag: not flag.startswith("--"))
-            if flags:
-                name = getattr(_keywords(call).get("dest"), "value", flags[0])
-                yield str(name).lstrip("-").replace("-", "_"), call
+def _dotted(target: ast.expr) -> str | None:
+    """`config["optim"].lr` is `config.optim.lr`."""
+    match target:
+        case ast.Name(name):
+            return name
+        case ast.Attribute(owner, entry) | ast.Subscript(owner, ast.Constant(str(entry))):
+            return (whole := _dotted(owner)) and f"{whole}.{entry}"
+    return None
+
+
+def _option_name(call: ast.Call) -> str:
+    """The name that argparse gives the value of this `add_argument`."""
+    flags = sorted(_texts(call.args), key=lambda flag: not flag.startswith("--"))
+    name = getattr(_keywords(call).get("dest"), "value", flags[0]) if flags else ""
+    return str(name).lstrip("-").replace("-", "_")
+
+
+def _gives(word: str, flag: str) -> bool:
+    """Whether the word of a command line is this flag, as `--lr=1` and `-e3` are."""
+    is_short = len(flag) == 2 and flag[0] == "-"
+    return word.startswith(flag) if is_short else word.partition("=")[0] == flag
+
+
+def _texts(parts: Iterable[ast.AST]) -> list[str]:
+    return [p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)]
+
+
+def _last_name(function: ast.expr) -> str:
+    return str(getattr(function, "attr", getattr(function, "id", "")))
 
 
 def _keywords(call: ast.Call) -> dict[str, ast.expr]:

@@ -1,6 +1,7 @@
 """What a run did, gathered from the logs of its processes as they grow."""
 
 import json
+import os
 import threading
 from collections import defaultdict
 from copy import copy
@@ -18,6 +19,7 @@ class Record:
         self.looks: dict[Look, Any] = {}  # with what each found, before the run wrote that path
         self.written: set[str] = set()  # or deleted
         self.made_folders: set[str] = set()
+        self.replaced: set[str] = set()  # those written or deleted, and its temporary folders
         self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
         self.probed: set[str] = set()  # those that they asked after by name, and found
         self.modules: set[str] = set()  # the files that were only imported
@@ -67,6 +69,12 @@ class Record:
         telling = self.asked_by_author | self.read_back
         return {path for how, path in looked if how == "bytes" or path in telling}
 
+    @property
+    def cleared(self) -> set[str]:
+        """The places where it leaves nothing of an earlier run's."""
+        inner = (path for path in self.made_folders if paths.is_among(path, self.replaced))
+        return {path for path in (*self.replaced, *inner) if not os.path.isfile(path)}
+
     def edited_since(self) -> set[str]:
         """The files that it has read so far, and that someone else has changed."""
         with self._lock:
@@ -87,8 +95,9 @@ class Record:
         match event:
             case "write" | "mkdir":
                 self.written.add(subject)
-                if event == "mkdir":
-                    self.made_folders.add(subject)
+                (self.made_folders if event == "mkdir" else self.replaced).add(subject)
+            case "temporary":
+                self.replaced.add(subject)
             case "pattern":
                 self.patterns.add(subject)
             case "variable":

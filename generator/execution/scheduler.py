@@ -138,7 +138,7 @@ class Scheduler:
     def _request(self, job: Job, work: Work | None = None) -> None:
         if run := self._session.useful_run(job):
             self._running[job] = run
-        elif job.chapter.slug in self._fresh or not (result := self._find(job)):
+        elif not (result := self._find(job)) or self._is_needed_again(job, result):
             self._start(job, work)
         elif isinstance(job, Variation) or any(job in each for each in self._before.values()):
             self._results[job] = result
@@ -155,10 +155,22 @@ class Scheduler:
         self._running[job] = self._session.pool.start(job, work)
 
     def _find(self, job: Job) -> Result | None:
+        if job.chapter.slug in self._fresh:
+            return None
         result = self._store.find(job)
         if result is None and self._session.is_preview:
             return self._session.kernels.draft_of(job, self._store)
         return result
+
+    def _is_needed_again(self, job: Job, result: Result) -> bool:
+        """A later script that changed this one's files must not start from its own changes."""
+        changers = [
+            later
+            for later, before in self._before.items()
+            if job in before and getattr(later, "file", None) in result.ledger.replaced_by
+        ]
+        to_come = {each for later in changers for each in (later, *self._before[later])} - {job}
+        return any(not self._find(each) for each in to_come - self._results.keys())
 
     def _accept_held(self) -> bool:
         """Once no author's code is running, accept a kept result, or else run its job."""

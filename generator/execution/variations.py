@@ -152,6 +152,8 @@ class Variations:
                 raise self._chapter.error(f"{problem} Assign it only once.", "sliders", name)
 
     def _owner(self, name: str, *keys: str) -> Parameters:
+        for script, parameters in self._parameters.items():
+            parameters.check_unused(name, script)
         try:
             return owner_of(name, self._parameters)
         except ReportError as error:

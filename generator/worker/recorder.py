@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from generator.outputs import Drawing, Output, Text
-from generator.outputs.bundles import as_on_screen, from_bundle
+from generator.outputs.bundles import as_on_screen, from_bundle, without_colours
 from generator.worker.interpreter import after_import
 from generator.worker.streams import SPAWNERS, flush_streams, have_children_write_lines
 
@@ -90,7 +90,7 @@ class Recorder(ExitStack):
     def last_words(self) -> str:
         self._drain()
         texts = [output.text for output in self.cells[-1] if isinstance(output, Text)]
-        return "\n".join("\n".join(texts).split("\n")[-5:])
+        return "\n".join(without_colours("\n".join(texts)).split("\n")[-5:])
 
     def clear(self, wait: bool) -> None:
         """Forget this cell's outputs, now or when the next one comes."""

@@ -145,7 +145,7 @@ class Program:
         if not self.task.keeps_going:
             raise error
         self.failures.append(as_failure(error))
-        self.recorder.publish({FAILURE: "", "text/plain": f"{type(error).__name__}: {error}"}, {})
+        self.recorder.publish({FAILURE: "1", "text/plain": f"{type(error).__name__}: {error}"}, {})
 
     def _shows_value(self, cell: Code) -> bool:
         """A script of one cell shows only what it prints, and a docstring is not a result."""

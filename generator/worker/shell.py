@@ -40,6 +40,7 @@ def start_shell(task: Task, display: Display) -> Shell:
     )
     shell.task, shell.display, display.publisher = task, display, shell
     shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
+    shell.run_line_magic("load_ext", "storemagic")  # as Jupyter does
     shell.events.register("post_execute", shell.flush_figures)
     if task.is_notebook:
         after_import("pandas", lambda pd: pd.set_option("display.max_columns", JUPYTER_COLUMNS))

@@ -102,6 +102,15 @@ def test_several_scripts_run_in_order_and_only_where_something_changed(several):
     assert words(several.shows("<%= y %>")) == "9"
 
 
+def test_a_script_that_changes_an_earlier_ones_output_never_starts_from_its_own(several):
+    change = "x = int(open('fed').read()) * {}; open('fed', 'w').write(str(x))"
+    for factor in (10, 20):
+        several.write("one/p10.py", change.format(factor))
+        assert words(several.shows("<%= x %>")) == str(3 * factor)
+    several.shows("Again: <%= x %>")
+    assert several.runs() == ["1", "2", "2"]
+
+
 def test_prose_shows_the_cells_figures_and_tables_of_them_all(several):
     shown = words(several.shows("![](figure:2)\n\n![](fig1.png)\n\n![](table:rows)\n\n![](cell:2)"))
     assert [word for word in shown.split() if word.startswith("Plot")] == ["Plot10", "Plot1"]

@@ -40,6 +40,8 @@ DATACLASS = "from dataclasses import dataclass\n@dataclass\nclass Config:\n    l
         (ARGPARSE.format("'--name', required=True", "name"), "name=12", "12"),
         (ARGPARSE.format("'--fast', action='store_true'", "fast"), "fast=True", True),
         (ARGPARSE.format("'count', type=int", "count"), "count=3", 3),
+        (ARGPARSE.format("'--n', type=int); p.set_defaults(n=4", "n"), "n=9", 9),
+        ("c = {'m': {}}\nc['m']['h'] = 2; x = c['m']['h']", "c.m.h=5", 5),
     ],
 )
 def test_a_value_is_replaced_wherever_it_stands(draft, code, given, expected):
@@ -72,14 +74,32 @@ def test_a_child_process_sees_the_value(draft, method):
     ("settings", "error"),
     [
         ("[set]\nrate = 1", "chapter.toml:3: hw.py never assigns 'rate'"),
-        ("[set]\nnothing = 1", "Choose from: K, config.lr, epochs."),
+        ("[set]\nnothing = 1", "Choose from: K, config.lr, C.lr, epochs, seed."),
         ("[set]\nK = 'five'", "'K' is 5 in the script, and can't be five"),
         ("args = ['--epochs=2']\n[set]\nepochs = 1", "is in args too"),
+        ("args = ['-e2']\n[set]\nepochs = 1", "is in args too"),
+        ("args = ['-e', 2]\n[sliders]\nepochs = [1, 5]", "is in args too"),
+        ("[set]\nseed = 1", "is in the call of parse_args too"),
+        ("[set]\ntuned.lr = 1", "never assigns 'tuned.lr'"),
     ],
 )
 def test_a_bad_name_or_value_is_refused(draft, settings, error):
-    code = "K = 5\nconfig = {'lr': 1}\nparser = make(K)\nparser.add_argument('--epochs')"
+    code = """
+        K = 5
+        config = {'lr': 1}
+        class C: lr = 1
+        base, tuned = C(), C()
+        parser = make(K)
+        parser.add_argument('-e', '--epochs')
+        parser.add_argument('--seed')
+        parser.parse_args(['--seed', '2'])
+    """
     assert error in draft.with_script(code, settings).error()
+
+
+def test_an_assignment_that_may_overrule_a_value_is_pointed_out(draft):
+    draft.with_script("N = 10\nif N:\n    N = 2", "[set]\nN = 5").write("one/en.md", "# One")
+    assert "hw.py:3: 'N' gets another value here" in "".join(draft.notices())
 
 
 @pytest.mark.parametrize(

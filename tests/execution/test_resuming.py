@@ -90,6 +90,12 @@ PLAIN = {
         "import random; own = random.Random(1)",
         "print(random.random(), own.gauss(0, {n}))",
     ),
+    "logger": (
+        "import logging, sys",
+        "log = logging.getLogger('hw'); log.addHandler(logging.StreamHandler(sys.stdout))\n"
+        "log.warning({n}); log.warning(len(log.handlers))",
+    ),
+    "folder": ("import os; os.makedirs('plots', exist_ok=True)", "open('plots/{n}', 'w').close()"),
     "new name": ("pass", "print('fresh' in dir(), {n}); fresh = 1"),
     "environment": (
         "import os",
@@ -130,6 +136,18 @@ FRAGILE = {
     "cache": (
         "import functools\n@functools.lru_cache\ndef g(): print('worked')",
         "g(); print({n})",
+    ),
+    "emptied folder": (
+        "import os, shutil; shutil.rmtree('logs', ignore_errors=True); os.makedirs('logs/a')",
+        "open('logs/a/{n}', 'w').close(); print(os.listdir('logs/a'))",
+    ),
+    "temporary folder": (
+        "import os, tempfile; scratch = tempfile.mkdtemp()",
+        "open(scratch + '/{n}', 'w').close(); print(os.listdir(scratch))",
+    ),
+    "spawned seeds": (
+        "import numpy as np; parent = np.random.default_rng(0)",
+        "print(parent.spawn(1)[0].random(), {n})",
     ),
     "file": (
         "open('out', 'w').write('0');",

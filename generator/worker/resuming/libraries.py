@@ -35,8 +35,9 @@ def library_saver(base: type) -> Saver | None:
         return lambda value, _: _setting(base.getstate(value), base.setstate, value)  # type: ignore[attr-defined]
     if package == "numpy":
         if "BitGenerator" in ancestors:
-            return lambda value, _: _setting(value.state, setattr, value, "state")
-        return NUMPY.get(name, _constant if "random" not in base.__module__ else None)
+            return _bit_generator
+        is_constant = name in NUMPY_CONSTANTS or not ancestors.isdisjoint({"generic", "dtype"})
+        return NUMPY.get(name, _constant if is_constant else None)
     if package == "torch":
         return TORCH.get(name.lstrip("_"))
     if base.__module__ in ("pandas._libs.internals", "pandas._libs.arrays"):
@@ -50,6 +51,19 @@ def _constant(*_: object) -> Saved:
 
 def _setting(state: object, setter: Callable[..., object], *owner: object) -> Saved:
     return Saved((), [functools.partial(setter, *owner, state)])
+
+
+def _bit_generator(generator: Any, _: int) -> Saved:
+    seeds = generator._seed_seq
+    spawned = getattr(seeds, "n_children_spawned", 0)
+
+    def restore() -> None:
+        if getattr(seeds, "n_children_spawned", 0) != spawned:
+            raise Unfaithful("a later cell spawned a random generator")
+        generator.state = state
+
+    state = generator.state
+    return Saved((), [restore])
 
 
 def _array(array: Any, room: int) -> Saved | None:
@@ -82,6 +96,7 @@ def _array(array: Any, room: int) -> Saved | None:
 def _tensor(tensor: Any, room: int) -> Saved:
     alias, history, is_leaf = tensor.data, tensor.grad_fn, tensor.is_leaf
     gradient, needs_gradient = tensor.grad if is_leaf else None, tensor.requires_grad
+    hooks = {*(tensor._backward_hooks or ())}
 
     def place(each: Any) -> object:
         return each.data_ptr(), each.shape, each.stride(), each.dtype
@@ -89,6 +104,8 @@ def _tensor(tensor: Any, room: int) -> Saved:
     def restore() -> None:
         if tensor.grad_fn is not history:
             raise Unfaithful("a later cell changed a tensor's history in place")
+        if {*(tensor._backward_hooks or ())} != hooks:
+            raise Unfaithful("a later cell changed a tensor's hooks")
         if place(tensor) != place(alias):
             tensor.data = alias
         if is_leaf:
@@ -124,6 +141,7 @@ PANDAS_FIELDS = (
     *("axes", "blocks", "_blklocs", "_blknos", "_is_consolidated", "_known_consolidated"),
     *("_mgr_locs", "_ndarray", "refs", "values"),
 )
+NUMPY_CONSTANTS = ("ufunc", "_ArrayFunctionDispatcher", "_DTypeMeta", "busdaycalendar")
 NUMPY: dict[str, Saver] = {
     "ndarray": _array,
     "Generator": lambda value, _: Saved([value.bit_generator]),
@@ -151,6 +169,21 @@ def _python_settings(_: object) -> Saved:
     return Saved([sys.path, sys.argv, warnings.filters], steps)
 
 
+def _logging_settings(logging: Any) -> Saved:
+    """A logger that a later cell asks for stays, as a library may hold it, but starts afresh."""
+    loggers = logging.root.manager.loggerDict
+    known = dict(loggers)
+
+    def reset_new() -> None:
+        for name, logger in loggers.items():
+            is_authors = name.partition(".")[0] not in sys.modules or name == "__main__"
+            if is_authors and isinstance(logger, logging.Logger) and known.get(name) is not logger:
+                logger.handlers, logger.filters, logger.propagate = [], [], True
+                logger.setLevel(logging.NOTSET)
+
+    return Saved([logging.root, *known.values()], [reset_new])
+
+
 def _numpy_settings(numpy: Any) -> Saved:
     printing = functools.partial(numpy.set_printoptions, **numpy.get_printoptions())
     return Saved((), [printing, functools.partial(numpy.seterr, **numpy.geterr())])
@@ -174,7 +207,7 @@ def _torch_settings(torch: Any) -> Saved:
 SETTINGS: dict[str, Callable[[Any], Saved]] = {
     "sys": _python_settings,
     "random": lambda random: _setting(random.getstate(), random.setstate),
-    "logging": lambda logging: Saved([logging.root]),
+    "logging": _logging_settings,
     "decimal": lambda m: _setting(m.getcontext().copy(), lambda then: m.setcontext(then.copy())),
     "numpy": _numpy_settings,
     "numpy.random": lambda random: _setting(random.get_state(), random.set_state),
@@ -182,7 +215,9 @@ SETTINGS: dict[str, Callable[[Any], Saved]] = {
     "sklearn": lambda sklearn: Saved(
         (), [functools.partial(sklearn.set_config, **sklearn.get_config())]
     ),
-    "matplotlib": lambda mpl: Saved([mpl.rcParams, mpl.colors.get_named_colors_mapping()]),
+    "matplotlib": lambda mpl: Saved(
+        [mpl.rcParams, mpl.colormaps, mpl.colors.get_named_colors_mapping()]
+    ),
     "matplotlib._pylab_helpers": lambda helpers: Saved([helpers.Gcf.figs]),  # the open figures
     "plotly.io._templates": lambda m: _setting(
         m.templates.default, setattr, m.templates, "default"

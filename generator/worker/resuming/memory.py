@@ -35,7 +35,13 @@ CONSTANT = (
     *("_abc", "_thread", "datetime", "decimal", "re", "types", "typing", "weakref", "zoneinfo"),
     *("contourpy", "kiwisolver", "matplotlib", "pandas", "pyarrow"),
 )
-LEFT_ALONE = ("IPython.", "generator.", "matplotlib.cbook.CallbackRegistry", "traitlets.")
+LEFT_ALONE = (
+    "IPython.",
+    "generator.",
+    "logging.Manager",
+    "matplotlib.cbook.CallbackRegistry",
+    "traitlets.",
+)
 # These are written in Python, but stand for something outside it.
 OPAQUE = ("asyncio.", "concurrent.", "multiprocessing.", "PIL.", "subprocess.", "threading.")
 HEAP_TYPE, IMMUTABLE_TYPE = 1 << 9, 1 << 8

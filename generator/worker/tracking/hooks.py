@@ -119,7 +119,9 @@ class Events:
     def _glob(self, pattern: Any) -> None:
         self._log.tell("pattern", os.fsdecode(pattern))
 
-    def _temporary(self, _: str, path: Any) -> None:
+    def _temporary(self, event: str, path: Any) -> None:
+        if event == "tempfile.mkdtemp" and caller("tempfile").is_author:
+            self._log.tell("temporary", os.fsdecode(path))
         self._log.overlook(path)
 
 

@@ -53,12 +53,12 @@ class Caller(NamedTuple):
     through: list[tuple[str, str]]  # the module and function of each go-between, innermost first
 
 
-def caller() -> Caller:
+def caller(*other_go_betweens: str) -> Caller:
     frame: Any = sys._getframe(1)
     through = []
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package in GO_BETWEENS:
+        if package in GO_BETWEENS or package in other_go_betweens:
             through.append((package, frame.f_code.co_name))
         elif frame.f_globals.get("__package__") != __package__:
             return Caller(package, is_authors(frame.f_code.co_filename), through)

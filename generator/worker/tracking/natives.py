@@ -35,7 +35,7 @@ FORMATS = [
 ]
 # By module: the functions that read the path that they are given, and those that write it.
 ENTRY_POINTS = {
-    "cv2": ("imread imreadmulti CascadeClassifier VideoCapture", "imwrite VideoWriter"),
+    "cv2": ("imread imreadmulti CascadeClassifier FileStorage VideoCapture", "imwrite VideoWriter"),
     "cv2.dnn": ("readNet readNetFromONNX", ""),
     "pandas": ("read_parquet read_feather", "DataFrame.to_parquet DataFrame.to_feather"),
     "PIL.ImageFont": ("truetype", ""),
