@@ -66,7 +66,10 @@ def test_a_report_of_scripts_keeps_its_numbers_and_its_redraws(tmp_path, has_sav
         json.loads((root / name).read_bytes()) for name in ("results.json", "site/results.json")
     )
     assert len(now["chapters"]["knn"].pop("redraws.seeds")) == 8
-    assert dict(leaves(now)) == pytest.approx(dict(leaves(then)), rel=1e-12)
+    assert dict(leaves(now)) == {
+        path: pytest.approx(value, rel=1e-12) if isinstance(value, float) else value
+        for path, value in leaves(then)
+    }
 
 
 def leaves(value, path=()):

@@ -6,7 +6,7 @@ state that the run left, so a run never outdates itself.
 """
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
@@ -64,9 +64,10 @@ class Ledger:
                 written = names[read.path]
                 self.reads[read] = (then - written) | (written & set(now or ()))
 
-    def accept_outputs(self, others: Mapping[str, Written]) -> None:
-        """Another run of the same build has replaced some of its files, and that is to stand."""
-        self.written |= {path: others[path] for path in self.written.keys() & others.keys()}
+    def accept_outputs(self, paths: Collection[str], version: str, peek: Peek) -> None:
+        """Another run of the same build has written some of its files too, and that is to stand."""
+        for path in self.written.keys() & paths:
+            self.written[path] = Written(peek(Read("bytes", path)), version)
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,12 @@ def settle(
         paths = written.keys() if other in before[job] else written.keys() & ledger.written.keys()
         if paths and other is not job and other in before:
             ledger.accept_writes(paths, store.peek)
-            ledger.accept_outputs(written)
+            for each in (result, results[job]):  # either may have been the last to write
+                each.ledger.accept_outputs(paths, results[job].version, store.peek)
             if other in before[job] and paths & ledger.written.keys():
                 ledger.replaced_by.add(job.file)
             store.keep_ledger(other, result)
+            store.keep_ledger(job, results[job])
 
 
 def check_overlaps(

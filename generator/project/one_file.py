@@ -110,7 +110,7 @@ def describe(file: Path, scripts: Sequence[str], language_of: Callable[[str], st
     """`scripts` are from the command line, and take the place of the front matter's."""
     check_source(file)
     is_code = file.suffix.lower() in CODE
-    opening, prose = _texts_of_code(file) if is_code else (read_text(file),) * 2
+    opening, prose = texts_of_code(file) if is_code else (read_text(file),) * 2
     front = FrontMatter(opening, file)
     if is_code and scripts:
         raise ReportError("--script goes with a Markdown file, whose code it names.", file)
@@ -122,7 +122,7 @@ def describe(file: Path, scripts: Sequence[str], language_of: Callable[[str], st
         file=file,
         title=front.text("title"),
         language=_declared_language(front) or language_of(prose),
-        settings=_settings(front),
+        settings=settings_in(front),
         document=None if is_code else file,
         script_names=names,
         scripts=expanded(names, file.parent),
@@ -131,7 +131,7 @@ def describe(file: Path, scripts: Sequence[str], language_of: Callable[[str], st
     )
 
 
-def _texts_of_code(file: Path) -> tuple[str, str]:
+def texts_of_code(file: Path) -> tuple[str, str]:
     """The text that may start with front matter, and the text that shows the language."""
     cells = read_cells(file)
     opening = cells[0].source if cells else ""
@@ -143,7 +143,7 @@ def _texts_of_code(file: Path) -> tuple[str, str]:
     return opening, prose or remarks
 
 
-def _settings(front: FrontMatter) -> dict[str, Any]:
+def settings_in(front: FrontMatter) -> dict[str, Any]:
     settings: dict[str, Any] = {name: front.text(name) for name in AS_WRITTEN}
     date = front.text("date")
     settings["date"] = str(datetime.date.today()) if date in ("today", r"\today") else date

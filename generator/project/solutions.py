@@ -40,6 +40,14 @@ def for_students(cell: Cell, file: Path) -> Cell:
     )
 
 
+def with_delimiters(cell: Cell, file: Path) -> Cell:
+    """A copy of its text has no tags, so the text itself must say that it is a solution."""
+    if cell.kind == "code" or for_students(cell, file) is cell or DELIMITER.search(cell.source):
+        return cell
+    source = f"<!-- BEGIN SOLUTION -->\n\n{cell.source}\n\n<!-- END SOLUTION -->"
+    return replace(cell, source=source)
+
+
 def left_out(cell: Cell) -> Cell:
     return replace(_withheld(cell, ""), heading="", tags=frozenset({WITHHELD, "remove-cell"}))
 

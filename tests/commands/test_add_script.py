@@ -16,8 +16,6 @@ def report(tmp_path, monkeypatch):
     (tmp_path / "report").mkdir()
     monkeypatch.chdir(tmp_path / "report")
     run("init", ".", "--language=en", "--language=zh-Hant")
-    settings = Path("content/report.toml")
-    settings.write_text(settings.read_text("utf-8").replace('"example",', ""), "utf-8")
 
 
 def run(*arguments, exit_code=0):
@@ -134,3 +132,24 @@ def test_run_prints_a_scripts_output_or_json_and_spares_the_users_files():
 def test_the_starter_ignores_only_the_reports_own_site_and_out():
     assert {"/site/", "/out/"} <= {*Path(".gitignore").read_text("utf-8").split()}
     assert not {"site/", "out/"} & {*Path(".gitignore").read_text("utf-8").split()}
+
+
+@pytest.mark.parametrize("edited", [None, "example/en.md", "example/notes.txt", "en.md"])
+def test_the_first_chapter_replaces_the_sample_unless_that_is_in_use(edited):
+    if edited:
+        with Path("content", edited).open("a", encoding="utf-8") as file:
+            file.write("\nSee [the sample](example.html).\n")
+    run("add", "hw")
+    assert Path("content/example").exists() == bool(edited)
+    assert ('"example"' in Path("content/report.toml").read_text("utf-8")) == bool(edited)
+
+
+def test_a_tagged_solution_stays_out_of_a_students_translation():
+    book = json.loads(notebook(markdown("# Quiz"), markdown("It is forty-two."), "x = 1"))
+    book["cells"][1]["metadata"]["tags"] = ["solution"]
+    Path("../quiz.ipynb").write_text(json.dumps(book), "utf-8")
+    run("add", "quiz", "--script", "../quiz.ipynb")
+    run("build")
+    assert "forty-two" in Path("site/zh-Hant/quiz.html").read_text("utf-8")
+    run("build", "--no-answers")
+    assert not [name for name, data in snapshot(Path("site")).items() if b"forty-two" in data]

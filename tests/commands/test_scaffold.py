@@ -39,7 +39,7 @@ def test_a_new_report_builds_with_each_kind_of_chapter(languages):
     run("add", "kinds", "--data", "kinds.csv", "--class", "kind", "--feature=u", "--feature=v")
     run("build")
     results = json.loads(Path("site/results.json").read_bytes())["chapters"]
-    assert list(results) == ["example", "next", "sales", "kinds"]
+    assert list(results) == ["next", "sales", "kinds"]
     assert results["sales"]["fits"] == json.loads(run("fit", "table.csv", "--json"))["fits"]
     assert all(Path("site", code, "sales.html").is_file() for code in languages)
 

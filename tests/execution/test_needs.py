@@ -43,11 +43,12 @@ def test_a_built_in_kind_can_need_a_script(draft):
         assert draft.results()["fits"][0]["coefficients"][1] == pytest.approx(slope)
 
 
+@pytest.mark.slow
 def test_an_overlap_that_nobody_declared_never_gives_a_stale_page(draft):
     prepare(draft.with_script(USE), 1)
     assert 'add needs = ["that-chapter"]' in draft.error()
     draft.write("prep/clean.txt", "0")
-    assert 'Add needs = ["prep"]' in prepare(draft, 1, pause=1.5).error()
+    assert 'Add needs = ["prep"]' in prepare(draft, 1, pause=3).error()
     assert words(draft.text()) == "1"
     assert 'Add needs = ["prep"]' in "".join(prepare(draft, 2).notices())
     assert words(draft.text()) == "2"

@@ -65,7 +65,7 @@ def test_a_notebook_with_faults_gives_a_page_and_a_failing_status(tmp_path):
     assert done.returncode == 1
     assert "Markdown cell 2, line 1: Bad TeX" in done.stderr
     assert "private" not in page
-    assert re.search(r"Seen Error!.*ZeroDivisionError.*End\..*42", words(page))
+    assert re.search(r"Seen Error!.*Error! ZeroDivisionError.*End\..*42", words(page))
 
 
 def test_a_cells_caption_refers_and_cites_in_order(draft):

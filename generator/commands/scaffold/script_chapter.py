@@ -27,6 +27,7 @@ from generator.project.notebook import is_notebook
 from generator.project.one_file import CODE, check_source, expanded
 from generator.project.report import Chapter, ChapterSettings, Report, load_report
 from generator.project.settings import read_text
+from generator.project.solutions import with_delimiters
 from generator.text import names_in
 
 
@@ -46,7 +47,7 @@ def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **opti
     with new_chapter(root, slug) as draft, terminal_session() as session:
         outputs, results = run_chapter(alone, original, session)
         runs = {job: result.ledger for job, result in results.items() if isinstance(job, Script)}
-        prose = _readme(origin, files, outputs) or script_prose(files)
+        prose = _readme(origin, files, outputs) or script_prose(files, with_delimiters)
         needed = NeededFiles(original, runs, prose, report.content / slug, root)
         for name in needed.to_copy + needed.outputs:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)

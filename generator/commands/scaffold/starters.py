@@ -1,5 +1,6 @@
 """New reports and new chapters, made from `templates/starter/`. Nothing is overwritten."""
 
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,14 @@ from pathlib import Path
 import tomlkit
 
 from generator.commands.scaffold.vendor import installation_files
+from generator.commands.terminal import print_text
 from generator.errors import ReportError
-from generator.pages.languages.language import SIMPLIFIED, TRADITIONAL, read_glossary
+from generator.pages.languages.language import read_glossary
 from generator.pages.languages.simplified import simplify
 from generator.project import workspace
 from generator.project.inputs import TEMPLATES
-from generator.project.report import load_report, slug_fault
+from generator.project.languages import SIMPLIFIED, TRADITIONAL
+from generator.project.report import Report, load_report, slug_fault
 from generator.project.settings import read_text
 
 STARTER = TEMPLATES / "starter"
@@ -53,7 +56,10 @@ def init_report(root: Path, languages: Sequence[str]) -> None:
 
 @contextmanager
 def new_chapter(root: Path, slug: str) -> Iterator[Path]:
-    """An empty draft folder. If all goes well, it becomes the chapter, listed in report.toml."""
+    """An empty draft folder. If all goes well, it becomes the chapter, listed in report.toml.
+
+    The report's first real chapter takes the place of the sample.
+    """
     report = load_report(root)
     if fault := slug_fault(slug):
         raise ReportError(fault)
@@ -68,9 +74,14 @@ def new_chapter(root: Path, slug: str) -> Iterator[Path]:
         yield draft
         listing = tomlkit.parse(read_text(report.file))
         listing.setdefault("chapters", []).append(slug)
+        if replaces_sample := _has_only_the_sample(report):
+            listing["chapters"].remove(FIRST_CHAPTER)  # type: ignore[union-attr]
         new_listing.write_text(tomlkit.dumps(listing), encoding="utf-8")
         draft.rename(folder)
         new_listing.replace(report.file)
+        if replaces_sample:
+            (report.content / FIRST_CHAPTER).rename(Path(staging, FIRST_CHAPTER))
+            print_text(f"Removed the sample chapter '{FIRST_CHAPTER}', which you had not edited.")
 
 
 def starter_files(starter: str, languages: Sequence[str]) -> dict[str, str]:
@@ -83,6 +94,19 @@ def add_example(root: Path, slug: str) -> None:
     with new_chapter(root, slug) as draft:
         for name, text in starter_files("example", load_report(root).settings.languages).items():
             (draft / name).write_text(text, encoding="utf-8")
+
+
+def _has_only_the_sample(report: Report) -> bool:
+    """Whether its one chapter is just as `init` wrote it, and no page links to that."""
+    if [chapter.slug for chapter in report.chapters] != [FIRST_CHAPTER]:
+        return False
+    sample = starter_files("example", report.settings.languages)
+    found = {file.name: file for file in report.chapters[0].folder.iterdir()}
+    is_untouched = found.keys() - {".DS_Store"} <= sample.keys() and all(
+        name not in found or read_text(found[name]) == text for name, text in sample.items()
+    )
+    link = re.compile(rf"[(/\"']{FIRST_CHAPTER}(\.html|/|[#)])")
+    return is_untouched and not any(link.search(read_text(f)) for f in report.content.glob("*.md"))
 
 
 def _prose(starter: str, languages: Sequence[str]) -> dict[str, str]:

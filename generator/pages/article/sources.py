@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from generator.errors import ReportError
 from generator.project.front_matter import read_front_matter, without_front_matter
 from generator.project.inputs import Inputs
 from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
-from generator.project.notebook import is_notebook, read_all
+from generator.project.notebook import Cell, is_notebook, read_all
 from generator.project.report import Chapter, Report
 from generator.project.settings import read_text
 from generator.project.solutions import WITHHELD, for_students
@@ -146,11 +146,11 @@ def _targets(prose: Prose) -> Iterator[str]:
     yield from (link.get("data-href", "").strip() for link in root.iter("a"))
 
 
-def script_prose(files: Sequence[Path], has_answers: bool = True) -> Prose:
+def script_prose(files: Sequence[Path], adapt: Callable[[Cell, Path], Cell] | None = None) -> Prose:
     """Notebooks or scripts as their own write-up. Each of several has its name as a heading."""
     from generator.pages.article.notebooks import as_markdown, docstring_title
 
-    shown = ((f, cell if has_answers else for_students(cell, f)) for f, cell in read_all(files))
+    shown = ((file, adapt(cell, file) if adapt else cell) for file, cell in read_all(files))
     cells, text, origins, line = [*enumerate(shown)], "", [], 1
     for file in files:
         places = {id(cell): place for place, (owner, cell) in cells if owner == file}
@@ -188,7 +188,8 @@ def _prose(
     if chapter.scripts and is_original:
         inputs.digest(chapter.scripts)
         are_there = all(script.is_file() for script in chapter.scripts)  # or the plan will say
-        return script_prose(chapter.scripts, has_answers) if are_there else Prose(file, "")
+        adapt = None if has_answers else for_students
+        return script_prose(chapter.scripts, adapt) if are_there else Prose(file, "")
     advice = f"Write it, or take {code} out of the languages in report.toml."
     for twin in chapter.folder.iterdir():
         if twin.name.lower().startswith(file.name.lower()):

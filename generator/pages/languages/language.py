@@ -12,10 +12,7 @@ from generator.errors import ReportError, nearby
 from generator.pages.languages.simplified import simplify, simplify_tags
 from generator.params import Settings
 from generator.project.inputs import Inputs
-from generator.project.languages import ENGLISH as ENGLISH
-from generator.project.languages import SIMPLIFIED as SIMPLIFIED
-from generator.project.languages import TRADITIONAL as TRADITIONAL
-from generator.project.languages import source_of
+from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
 from generator.project.report import Chapter, Report, Translated
 from generator.project.settings import convert, line_of, read_toml
 from generator.text import fits, say, spoken

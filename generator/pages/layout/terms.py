@@ -13,9 +13,9 @@ import msgspec
 
 from generator.pages.article.model import Article
 from generator.pages.fragments import plain_text
-from generator.pages.languages.language import ENGLISH, SIMPLIFIED, TRADITIONAL
 from generator.pages.layout.book import Book
 from generator.pages.layout.search_text import HEADING
+from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 EMPHASIS = re.compile(r"<(em|strong)>(.*?)</\1>", re.DOTALL)
 QUALIFIER = re.compile(r" \(.*\)")  # as in "bias (of an estimator)"
