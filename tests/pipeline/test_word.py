@@ -44,7 +44,7 @@ See @tbl-scores, @fig-red, \eqref{last} and [@key].[^note] Again.[^note] `<w:br/
 
 $$\begin{align} a &= b \nonumber \\ &= c \label{last} \end{align}$$
 
-$\mathop{\max}\limits_{x} f$
+$\mathop{\max}\limits_{x} f$ and $\underbrace{\bar u}_v$
 
 | Model | Score |
 |---|--:|
@@ -156,7 +156,8 @@ def test_equations_keep_their_shapes_and_numbers(prose):
     assert order[:3] == ["begChr", "sepChr", "endChr"]  # as the standard has it
     equations = [*prose.body.iter(f"{M}oMath")]
     assert equations[0].find(f".//{M}type").get(f"{M}val") == "noBar"
-    assert [said(each) for each in equations[3:]] == ["maxxf", "y1"]
+    assert [said(each) for each in equations[3:]] == ["maxxf", "uv", "y1"]
+    assert equations[4].find(f".//{M}groupChr//{M}acc") is not None
 
 
 def test_references_are_fields_that_lead_to_counted_numbers(prose):

@@ -38,8 +38,14 @@ GAPS = re.compile(
 )
 # Unless they are text, it also misreads the bar of P(y|x), a bracket with no partner, and a space.
 MISREAD = re.compile(
-    r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>(?:[|()\[\]]|[\s\u200b]*)</m:t>)"
+    r"<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?(?=<m:t>(?:[|_()\[\]]|[\s\u200b]*)</m:t>)"
 )
+# Pandoc sets \underbrace as one small sign, which doesn't stretch.
+SMALL_BRACE = re.compile(
+    "<m:limLow>((?:(?!</?m:limLow>).)*)"
+    "<m:lim><m:r><m:rPr><[^<>]*/></m:rPr><m:t>⏟</m:t></m:r></m:lim></m:limLow>"
+)
+WIDE_BRACE = r'<m:groupChr><m:groupChrPr><m:chr m:val="⏟"/></m:groupChrPr>\1</m:groupChr>'
 
 
 class Equations:
@@ -115,15 +121,18 @@ class Equations:
         for formula, written in zip(sources, body.split("</w:p>")[:-1], strict=True):
             found = re.search(r"(?s)<(m:oMathPara|m:oMath)>.*</\1>", written)
             if found and _letters(formula.mathml) <= _letters(found[0]):
-                made[formula] = _for_libreoffice(found[0])
+                made[formula] = _mended(found[0])
         return made
 
 
-def _for_libreoffice(equation: str) -> str:
-    """Changes that leave its meaning as it is."""
+def _mended(equation: str) -> str:
+    """With its meaning as it was, in a form that LibreOffice shows rightly too."""
     equation = GAPS.sub(rf"\g<0>{NOTHING}", equation.replace("<m:e />", "<m:e></m:e>"))
     # In Pandoc 2's order, every closing bracket would show as ")".
     equation = re.sub("(<m:endChr [^>]*>)(<m:sepChr [^>]*>)", r"\2\1", equation)
+    # Pandoc's bar over a letter would show as an acute accent.
+    equation = re.sub('(?<=<m:chr m:val=")[‾¯]', "\u0305", equation)
+    equation = SMALL_BRACE.sub(WIDE_BRACE, equation)
     return MISREAD.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
 
 
