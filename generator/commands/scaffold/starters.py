@@ -75,7 +75,7 @@ def new_chapter(root: Path, slug: str) -> Iterator[Path]:
         listing = tomlkit.parse(read_text(report.file))
         listing.setdefault("chapters", []).append(slug)
         if replaces_sample := _has_only_the_sample(report):
-            listing["chapters"].remove(FIRST_CHAPTER)  # type: ignore[union-attr]
+            listing["chapters"].remove(FIRST_CHAPTER)
         new_listing.write_text(tomlkit.dumps(listing), encoding="utf-8")
         draft.rename(folder)
         new_listing.replace(report.file)
