@@ -31,6 +31,7 @@ from generator.pipeline.memo import Lookup, Memo
 from generator.project.cache import Cache
 from generator.project.inputs import Inputs, Read, digest, program_digest
 from generator.project.report import Chapter, Report
+from generator.project.workspace import user_cache
 
 TEMPLATES_OF_ONE_FILE = ["macros.html", "exhibits.html", "cells.html", "document.html"]
 TEMPLATES_OF_A_SITE = ["macros.html", "exhibits.html", "base.html", "page.html", "chapter.html"]
@@ -40,14 +41,17 @@ Cited = dict[str, dict[str, Any]]  # scripts' variables, by slug and then by nam
 
 
 class CompiledTemplates(BytecodeCache):
-    def __init__(self, cache: Cache) -> None:
-        self.cache = cache
+    """In the user's own cache, so that a file's first build finds them compiled."""
+
+    def __init__(self) -> None:
+        self._cache = Cache(user_cache() / "templates")
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self.cache.get(self._key(bucket)) or b"")
+        bucket.bytecode_from_string(self._cache.get(self._key(bucket)) or b"")
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self.cache.put(self._key(bucket), bucket.bytecode_to_string())
+        self._cache.write(self._key(bucket), bucket.bytecode_to_string())
+        self._cache.prune()
 
     def _key(self, bucket: Bucket) -> str:
         return digest("template", program_digest(), bucket.key, bucket.checksum)
@@ -61,7 +65,7 @@ class Writer:
     ) -> None:
         self._report, self._inputs, self._cache, self._memo = report, inputs, cache, Memo(cache)
         self._texts = texts
-        self.templates = Templates(inputs.templates, CompiledTemplates(cache))
+        self.templates = Templates(inputs.templates, CompiledTemplates())
         glossary = report.content / "glossary.toml"
         look = inputs.digest([*inputs.templates.values(), glossary])
         settings = report.settings
