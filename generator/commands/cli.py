@@ -50,6 +50,7 @@ def fitbook(show_traceback: bool) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a build makes many small objects, and little garbage
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the workers too
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe no way to say λ
         sys.stdout.reconfigure(encoding="utf-8")

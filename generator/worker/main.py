@@ -64,6 +64,7 @@ def _run(request: Request, channel: Channel) -> object:
         os.chdir(request.directory)
         temporary = Path(request.temporary)
         if request.environment is None:
+            gc.set_threshold(50_000)  # our own code; drawing makes many small objects
             return runner.run(request.task, temporary)
         log = _enter(request.environment)
         if request.stays:
