@@ -102,7 +102,7 @@ def test_datasets_download_bit_for_bit(book):
 def test_every_view_of_a_chapter_offers_its_datasets(book, pages):
     for file in book.glob("data/*/*"):
         slug = file.parent.name
-        for view in f"en/{slug}.html", f"side-by-side/{slug}.html":
+        for view in f"en/{slug}.html", f"side-by-side/{slug}.html", "print/en.html":
             assert f'href="../data/{slug}/{file.name}"' in pages[view]
 
 

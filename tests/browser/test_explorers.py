@@ -96,7 +96,7 @@ class Scale:
 
 def ridge(x, y, degree, penalty=0):
     stacked = np.vstack([polyvander(x, degree), np.sqrt(penalty) * np.eye(degree + 1)])
-    return np.linalg.lstsq(stacked, np.pad(y, (0, degree + 1)))[0]
+    return np.linalg.lstsq(stacked, np.pad(y, (0, degree + 1)), rcond=None)[0]
 
 
 def mse(weights, x, y):

@@ -3,7 +3,7 @@ import io
 import re
 
 import pytest
-from PIL import Image, ImageChops, ImageOps, PngImagePlugin
+from PIL import Image, ImageChops, ImageOps, PngImagePlugin, features
 
 from generator.errors import ReportError
 from generator.pages.article.photos import without_metadata
@@ -46,6 +46,8 @@ def png_text():
     ],
 )
 def test_a_photo_loses_its_place_and_keeps_its_way_up(kind, options):
+    if kind == "AVIF" and "avif" not in features.get_supported_modules():
+        pytest.skip("this Pillow has no AVIF")
     original = photo(kind, **options)
     published = without_metadata(original, "a")
     assert PLACE in original
