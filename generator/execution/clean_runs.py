@@ -70,12 +70,12 @@ class CleanRuns:
         with self._bench() as bench:
             has_derived = self._sort(run, job, bench, self._main)
             changed = {path for main in self._mains for path in main.changed}
-            changed = {path for path in changed if not paths.is_among(path, self._derived)}
             if has_derived:
                 result = self._run_cleanly(run, job, bench)
-            if changed:
+                self._check_remade(changed & self._derived, result, run, bench)
+            if inputs := {path for path in changed if not paths.is_among(path, self._derived)}:
                 bench.attempt(run, job, self._without())
-                _check_repeatable(changed, bench, job)
+                _check_repeatable(inputs, bench, job)
         derived = frozenset(self._derived - self._outputs)
         result = replace(result, inputs=frozenset(self._inputs), derived=derived)
         self._store.keep(job, result)
@@ -102,6 +102,25 @@ class CleanRuns:
         sought = {read.path for read in attempt.reads} & (hidden - self._outputs)
         outputs = merged(job.scripts, attempt.outputs)
         return Result(new_version(), outputs, run.ledger, derived=frozenset(sought))
+
+    def _check_remade(self, rewritten: set[str], clean: Result, run: Run, bench: Bench) -> None:
+        """Settings that the code reads and saves back may be the author's, though it can make them.
+
+        A log changes at every run, and a file that the code makes just as it is loses nothing.
+        """
+        job = run.job
+        assert isinstance(job, Variation)
+        for path in [p for p in sorted(rewritten) if _is_text(p) and not _is_alike(p, bench, ())]:
+            kept = bench.attempt(run, job, self._without() - {path})
+            if kept.error or not _is_alike(path, bench, ()):
+                continue
+            if merged(job.scripts, kept.outputs).values != clean.outputs.values:
+                problem = (
+                    f"The code reads {nearby(Path(path))} and saves it back, so fitbook can't tell "
+                    "whether sliders and redraws should start with it."
+                )
+                advice = "If you wrote it, save under another name. If a run did, delete it."
+                raise ReportError(f"{problem} {advice}", job.scripts[0].file)
 
     def _sort(self, run: Run, job: Variation, bench: Bench, usual: Attempt) -> bool:
         """Learn which of the things that a run used are derived, and say whether any is."""
@@ -205,6 +224,13 @@ def _check_repeatable(changed: set[str], bench: Bench, job: Variation) -> None:
             advice = "Have it write under another name."
             message = f"{problem}, so sliders and redraws can't start as the main run did. {advice}"
             raise ReportError(message, job.scripts[0].file)
+
+
+def _is_text(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return b"\0" not in file.read(4096)
 
 
 def _is_database(path: str) -> bool:

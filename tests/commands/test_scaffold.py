@@ -149,7 +149,8 @@ def test_a_wheel_works_outside_the_checkout_and_so_does_the_copy_for_pages():
     site = snapshot(Path("report/site"))
     assert "en/sales.html" in site
 
-    wheel = Path("report/vendor/requirements.txt").read_text("utf-8").split()[0]
+    wheel, *pins = Path("report/vendor/requirements.txt").read_text("utf-8").split()
+    assert {"jinja2", "mmdr"} <= {pin.partition("==")[0] for pin in pins}
     shutil.rmtree("report/site")
     subprocess.run([install("second", f"report/{wheel}"), "build", "report"], check=True)
     assert snapshot(Path("report/site")) == site

@@ -165,6 +165,22 @@ def test_an_input_that_the_main_run_spoils_stops_the_build(draft, change):
     assert "can't start as the main run did" in draft.error()
 
 
+def test_settings_that_the_code_saves_back_are_not_dropped_in_silence(draft):
+    code = """
+        import json, os
+        SEED, config = 0, {"offset": 0}
+        if os.path.exists("c.json"):
+            config.update(json.load(open("c.json")))
+        json.dump(config, open("c.json", "w"))
+        x = SEED + config["offset"]
+    """
+    draft.with_script(code, REDRAWS).write("one/c.json", '{"offset": 1000}')
+    assert "c.json and saves it back" in draft.error()
+    draft.write("one/c.json", '{"offset": 0}')
+    redraws = outputs_of(draft).redraws
+    assert [each.values["x"] for each in redraws] == [each.seed for each in redraws]
+
+
 def test_every_state_of_a_slider_trains_even_the_opening_one(draft):
     load = (
         "import os\nname = f'k{K}.txt'\nif not os.path.exists(name): open(name, 'w').write(str(K))"

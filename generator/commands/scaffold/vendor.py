@@ -8,6 +8,7 @@ import hashlib
 import io
 import re
 import zipfile
+from contextlib import suppress
 from importlib import metadata
 
 from generator.project.inputs import PACKAGE, TEMPLATES, files_under
@@ -19,10 +20,12 @@ def installation_files() -> dict[str, bytes]:
     """A wheel, and a requirements file that pins its libraries to the versions used here."""
     installed = metadata.distribution("fitbook")
     wheel = f"vendor/fitbook-{installed.version}-py3-none-any.whl"
-    libraries = [
-        re.split(r"[^\w-]", line)[0] for line in installed.requires or [] if ";" not in line
-    ]
-    pins = [f"{name}=={metadata.version(name)}" for name in libraries]
+    pins = []
+    for line in installed.requires or []:
+        if ";" not in line or re.search(r"extra == .charts.", line):
+            name = re.split(r"[^\w-]", line)[0]
+            with suppress(metadata.PackageNotFoundError):  # the extra is optional
+                pins.append(f"{name}=={metadata.version(name)}")
     return {
         wheel: _wheel(installed),
         "vendor/requirements.txt": "\n".join([f"./{wheel}", *pins, ""]).encode(),

@@ -30,6 +30,7 @@ from generator.pipeline.formats.docx.references import References
 from generator.pipeline.formats.docx.styles import Colours, Page, reference_document
 from generator.pipeline.formats.docx.writer import PAGE_BREAK, Shared, Writer
 from generator.pipeline.formats.export import Export
+from generator.project.byline import with_own_byline
 from generator.project.report import HOME, Chapter
 
 LISTED = "<w:numPr>(?:<[^<>]*/>)*</w:numPr>"
@@ -57,8 +58,9 @@ class Document:
         site: Mapping[str, bytes],
         pandoc: Pandoc,
     ) -> None:
-        self._report, self._templates, self._pandoc = book.report, templates, pandoc
-        report, tell = book.report, export.session.notice_once
+        report = with_own_byline(book.report, export.slug, export.language)
+        self._report, self._templates, self._pandoc = report, templates, pandoc
+        tell = export.session.notice_once
         language = next(each for each in book.languages if each.code == export.language)
         chapters = [chapter for chapter in report.chapters if export.slug in (None, chapter.slug)]
         self._chapters = chapters if len(chapters) == 1 else report.pages
