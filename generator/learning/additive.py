@@ -62,12 +62,21 @@ class Additive:
 
 
 class Folded:
-    """A table, reduced to the triangle of [design matrix | y] for each fold."""
+    """A table, reduced to the triangle of [design matrix | y] for each fold.
+
+    A fold is predicted from all the others, or else from its own rows in `pasts`.
+    """
 
     def __init__(
-        self, columns: Sequence[Feature], y: Floats, degree: int, folds: Sequence[Indices]
+        self,
+        columns: Sequence[Feature],
+        y: Floats,
+        degree: int,
+        folds: Sequence[Indices],
+        pasts: Sequence[Indices] = (),
     ) -> None:
-        check_plan(len(y), [degree], [0], folds)
+        if not pasts:
+            check_plan(len(y), [degree], [0], folds)
         self.columns, self.y, self.folds = columns, y, folds
         self.design = Design.of(columns, degree)
         # Like the columns, y is shifted and scaled. Errors stay in this unit until they are shown.
@@ -78,8 +87,11 @@ class Folded:
             matrix[:, -1] = (y[rows] - self.origin) / self.unit
             return matrix
 
-        self.parts = [triangle(block(fold[at]) for at in in_blocks(len(fold))) for fold in folds]
-        self.whole = triangle(self.parts)
+        def reduced(rows: Indices) -> Floats:
+            return triangle(block(rows[at]) for at in in_blocks(len(rows)))
+
+        self.parts, self.pasts = list(map(reduced, folds)), list(map(reduced, pasts))
+        self.whole = reduced(np.arange(len(y))) if pasts else triangle(self.parts)
         self._paths: dict[int, list[RidgePath]] = {}
 
     def sweep(self, degrees: Sequence[int], penalties: Sequence[float]) -> Sweep[Additive]:
@@ -98,12 +110,15 @@ class Folded:
         return Sweep(list(trials.values()), trials[best], trials[recommended])
 
     def paths(self, degree: int) -> list[RidgePath]:
-        """For each fold, the fits to all the other folds."""
+        """For each fold, the fits to the rows that it is predicted from."""
         if degree not in self._paths:
             design = self.design.up_to(degree)
-            self._paths[degree] = cross_validate(
-                self.parts, _merge, lambda training, _: RidgePath.of(training, design)
-            )
+            if self.pasts:
+                self._paths[degree] = [RidgePath.of(past, design) for past in self.pasts]
+            else:
+                self._paths[degree] = cross_validate(
+                    self.parts, _merge, lambda training, _: RidgePath.of(training, design)
+                )
         return self._paths[degree]
 
     def errors_without_each_column(self, degree: int, penalty: float) -> Floats:
@@ -117,8 +132,8 @@ class Folded:
         return self._in_units_of_y(np.array(errors).T)
 
     def held_out_predictions(self, degree: int, penalty: float) -> Floats:
-        """Each row's y, as predicted by the fit that never saw its fold."""
-        design, values = self.design.up_to(degree), np.empty_like(self.y)
+        """Each row's y, as predicted by the fit that never saw its fold. NaN if it is in none."""
+        design, values = self.design.up_to(degree), np.full_like(self.y, np.nan)
         for path, fold in zip(self.paths(degree), self.folds, strict=True):
             weights = path.weights(path.standardised(penalty)) * self.unit
             for at in in_blocks(len(fold)):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -39,12 +39,13 @@ class Contest:
     y: NDArray[Any]  # numbers, or integers for classes
     folds: Sequence[Indices]
     groups: Indices  # rows of one group are no independent evidence
+    pasts: Sequence[tuple[Floats, NDArray[Any]]] = ()  # for forecasts, each fold's earlier X and y
+    drifts: bool = False
 
     def enter(self, learner: Learner) -> list[Entry]:
         """Cross-validate each variant. A loss is a squared miss, or 1 for a wrong class."""
-        fitted = [
-            learner(np.delete(self.X, fold, 0), np.delete(self.y, fold)) for fold in self.folds
-        ]
+        others = ((np.delete(self.X, fold, 0), np.delete(self.y, fold)) for fold in self.folds)
+        fitted = [learner(X, y) for X, y in self.pasts or others]
         by_fold = [predict(self.X[fold]) for predict, fold in zip(fitted, self.folds, strict=True)]
         answers = np.vstack(by_fold)[np.argsort(np.concatenate(self.folds))].T
         with np.errstate(over="ignore"):
@@ -53,8 +54,43 @@ class Contest:
             )
         return [Entry(learner, at, fitted, answers[at], losses[at]) for at in range(len(answers))]
 
+    @property
+    def fewest_training_rows(self) -> int:
+        if self.pasts:
+            return min(len(y) for _, y in self.pasts)
+        return len(self.y) - max(map(len, self.folds))
+
+    def best(self, entries: Sequence[Entry]) -> Entry:
+        """The variant with the least loss.
+
+        Among many variants and a few forecasts, one is lucky. So there, each fold keeps the
+        answers of the variant that the other folds would have chosen.
+        """
+
+        def best_on(rows: Indices) -> Entry:
+            return min(entries, key=lambda one: np.fmin(one.losses[rows].mean(), np.inf))
+
+        every = np.arange(len(self.y))
+        best = best_on(every)
+        if len(self.pasts) < 2:
+            return best
+        answers, losses = best.answers.copy(), best.losses.copy()
+        for fold in self.folds:
+            chosen = best_on(np.delete(every, fold))
+            answers[fold], losses[fold] = chosen.answers[fold], chosen.losses[fold]
+        return replace(best, answers=answers, losses=losses)
+
     def beats(self, challenger: Entry, holder: Entry) -> bool:
-        return lead(holder.losses - challenger.losses, self.groups) > 1
+        # A drift can favour one rival for several folds by luck, so it takes a surer lead.
+        needed = student_quantile(max(1, len(self.folds) - 1)) if self.drifts else 1
+        return lead(holder.losses - challenger.losses, self.groups) > needed
+
+    def drifting(self) -> "Contest":
+        """For misses that drift together, which make each fold a single piece of evidence."""
+        groups = np.empty_like(self.groups)
+        for at, fold in enumerate(self.folds):
+            groups[fold] = at
+        return replace(self, groups=groups, drifts=True)
 
     def margins(self, entry: Entry, gaps: Mask, relative: bool, rng: np.random.Generator) -> Floats:
         """For each new row with these gaps, a miss that 95% of held-out rows stayed within.

@@ -1,4 +1,4 @@
-"""Judge polynomials in time by how well they forecast.
+"""Judge fits in time by how well they forecast.
 
 Shuffled folds ask a curve only to fill a gap between its neighbours, which says nothing of later
 dates. Here each fold is predicted from the rows before it alone.
@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from generator.learning.solver import solve
 from generator.learning.sweep import sweep
 
 SCORED = 5000  # rows of a fold, evenly spread
+STRETCHES = 100  # of time, in which to look for a slow drift
 
 
 @np.errstate(all="ignore")  # a wild forecast may be beyond float64
@@ -63,7 +65,7 @@ def forecast_sweep(
     return Sweep(list(trials.values()), trials[best], trials[recommended])
 
 
-def error_after_choosing(found: Sweep[Polynomial]) -> float:
+def error_after_choosing(found: Sweep[Any]) -> float:
     """The mean squared error to expect of the recommended fit.
 
     Among many curves and a few forecasts, some curve is lucky, and it gets chosen. So each fold
@@ -86,8 +88,18 @@ def last_value_errors(times: Floats, y: Floats, folds: Sequence[Indices]) -> Flo
     return np.array(errors)
 
 
-def drifts(times: Floats, residuals: Floats) -> bool:
-    """Whether each residual resembles the one before it, as independent noise would not."""
-    in_order = residuals[np.argsort(times, kind="stable")]
-    threshold = max(0.2, 2 / math.sqrt(len(times)))
-    return bool(in_order[1:] @ in_order[:-1] > threshold * (in_order @ in_order))
+def drifts(times: Floats, residuals: Floats, standard_errors: float = 2) -> bool:
+    """Whether each time's mean residual resembles the one before, as independent noise would not.
+
+    Noise can hide a slow drift from one day to the next, so longer stretches are compared too.
+    """
+
+    def persists(periods: Indices, standard_errors: float) -> bool:
+        means = np.bincount(periods, residuals) / np.bincount(periods)
+        means = (means - means.mean()) / (np.abs(means).max() or 1)
+        threshold = max(0.2, standard_errors / math.sqrt(len(means)))
+        return bool(means[1:] @ means[:-1] > threshold * (means @ means))
+
+    distinct, places = np.unique(times, return_inverse=True)
+    stretches = places * min(STRETCHES, len(distinct)) // len(distinct)
+    return persists(places, standard_errors) or persists(stretches, 3)

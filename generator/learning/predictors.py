@@ -93,11 +93,13 @@ def additive(categorical: Mask, candidates: Sequence[Candidate]) -> Learner:
     return learn
 
 
-def curve(degree: int, penalty: float) -> Learner:
+def curve(degree: int, penalty: float, penalise_intercept: bool = False) -> Learner:
     """A polynomial in the only column, which has no gaps. For a new row with one, the mean."""
 
     def learn(X: Floats, y: Floats) -> Predictor:
-        model = fit_polynomial(X, y, degree, penalty, scaled=True)
+        model = fit_polynomial(
+            X, y, degree, penalty, penalise_intercept=penalise_intercept, scaled=True
+        )
         return lambda new: np.where(np.isnan(new), y.mean(), model(new)[:, None])
 
     return learn

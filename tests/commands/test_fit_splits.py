@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from made_up_tables import fit, predicted, results, rms
 
 from generator.commands.cli import fitbook
+from generator.data.streams import stream
+from generator.learning.folds import grouped_folds
 
 
 @pytest.fixture(autouse=True)
@@ -281,3 +283,29 @@ def test_a_chapter_made_by_add_has_the_same_split_and_names_nobody(rng, draft):
         assert chapter[key] == found[key]
     assert chapter["degrees"] == [2]
     assert "P" not in (draft.root / "content/mine/train.csv").read_text("utf-8")
+
+
+def test_one_value_gets_the_interval_for_new_groups(rng):
+    frame = tables.patients(rng, 12)[["x0", "y", "patient_id"]]
+    options = ["--x", "x0", "--y", "y", "--degree", 3, "--folds", 12]
+    misses = [
+        np.polyval(np.polyfit(rest.x0, rest.y, 3), own.x0) - own.y
+        for _, own in frame.groupby("patient_id")
+        for rest in [frame.drop(own.index)]
+    ]
+    (one,) = results(frame, *options, "--predict", 0)["predictions"]
+    assert one["high"] - one["y"] == pytest.approx(2.1788 * rms(misses), rel=1e-4)  # t, 12 groups
+    _, answers = predicted(frame, pd.DataFrame({"x0": [0]}), *options)
+    assert answers.y_high[0] == pytest.approx(one["high"])
+
+
+def test_trees_are_compared_with_the_curves_error_on_held_out_rows(rng):
+    x = rng.uniform(-3, 3, 300)
+    y = 5 * (np.floor(2 * x) % 2) + rng.normal(0, 0.5, 300)
+    found = results(pd.DataFrame({"x": x, "y": y}), "--degree", 10)
+    folds = grouped_folds(np.arange(300), 5, stream(0, "data/folds"))
+    misses = [
+        np.polyval(np.polyfit(np.delete(x, fold), np.delete(y, fold), 10), x[fold]) - y[fold]
+        for fold in folds
+    ]
+    assert found["trees"]["least_squares_rmse"] == pytest.approx(rms(misses))

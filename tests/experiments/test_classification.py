@@ -270,3 +270,21 @@ def test_long_names_are_cut_to_fit_a_panel(run, name):
     label = spoken(dict(classification.figures(result))["gaussians"].get_xlabel())
     assert label.endswith("…") and len(label.encode("big5")) <= 33
     assert spoken(shortened(f"{name} = yes")).endswith("… = yes")
+
+
+@pytest.mark.parametrize(
+    ("plant", "trained", "note"),
+    [
+        (np.arange(150) // 4, 100, "sharing a group with a test row: 2."),
+        (np.arange(150) % 30, 102, "from the same groups"),
+    ],
+)
+def test_a_split_at_a_value_minds_groups(run, plant, trained, note):
+    """With four rows to a plant, rows 100 and 101 share theirs with the first test rows."""
+    order = np.random.default_rng(0).permutation(150)
+    table = {name: values[order] for name, values in IRIS.items()}
+    table |= {"plant_id": plant, "when": np.arange(150) / 2}
+    result = run(table, split={"column": "when", "test_from": 51})
+    assert (result.train_rows, result.test_rows) == (trained, 48)
+    assert note in spoken(result.split.reason)
+    assert ("stay on one side" in spoken(result.split.reason)) == (trained == 100)

@@ -155,3 +155,11 @@ def test_an_empty_list_of_degrees_is_blamed_on_the_setting(draft, data):
     draft.write("one/chapter.toml", f'experiment = "polynomial"\ndegrees = []\n{data}')
     message = draft.error("![A fit.](figure:fit-*)\nA fit.")
     assert message.startswith("one/chapter.toml:2") and "degrees" in message
+
+
+def test_a_chapter_whose_residuals_drift_says_why_it_forecasts(draft):
+    days, area = np.datetime64("2026-01-01") + np.arange(120), np.resize(AREA, 120)
+    price = area + 50 * np.sin(np.arange(120) / 4)
+    chapter(draft, "regression", {"day": days, "area": area, "price": price}, 'y = "price"')
+    assert "The residuals drift with day" in words(draft, "en")
+    assert "漂移" in words(draft, "zh-Hant")

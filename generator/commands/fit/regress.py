@@ -60,7 +60,7 @@ def regress(
         answers = rivals.predict(whole, inputs, explained, settings, seed)
         asked["predicted"] = fit_rows.write_answers(rows, whole, inputs, answers)
     elif values:
-        asked["predictions"] = [_predict_value(text, table, result) for text in values]
+        asked["predictions"] = _predict_values(values, table, result, settings["folds"], seed)
     if plot:
         _save_plot(result, plot)
     if as_json:
@@ -89,15 +89,27 @@ def _analysed(
     return fit_many(table, convert({**settings, "data": data}, regression.Params), seed, inputs)
 
 
-def _predict_value(text: str, table: Columns, result: Result) -> dict[str, Any]:
+def _predict_values(
+    texts: Sequence[str], table: Columns, result: Result, folds: int, seed: int
+) -> list[dict[str, Any]]:
     if not isinstance(result, Analysis):
         raise ReportError(
             "A single value can't stand for these columns. "
             "Put the rows in a file, and give --predict FILE --out FILE."
         )
+    # The fit's own interval counts every row of a group as new evidence.
+    is_grouped = result.split.groups is not None
+    least = rivals.margin_on_new_groups(table, result, folds, seed) if is_grouped else 0
+    return [_predict_value(text, table, result, least) for text in texts]
+
+
+def _predict_value(text: str, table: Columns, result: Analysis, least: float) -> dict[str, Any]:
     x = parse_value(text, result.x.is_date, table.source.dates)
     found = result.predict([np.array([x])])
-    y, margin = found.y.item(), math.nan if found.margins is None else found.margins.item()
+    y, margin = (
+        found.y.item(),
+        math.nan if found.margins is None else max(found.margins.item(), least),
+    )
     interval = {} if found.margins is None else {"low": y - margin, "high": y + margin}
     return {"input": text, "x": x, "y": y, **interval, "extrapolates": found.extrapolates.item()}
 

@@ -113,7 +113,8 @@ def _verdict(choice: Choice, is_class: bool) -> str:
     errors = "share of wrong answers" if is_class else "error"
     text = f"Predicting with {choice.winner}, whose {errors} is {margin} that of {second}."
     if own >= theirs and choice.winner.startswith(TREES):
-        return f"{text}\nTrees are kept unless they are beaten by a standard error."
+        by = "clearly" if choice.split.method == "forecast" else "by a standard error"
+        return f"{text}\nTrees are kept unless they are beaten {by}."
     return text if choice.is_clear else f"{text}\nSo small a lead may be luck."
 
 

@@ -69,7 +69,7 @@ def _verdict(result: Analysis | Regression) -> Iterator[str]:
             )
             if not result.beats_mean:
                 yield "So these columns predict no better than the mean, as far as the data shows."
-        elif result.forecast:
+        if result.forecast:
             yield result.forecast.sentence
 
 

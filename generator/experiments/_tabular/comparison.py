@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from generator.experiments._tabular.forecast import Forecast
 from generator.experiments._tabular.prediction import Trees
 from generator.experiments._tabular.remarks import Wild
 from generator.experiments._tabular.scores import Scores
@@ -64,6 +65,7 @@ class Comparison(Generic[AnyFit]):
     recommended: AnyFit  # by `rule`, among those within one standard error of that
     estimates: list[Estimate]  # of the recommended fit, as is everything below
     r_squared: float
+    forecast: Forecast | None  # if the split is by time
     trees: Trees | None  # if they predict clearly better
     printed: list[Estimate] = field(repr=False)  # `estimates`, in a form that survives rounding
     digits: int = field(repr=False)  # how many those need to give the fitted values
@@ -74,7 +76,7 @@ class Comparison(Generic[AnyFit]):
 
     @property
     def cv_rmse(self) -> float:
-        return math.sqrt(self.recommended.cv_mean)
+        return self.forecast.rmse if self.forecast else math.sqrt(self.recommended.cv_mean)
 
     @property
     def degrees(self) -> list[int]:
@@ -95,7 +97,7 @@ class Comparison(Generic[AnyFit]):
     @property
     def are_independent(self) -> bool:
         """Whether the rows are, as the coefficients' intervals assume."""
-        return self.split.method != "groups"
+        return self.split.groups is None and not (self.forecast and self.forecast.drifts)
 
     @property
     def is_exact(self) -> bool:

@@ -6,7 +6,7 @@ So the rivals here are compared afresh, on every row that has an answer to learn
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from generator.learning import predictors
 from generator.learning.arrays import Floats, Indices
 from generator.learning.contest import Contest, Entry, has_pattern, lead
 from generator.learning.folds import grouped_folds
-from generator.learning.predictors import Mask
+from generator.learning.predictors import Learner, Mask
 from generator.text import in_full, say
 
 FEWEST_FOR_TREES = 50  # rows: a leaf needs 20, so with fewer a fold's trees can't split at all
@@ -89,12 +89,22 @@ def sample(table: Columns, size: int, seed: int) -> Indices:
 def contest_on(table: Columns, split: Split, folds: int, seed: int) -> Contest:
     rows = sample(table, CONTEST_ROWS, seed)
     groups = split.groups_of(rows)
-    if len(rows) == table.rows and split.method != "forecast":
+    X, y = matrix(table.features, rows), table.target.values[rows]
+    if split.method == "forecast":
+        sampled = replace(split, groups=None if split.groups is None else groups)
+        later, pasts = sampled.forecasts(X[:, split.dates], folds)
+        tested = np.concatenate(later)
+        places = np.split(
+            np.arange(len(tested)), np.cumsum([len(one) for one in later[:-1]], dtype=int)
+        )
+        earlier = [(X[past], y[past]) for past in pasts]
+        return Contest(X[tested], y[tested], places, split.groups_of(rows[tested]), earlier)
+    if len(rows) == table.rows:
         held_out = split.folds(table, folds, seed)
     else:
         count = min(folds, int(groups.max()) + 1)
         held_out = grouped_folds(groups, count, stream(seed, "data/folds"))
-    return Contest(matrix(table.features, rows), table.target.values[rows], held_out, groups)
+    return Contest(X, y, held_out, groups)
 
 
 def decide(contest: Contest, rivals: Mapping[str, Entry], split: Split) -> Choice:
@@ -125,8 +135,13 @@ def answers_of(entry: Entry, table: Columns, new: Floats, seed: int) -> NDArray[
     return np.array(predict(new)[:, entry.variant])
 
 
-def better_trees(table: Columns, residuals: Floats, split: Split, seed: int) -> Trees | None:
-    """Whether trees clearly beat the fit that left these residuals, as far as a sample shows."""
+def better_trees(
+    table: Columns, residuals: Floats, split: Split, seed: int, refit: Learner | None = None
+) -> Trees | None:
+    """Whether trees clearly beat the fit that left these residuals, as far as a sample shows.
+
+    Unless the residuals are from held-out rows, give `refit` to make the fit again without them.
+    """
     if table.rows < 2 * FEWEST_FOR_TREES or split.method == "forecast":
         return None
     rows = sample(table, GLANCE_ROWS, seed)
@@ -137,7 +152,10 @@ def better_trees(table: Columns, residuals: Floats, split: Split, seed: int) -> 
     folds = grouped_folds(groups, min(5, int(groups.max()) + 1), stream(seed, "data/folds"))
     learn, tested, misses = predictors.trees(categorical(table.features), seed), [], []
     for fold in folds[: math.ceil(GLANCE_TESTS / len(folds[0]))]:
-        predict = learn(np.delete(X, fold, 0), np.delete(y, fold))
+        others = np.delete(X, fold, 0), np.delete(y, fold)
+        predict = learn(*others)
+        if refit:
+            ours[fold] = (y[fold] - refit(*others)(X[fold])[:, 0]) ** 2
         tested.append(fold)
         misses.append(y[fold] - predict(X[fold])[:, 0])
     at, theirs = np.concatenate(tested), np.concatenate(misses) ** 2

@@ -1,14 +1,13 @@
 """Read the table, check that it can be classified, and split it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from generator.data.streams import stream
-from generator.data.table import Column, Columns, read_inputs, read_table
+from generator.data.table import Column, Columns, label, read_inputs, read_table
 from generator.data.table.source import option
 from generator.errors import ReportError, suggest
 from generator.experiments._tabular.split import Split, split_of
@@ -16,6 +15,17 @@ from generator.experiments.classification.rows import LARGEST, SMALLEST, Rows, b
 from generator.experiments.classification.settings import MAX_CLASSES, Params
 from generator.experiments.classification.terms import Term, matrix, terms_of
 from generator.learning.arrays import Indices
+from generator.learning.predictors import Mask
+from generator.text import say
+
+BY_LATEST = (
+    "Most rows to predict for lie beyond the range of {}, so the latest rows are the test rows."
+)
+GROUPS_SHARED = (
+    "Most test rows come from the same groups as the training rows, so the score holds for "
+    "those groups, not new ones."
+)
+GROUPS_PARTED = "{} Rows left out of training for sharing a group with a test row: {}."
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,8 @@ def load(params: Params, seed: int, to_predict: Path | None = None) -> Dataset:
 
 def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     table, columns = _read(params)
-    split = split_of(table, read_inputs(to_predict, table) if to_predict else None)
+    inputs = read_inputs(to_predict, table) if to_predict else None
+    split = split_of(table, inputs, by_dates=not params.split)
     others = {*params.extra, *([params.split.column] if params.split else [])}
     features = {
         name: column
@@ -52,9 +63,17 @@ def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     used = [*features.values(), *(columns[name] for name in params.extra)]
     terms = terms_of(used)
     classes, y = number_classes(table.target, params.classes)
+    if params.split:
+        is_train, is_test, split = _split_at(
+            columns[params.split.column], params.split.test_from, y, split
+        )
+    elif split.method == "forecast":
+        is_train, is_test, split = _split_by_time(table, y, split, params.test_share)
+    else:
+        is_train, is_test = _split_at_random(y, split.groups, params.test_share, seed)
     train, test = (
         Rows(matrix(used, terms, at), y[at], None if split.groups is None else split.groups[at])
-        for at in _split(y, split.groups, params, columns, seed)
+        for at in (is_train, is_test)
     )
     _check(train, test, classes, terms)
 
@@ -76,23 +95,46 @@ def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     )
 
 
-def _split(
-    y: Indices, groups: Indices | None, params: Params, columns: dict[str, Column], seed: int
-) -> list[NDArray[np.bool_]]:
+def _split_at_random(
+    y: Indices, groups: Indices | None, share: float, seed: int
+) -> tuple[Mask, Mask]:
     """Which rows train and which test. Those of unwanted classes do neither."""
-    if not params.split:
-        classes, places = by_group(y, groups)
-        is_test = pick(classes, params.test_share, stream(seed, "classes/split"), spare=1)[places]
-        if groups is not None and not is_test.any():
-            raise ReportError(
-                "Each class is a single group of rows, so none can be held out for testing. "
-                f"To split the groups, use {option('group', '')}."
-            )
-    elif (column := columns[params.split.column]).kind != "category":
-        is_test = column.values >= params.split.test_from
-    else:
+    classes, places = by_group(y, groups)
+    is_test = pick(classes, share, stream(seed, "classes/split"), spare=1)[places]
+    if groups is not None and not is_test.any():
+        raise ReportError(
+            "Each class is a single group of rows, so none can be held out for testing. "
+            f"To split the groups, use {option('group', '')}."
+        )
+    return (y >= 0) & ~is_test, (y >= 0) & is_test
+
+
+def _split_by_time(
+    table: Columns, y: Indices, split: Split, share: float
+) -> tuple[Mask, Mask, Split]:
+    """The last forecast is the test. Forecasts divide the later half of the dates among them."""
+    folds, pasts = split.forecasts(split.times(table), max(1, round(0.5 / share)))
+    is_train, is_test = (np.isin(np.arange(len(y)), rows[-1]) & (y >= 0) for rows in (pasts, folds))
+    reason = say(BY_LATEST, label(table.features[split.dates].name))
+    return is_train, is_test, replace(split, reason=reason)
+
+
+def _split_at(
+    column: Column, test_from: float, y: Indices, split: Split
+) -> tuple[Mask, Mask, Split]:
+    """The test rows are the ones asked for, so it is the training rows that give way to groups."""
+    if column.kind == "category":
         raise ReportError(f"'{column.name}' holds text, and `split.column` takes numbers.")
-    return [(y >= 0) & ~is_test, (y >= 0) & is_test]
+    is_test = (y >= 0) & (column.values >= test_from)
+    is_train, groups = (y >= 0) & ~is_test, split.groups
+    if groups is None:
+        return is_train, is_test, split
+    # As with a file to predict for, mostly known groups are the task at hand.
+    if 2 * np.isin(groups[is_test], groups[is_train]).sum() > is_test.sum():
+        return is_train, is_test, replace(split, reason=say(GROUPS_SHARED))
+    if (is_shared := is_train & np.isin(groups, groups[is_test])).any():
+        split = replace(split, reason=say(GROUPS_PARTED, split.reason, f"{is_shared.sum():,}"))
+    return is_train & ~is_shared, is_test, split
 
 
 def _drawn(key: str, names: Sequence[str], features: list[str], axes: dict[str, int]) -> list[int]:

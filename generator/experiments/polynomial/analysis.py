@@ -21,6 +21,7 @@ from generator.experiments._tabular.comparison import (
     power_name,
     r_squared_of,
 )
+from generator.experiments._tabular.forecast import Forecast
 from generator.experiments._tabular.prediction import better_trees
 from generator.experiments._tabular.remarks import omissions, wild_rows
 from generator.experiments._tabular.settings import MAX_LISTED_ROWS
@@ -28,19 +29,13 @@ from generator.experiments._tabular.split import split_of
 from generator.experiments._tabular.variables import Variable, check_rows, feature_of, target_of
 from generator.experiments.polynomial.equation import Equation, equation_of
 from generator.experiments.polynomial.params import Params
-from generator.learning.arrays import Floats, Indices
+from generator.learning.arrays import Floats
 from generator.learning.design import count_distinct
-from generator.learning.forecast import (
-    drifts,
-    error_after_choosing,
-    forecast_sweep,
-    last_value_errors,
-)
+from generator.learning.forecast import forecast_sweep
 from generator.learning.polynomial import Polynomial
-from generator.learning.selection import Sweep, Trial, mean
+from generator.learning.predictors import curve
+from generator.learning.selection import Trial
 from generator.learning.sweep import sweep
-from generator.learning.uncertainty import student_quantile
-from generator.text import in_full, say
 
 HIGHEST_DEGREE = 14
 LAMBDAS = (0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
@@ -51,34 +46,10 @@ class CurveFit(FileFit):
     model: Polynomial = field(repr=False)
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """How the recommended fit did on later dates. Errors are root mean squares."""
-
-    rmse: float  # allowing for the luck of having been chosen
-    last_value_rmse: float  # of repeating the last value instead
-    days: float  # how far ahead a fold reaches, on average
-    drifts: bool  # whether the residuals wander, so that a miss grows with the time ahead
-
-    @property
-    def sentence(self) -> str:
-        errors = say(
-            "Forecasting up to {} days ahead, the chosen curve can be expected to miss by {}, "
-            "and repeating the last value misses by {}.",
-            in_full(self.days if self.days < 1 else round(self.days), 2),
-            in_full(self.rmse, 4),
-            in_full(self.last_value_rmse, 4),
-        )
-        if self.rmse < self.last_value_rmse:
-            return errors
-        return say("{} So the curve forecasts no better than that.", errors)
-
-
 @dataclass(frozen=True, eq=False)
 class Analysis(Comparison[CurveFit]):
     x: Variable
     equation: Equation
-    forecast: Forecast | None  # if the split is by time
     points: Cloud = field(repr=False)
     residuals: Cloud = field(repr=False)
 
@@ -86,28 +57,13 @@ class Analysis(Comparison[CurveFit]):
     def drawn_as_density(self) -> bool:
         return self.points.counts is not None
 
-    @property
-    def cv_rmse(self) -> float:
-        return self.forecast.rmse if self.forecast else super().cv_rmse
-
-    @property
-    def are_independent(self) -> bool:
-        return not self.forecast.drifts if self.forecast else super().are_independent
-
     def predict(self, columns: Sequence[Floats]) -> Predictions:
         (x,), fit, margins = columns, self.recommended, None
         if fit.uncertainty and self.has_intervals:
             margins = fit.model.prediction_margins(x, fit.uncertainty)
         beyond = np.maximum(x - self.x.high, self.x.low - x)
-        if (
-            (forecast := self.forecast)
-            and not self.is_exact
-            and (forecast.drifts or margins is None)
-        ):
-            # The fit's own interval takes the noise to be independent. Its forecasts know better.
-            growth = np.maximum(1, beyond / forecast.days) ** (0.5 * forecast.drifts)
-            tested = student_quantile(self.folds) * forecast.rmse * growth
-            margins = tested if margins is None else np.maximum(margins, tested * (beyond > 0))
+        if self.forecast and not self.is_exact:
+            margins = self.forecast.margins(margins, beyond)
         return Predictions(fit.model(x), margins, beyond > 0)
 
 
@@ -138,6 +94,7 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
     estimates = estimates_of(terms, chosen.coefficients, chosen.standard_errors, chosen.uncertainty)
     equation, residuals = equation_of(chosen.model, x, rmse, *names), y - chosen.model(x)
     is_rough = rmse > ROUNDING * y_variable.size()
+    refit = curve(chosen.degree, chosen.lambda_, params.penalise_intercept)
     return Analysis(
         file=table.source.file.name,
         x=x_variable,
@@ -156,8 +113,8 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         printed=estimates,
         digits=equation.digits,
         equation=equation,
-        forecast=_forecast(x, y, residuals, found, folds) if by_time else None,
-        trees=better_trees(table, residuals, split, seed) if is_rough else None,
+        forecast=Forecast.of(x, y, residuals, found, folds, is_curve=True) if by_time else None,
+        trees=better_trees(table, residuals, split, seed, refit) if is_rough else None,
         r_squared=r_squared_of(chosen, y),
         points=cloud_of(x, y),
         residuals=cloud_of(x, residuals),
@@ -168,18 +125,6 @@ def _fit_of(trial: Trial[Polynomial], rows: int) -> CurveFit:
     uncertainty = trial.model.uncertainty(math.sqrt(trial.train_mse), rows)
     errors = trial.model.standard_errors(uncertainty) if uncertainty else None
     return CurveFit.of(trial, DATASET, standard_errors=errors, uncertainty=uncertainty)
-
-
-def _forecast(
-    x: Floats, y: Floats, residuals: Floats, found: Sweep[Polynomial], folds: Sequence[Indices]
-) -> Forecast:
-    start = x[x < x[folds[0]].min()].max()
-    return Forecast(
-        rmse=math.sqrt(error_after_choosing(found)),
-        last_value_rmse=math.sqrt(mean(last_value_errors(x, y, folds))),
-        days=float(x.max() - start) / len(folds),
-        drifts=drifts(x, residuals),
-    )
 
 
 def _usual_degrees(x: Floats, training_rows: int) -> list[int]:

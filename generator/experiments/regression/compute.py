@@ -11,10 +11,11 @@ from generator.data.table import Column, Columns, Inputs, label
 from generator.errors import ReportError
 from generator.experiments._tabular.cloud import cloud_of
 from generator.experiments._tabular.comparison import DATASET, ROUNDING, estimates_of, r_squared_of
+from generator.experiments._tabular.forecast import Forecast
 from generator.experiments._tabular.prediction import better_trees
 from generator.experiments._tabular.remarks import omissions, unused_columns, wild_rows
 from generator.experiments._tabular.settings import MAX_LISTED_ROWS
-from generator.experiments._tabular.split import split_of
+from generator.experiments._tabular.split import Split, split_after_fitting, split_of
 from generator.experiments._tabular.variables import check_rows, target_of
 from generator.experiments.regression.effects import effects_of
 from generator.experiments.regression.features import described, encoded, term_names
@@ -23,7 +24,7 @@ from generator.experiments.regression.printing import printed
 from generator.experiments.regression.result import AdditiveFit, Cost, Regression, Unused
 from generator.learning.additive import Additive, Folded
 from generator.learning.design import Design, Feature
-from generator.learning.selection import Trial, mean, standard_error
+from generator.learning.selection import Sweep, Trial, mean, standard_error
 
 DEGREES = (1, 2, 3)
 LAMBDAS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4)
@@ -56,12 +57,15 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
     columns, y = encoded(x, [one.values for one in table.features]), table.target.values
 
     split = split_of(table, inputs)
-    folds = split.folds(table, params.folds, seed)
-    degrees = sorted({*params.degrees}) or usual_degrees(columns, table.rows - max(map(len, folds)))
-    lambdas = sorted({*params.lambdas}) or ([0.0] if params.degrees else LAMBDAS)
-    _check_size(table, columns, max(degrees))
-    folded = Folded(columns, y, max(1, *degrees), folds)
-    found = folded.sweep(degrees, lambdas)
+    folded, found = _swept(table, columns, split, params, seed)
+    predicted = folded.held_out_predictions(found.recommended.degree, found.recommended.penalty)
+    if not inputs and math.sqrt(found.recommended.cv_mean) > ROUNDING * y_variable.size():
+        split = split_after_fitting(table, split, y - predicted)
+        if split.method == "forecast":
+            folded, found = _swept(table, columns, split, params, seed)
+            predicted = folded.held_out_predictions(
+                found.recommended.degree, found.recommended.penalty
+            )
 
     def fit_of(trial: Trial[Additive]) -> AdditiveFit:
         errors, uncertainty = trial.model.standard_errors, trial.model.uncertainty
@@ -80,8 +84,13 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
     inflation = dict(zip(names, folded.inflation().tolist(), strict=True))
     if len(folded.design.up_to(1)) >= table.rows:
         inflation = {}  # the rows are too few to show how the columns are related
-    predicted = folded.held_out_predictions(chosen.degree, chosen.lambda_)
-    residuals, costs = y - predicted, _costs(folded, chosen, names)
+    residuals, costs, forecast = y - predicted, _costs(folded, chosen, names), None
+    tested = ~np.isnan(predicted)
+    if split.method == "forecast":
+        residuals = y - chosen.model(columns)  # the earlier rows are never held out
+        forecast = Forecast.of(
+            split.times(table), y, residuals, found, folded.folds, is_curve=False
+        )
     is_rough = math.sqrt(chosen.cv_mean) > ROUNDING * y_variable.size()
     useful_first = [names.index(cost.name) for cost in costs]
     return Regression(
@@ -94,7 +103,8 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         omissions=omissions(table),
         wild=wild_rows(table, residuals if is_rough else None),
         split=split,
-        folds=len(folds),
+        folds=len(folded.folds),
+        forecast=forecast,
         datasets={DATASET: _listed(table)},
         fits=list(fits.values()),
         mean=fit_of(folded.sweep([0], [0.0]).best),
@@ -109,9 +119,24 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         costs=costs,
         redundant=[name for name, factor in inflation.items() if factor == math.inf],
         nearly_redundant=_nearly_redundant(inflation, table.rows, len(folded.design.up_to(1))),
-        predicted=cloud_of(predicted, y),
-        residuals=cloud_of(predicted, residuals),
+        predicted=cloud_of(predicted[tested], y[tested]),
+        residuals=cloud_of(predicted[tested], (y - predicted)[tested]),
     )
+
+
+def _swept(
+    table: Columns, columns: Sequence[Feature], split: Split, params: Params, seed: int
+) -> tuple[Folded, Sweep[Additive]]:
+    if split.method == "forecast":
+        folds, pasts = split.forecasts(split.times(table), params.folds)
+    else:
+        folds, pasts = split.folds(table, params.folds, seed), []
+    fewest = min(map(len, pasts), default=table.rows - max(map(len, folds)))  # training rows
+    degrees = sorted({*params.degrees}) or usual_degrees(columns, fewest)
+    lambdas = sorted({*params.lambdas}) or ([0.0] if params.degrees else LAMBDAS)
+    _check_size(table, columns, max(degrees))
+    folded = Folded(columns, table.target.values, max(1, *degrees), folds, pasts)
+    return folded, folded.sweep(degrees, lambdas)
 
 
 def usual_degrees(columns: Sequence[Feature], training_rows: int) -> list[int]:

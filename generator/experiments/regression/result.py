@@ -99,4 +99,10 @@ class Regression(Comparison[AdditiveFit]):
         for one, values in zip(self.x, columns, strict=True):
             if isinstance(one, Variable):
                 outside |= (values < one.low) | (values > one.high)
+        if self.forecast and not self.is_exact:
+            dates, times = self.x[self.split.dates], columns[self.split.dates]
+            assert isinstance(dates, Variable)
+            margins = self.forecast.margins(
+                margins, np.maximum(times - dates.high, dates.low - times)
+            )
         return Predictions(model(features), margins, outside)

@@ -1,0 +1,85 @@
+"""How a fit did on later dates, and what that means for its intervals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from generator.learning.arrays import Floats, Indices
+from generator.learning.forecast import drifts, error_after_choosing, last_value_errors
+from generator.learning.selection import Sweep, mean
+from generator.learning.uncertainty import student_quantile
+from generator.text import in_full, say
+
+OF_A_CURVE = (
+    "Forecasting up to {} days ahead, the chosen curve can be expected to miss by {}, "
+    "and repeating the last value misses by {}."
+)
+OF_A_MODEL = (
+    "Forecasting up to {} days ahead, the chosen model can be expected to miss by {}, "
+    "and repeating the last date's mean misses by {}."
+)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Of the recommended fit. Errors are root mean squares."""
+
+    rmse: float  # allowing for the luck of having been chosen
+    last_value_rmse: float  # of repeating the last value instead
+    days: float  # how far ahead a fold reaches, on average
+    drifts: bool  # whether the residuals wander, so that a miss grows with the time ahead
+    folds: int = field(repr=False)
+    is_curve: bool = field(repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        times: Floats,
+        y: Floats,
+        residuals: Floats,
+        found: Sweep[Any],
+        folds: Sequence[Indices],
+        is_curve: bool,
+    ) -> Self:
+        return cls(
+            rmse=math.sqrt(error_after_choosing(found)),
+            last_value_rmse=math.sqrt(mean(last_value_errors(times, y, folds))),
+            days=reach(times, folds),
+            drifts=drifts(times, residuals),
+            folds=len(folds),
+            is_curve=is_curve,
+        )
+
+    @property
+    def sentence(self) -> str:
+        errors = say(
+            OF_A_CURVE if self.is_curve else OF_A_MODEL,
+            in_full(self.days if self.days < 1 else round(self.days), 2),
+            in_full(self.rmse, 4),
+            in_full(self.last_value_rmse, 4),
+        )
+        if self.rmse < self.last_value_rmse or not self.is_curve:
+            return errors
+        return say("{} So the curve forecasts no better than that.", errors)
+
+    def margins(self, own: Floats | None, beyond: Floats) -> Floats:
+        """For rows this many days `beyond` the data, given the fit's `own` margins, if any."""
+        if own is not None and not self.drifts:
+            return own
+        # The fit's own interval takes the noise to be independent. Its forecasts know better.
+        tested = student_quantile(self.folds) * self.rmse * growth(beyond, self.days) ** self.drifts
+        return tested if own is None else np.maximum(own, tested * (beyond > 0))
+
+
+def reach(times: Floats, folds: Sequence[Indices]) -> float:
+    """How many days ahead a fold is forecast, on average."""
+    days = [times[fold].max() - times[times < times[fold].min()].max() for fold in folds]
+    return float(np.mean(days))
+
+
+def growth(beyond: Floats, days: float) -> Floats:
+    """Past the `days` that were tested, a drifting miss grows as a random walk does."""
+    return np.sqrt(np.fmax(1, beyond / days))
