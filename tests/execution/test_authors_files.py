@@ -110,7 +110,8 @@ def test_the_users_cache_has_a_limit_and_a_command_that_clears_it(tmp_path, monk
     monkeypatch.setenv("FITBOOK_CACHE", str(tmp_path / "cache"))
     files = [tmp_path / f"{name}.md" for name in "abc"]
     build_file(files[0], "# A")
-    monkeypatch.setattr(workspace, "MAX_BYTES", 2.5 * workspace.size_of(workspace.user_cache()))
+    size = workspace.size_of(workspace.file_workspace(files[0]))
+    monkeypatch.setattr(workspace, "MAX_BYTES", 2.5 * size)
     for file in files[1:]:
         build_file(file, "# B")
     assert [workspace.file_workspace(file).exists() for file in files] == [False, True, True]

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import textwrap
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -118,8 +119,9 @@ def test_a_main_run_and_a_variation_have_the_same_short_scalars():
 def run_with_main(code, is_variation=False):
     namespace, watcher = {}, MainWatcher(is_variation, offers_whole=False)
     tree = watcher.visit(ast.parse(textwrap.dedent(code)))
-    with suppress(SystemExit):
-        exec(compile(tree, "hw.py", "exec"), namespace)
+    # Playwright may have an event loop running in this thread.
+    with suppress(SystemExit), ThreadPoolExecutor(1) as thread:
+        thread.submit(exec, compile(tree, "hw.py", "exec"), namespace).result()
     return watcher.added_to(namespace)
 
 
