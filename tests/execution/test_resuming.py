@@ -119,7 +119,7 @@ LIBRARIES = {
         "plt.rcParams['font.size'] += {n}",
     ),
     "figure": (
-        "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2))",
+        "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2)); fig.canvas.draw()",
         "ax.plot([0, {n}], 'r'); fig",
     ),
     "model": (
@@ -146,8 +146,8 @@ FRAGILE = {
         "open(scratch + '/{n}', 'w').close(); print(os.listdir(scratch))",
     ),
     "spawned seeds": (
-        "import numpy as np; parent = np.random.default_rng(0)",
-        "print(parent.spawn(1)[0].random(), {n})",
+        "import numpy as np; parent = np.random.PCG64(0)",
+        "print(parent._seed_seq.spawn(1)[0].spawn_key, {n})",
     ),
     "file": (
         "open('out', 'w').write('0');",
@@ -201,6 +201,8 @@ def test_each_kind_of_state_is_put_back_or_made_again(preview, kind):
     start, change = (PLAIN | LIBRARIES | FRAGILE)[kind]
     with_helpers(preview).shows(start, change.format(n=2))
     assert preview.shows(start, change.format(n=3)) == preview.whole()
+    if kind == "figure" and "its cycle can't be put back" in "".join(preview.said):
+        pytest.skip("before 3.8, Matplotlib's axes hold an iterator, so the run starts at the top")
     assert (preview.drafts == ["hw.ipynb resumed after cell 1"]) == (kind not in FRAGILE)
     assert ("runs from the top, as" in "".join(preview.said)) == (kind in FRAGILE)
 

@@ -204,8 +204,6 @@ def test_a_table_keeps_its_labels_and_both_ends(value, first, last, note):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["hw.py", "hw.ipynb"])
 def test_charts_are_published_as_data_and_open_nothing(tmp_path, name):
-    import plotly.offline
-
     refuse = """
         def refuse(event, _):
             assert event not in ("socket.bind", "socket.connect", "webbrowser.open"), event
@@ -218,15 +216,17 @@ def test_charts_are_published_as_data_and_open_nothing(tmp_path, name):
         "fig = go.Figure(go.Bar(y=[3, 1])); fig.show()",
         "pio.renderers.default = 'browser'\nfig",
         "fig.show(renderer='notebook'); py.plot(fig);",
-        "import altair as alt\nalt.renderers.enable('browser')\n"
+        "import altair as alt\n"
+        "if 'browser' in alt.renderers.names(): alt.renderers.enable('browser')\n"
         "chart = alt.Chart(alt.Data(values=[{'a': 1}])).mark_bar().encode(x='a:Q'); chart.show()",
         "chart | chart",
+        "open('own.js', 'wb').write(py.get_plotlyjs().encode());",
         before=refuse,
     )
     forms = [[{*output.data} - {"text/plain"} for output in cell] for cell in outputs.cells]
     assert forms[:3] == [[{"application/vnd.plotly.v1+json"}]] * 3
-    assert [[kind[:24] for (kind,) in cell] for cell in forms[3:]] == [
+    assert [[kind[:24] for (kind,) in cell] for cell in forms[3:5]] == [
         ["application/vnd.vegalite"]
     ] * 2
     assert outputs.cells[0][0].data["application/vnd.plotly.v1+json"]["data"][0]["y"] == [3, 1]
-    assert outputs.assets == {"plotly.min.js": plotly.offline.get_plotlyjs().encode()}
+    assert outputs.assets == {"plotly.min.js": (tmp_path / "own.js").read_bytes()}

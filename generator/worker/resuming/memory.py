@@ -10,6 +10,7 @@ import collections
 import functools
 import gc
 import io
+import itertools
 import operator
 import pickle
 import sys
@@ -129,8 +130,9 @@ def _contents(value: Any, room: int) -> Saved | None:
         return Saved(gc.get_referents(value))
     if saver := library_saver(base):
         return saver(value, room)
-    is_constant = base.__module__.partition(".")[0] in CONSTANT or "descriptor" in base.__name__
-    return Saved() if is_constant else None
+    owner = kind if base.__name__ == "pybind11_object" else base  # which all such libraries share
+    is_code = "descriptor" in base.__name__ or "function_record" in base.__name__
+    return Saved() if is_code or owner.__module__.partition(".")[0] in CONSTANT else None
 
 
 @functools.cache
@@ -256,6 +258,8 @@ def _is_inert(value: object) -> bool:
 
 def _checksum(value: Any) -> int | None:
     """Enough to tell that a fitted tree, say, has only been read."""
+    if type(value) is itertools.count:  # which Python 3.14 no longer pickles
+        value = repr(value)
     describe: Callable[[], object] = getattr(value, "cache_info", lambda: value)
     try:
         return zlib.crc32(pickle.dumps(describe(), protocol=5))
