@@ -309,3 +309,12 @@ def test_trees_are_compared_with_the_curves_error_on_held_out_rows(rng):
         for fold in folds
     ]
     assert found["trees"]["least_squares_rmse"] == pytest.approx(rms(misses))
+
+
+@pytest.mark.parametrize("patients", [2, 12])
+def test_every_group_may_hold_every_class(rng, patients):
+    rows = [(p, rng.normal() + (c == "b"), c) for p in range(patients) for c in "aaabb"]
+    pd.DataFrame(rows, columns=["patient", "x", "c"]).to_csv("t.csv", index=False)
+    result = CliRunner().invoke(fitbook, ["fit", "t.csv", "--class=c", "--group=patient"])
+    assert result.exit_code == 0, result.exception
+    assert "stay on one side of every split" in " ".join(result.output.split())

@@ -65,6 +65,8 @@ def held_out_accuracy(
             return None
         return int((fitted.predict(rows.X[held_out]) == rows.y[held_out]).sum())
 
+    if len(folds) < 2:
+        return None
     counts = [count for count in cross_validate(folds, np.union1d, right) if count is not None]
     return sum(counts) / len(rows.y) if len(counts) == len(folds) else None
 

@@ -54,7 +54,7 @@ class Rows:
 def pick(y: Indices, share: float, rng: np.random.Generator, spare: int = 0) -> NDArray[np.bool_]:
     """A random share of each class, rounded up, that leaves it at least `spare` rows."""
     chosen = np.zeros(len(y), dtype=bool)
-    for k in range(y.max() + 1):
+    for k in np.unique(y[y >= 0]):  # a common class may be the rarest in no group
         members = np.flatnonzero(y == k)
         count = math.ceil(share * len(members) * (1 - 1e-12))  # 0.28 × 25 is 7, not 8
         chosen[rng.choice(members, min(count, len(members) - spare), replace=False)] = True
