@@ -285,7 +285,7 @@
       packLogs(pageHeight);
       fitFigures(pageHeight);
       fitFormulas();
-    shrinkTheRest();
+      shrinkTheRest();
       keepTogether(pageHeight);
       markWhatIsLeftOut();
     } finally {

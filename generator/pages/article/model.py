@@ -12,6 +12,7 @@ from markupsafe import Markup
 if TYPE_CHECKING:
     from generator.pages.exhibits.catalogue import Exhibit
     from generator.pages.markup.nodes import Node
+    from generator.pages.templates import Templates
 
 
 class Tree(NamedTuple):
@@ -65,3 +66,8 @@ class Article:
     def tree(self) -> Tree:
         tree: Tree = pickle.loads(self.packed_tree)
         return tree
+
+
+def exhibit_html(exhibit: Exhibit, templates: Templates) -> str:
+    """One exhibit with its caption, as the macro that lays out an article's parts writes it."""
+    return str(templates.macros("macros.html").parts({"parts": [Part(Markup(), exhibit)]}))

@@ -10,7 +10,7 @@ from generator.pages.article.addresses import Addresses
 from generator.pages.article.cell_text import add_appendix, add_captions
 from generator.pages.article.footnotes import take_footnotes
 from generator.pages.article.headings import Outline
-from generator.pages.article.model import Article, Part, Tree
+from generator.pages.article.model import Article, Part, Tree, exhibit_html
 from generator.pages.article.parsing import given_title, mark_node, parse
 from generator.pages.article.pictures import Pictures
 from generator.pages.article.slide_marks import is_slide_mark, mark_slides
@@ -105,8 +105,7 @@ def _parts(blocks: list[Node], made: dict[str, Exhibit], exhibits: Exhibits) -> 
 
     def nested(shown: Shown) -> str:
         """An exhibit within a list, a quote or a folded block, where the text can't be divided."""
-        parts = exhibits.templates.macros("macros.html").parts
-        return str(parts({"parts": [Part(Markup(), made[shown.anchor])]}))
+        return exhibit_html(made[shown.anchor], exhibits.templates)
 
     texts: list[Markup] = []
     for block in blocks:

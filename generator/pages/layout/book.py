@@ -20,3 +20,6 @@ class Book:
     cited: Mapping[str, Mapping[str, Any]]  # of scripts' variables, by slug and then by name
     # Renders a page, unless its name and the outputs and articles that it read are unchanged.
     reuse: Callable[[object, Callable[[], bytes]], bytes]
+
+    def language(self, code: str) -> Language:
+        return next(language for language in self.languages if language.code == code)

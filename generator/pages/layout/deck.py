@@ -6,30 +6,29 @@ templates/slides/pages.js spreads each over as many slides as it needs.
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from urllib.parse import quote
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from generator.pages.article.model import Article, Part
+from generator.pages.article.model import Article, exhibit_html
 from generator.pages.layout.book import Book
-from generator.pages.layout.inlining import ADDRESS, resolve, self_contained
-from generator.pages.layout.site import Layout, lay_out
-from generator.pages.layout.standalone import LINK, PRINTOUT, lay_out_document
+from generator.pages.layout.inlining import self_contained
+from generator.pages.layout.links import linked_to_host, linked_within
+from generator.pages.layout.printout import PRINTOUT, layout_with_byline
+from generator.pages.layout.standalone import lay_out_site
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Element, Node, Shown
 from generator.pages.templates import Templates
-from generator.project.byline import with_own_byline
 from generator.project.report import Report
 
 SECTION_HEADINGS = ("h1", "h2", "h3")
 STARTS = ("slide", "subslide")
+CONTINUES = "-"  # Jupyter's slide type for a cell that stays on the slide before it
 APPENDIX = "appendix-code"
 PAUSE = Element("div", {"class": "pause"}, [])
 SCRIPT = re.compile(r"<script\b[^>]*></script>")
 DOWNLOADS = re.compile(r'<span class="downloads">.*?</span>')
-CHAPTER_LINK = re.compile(r'<a href="\.\./([\w-]+)/([\w-]+)\.html(?:#([^"]*))?"')
 
 
 @dataclass
@@ -43,45 +42,36 @@ def lay_out_deck(
     book: Book, templates: Templates, code: str, slug: str | None, is_for_paper: bool
 ) -> dict[str, bytes]:
     """The site, and the slides of the whole report in one language, or of one chapter."""
-    report = book.report
-    language = next(language for language in book.languages if language.code == code)
-    shown = [page for page in report.pages if slug in (None, page.slug)]
+    shown = [page for page in book.report.pages if slug in (None, page.slug)]
     path = f"slides/{code}.{slug}.{'paper' if is_for_paper else 'screen'}"
-    layout = Layout(replace(book, report=with_own_byline(report, slug, code)), templates)
-    _, page = layout.page(
+    _, page = layout_with_byline(book, templates, code, slug).page(
         "slides/deck.html",
         path,
-        language,
+        book.language(code),
         slug=shown[0].slug,
         shown=shown,
         is_for_paper=is_for_paper,
         sections_of=partial(_sections_as_html, templates),
     )
-    markup = _linked_within(DOWNLOADS.sub("", page.decode()), code, [each.slug for each in shown])
-    site = (lay_out_document if report.source else lay_out)(book, templates)
-    return site | {PRINTOUT: markup.encode()}
+    markup = DOWNLOADS.sub("", page.decode())
+    markup = linked_within(markup, code, [each.slug for each in shown], is_prefixed=len(shown) > 1)
+    return lay_out_site(book, templates) | {PRINTOUT: markup.encode()}
 
 
 def deck(report: Report, files: Mapping[str, bytes]) -> str:
-    """A link to another page goes to where the site is hosted, or else is only text."""
-    base_url = report.settings.base_url.rstrip("/")
-
-    def hosted(address: re.Match[str]) -> str:
-        name, anchor = resolve(address[2], PRINTOUT)
-        url = f"{base_url}/{quote(name)}#{anchor}".removesuffix("#")
-        if not name.endswith(".html") or report.source:  # a file to download, which goes inside
-            return address[0]
-        return f'href="{escape(url)}"' if base_url else ""
-
-    page = LINK.sub(lambda link: ADDRESS.sub(hosted, link[0]), files[PRINTOUT].decode())
+    """The slides for a screen, with the files that they offer to download inside them."""
+    page = files[PRINTOUT].decode()
+    if not report.source:  # one file has no other pages to link to
+        page = linked_to_host(page, PRINTOUT, report.settings.base_url, keeps_downloads=True)
     return self_contained(page, PRINTOUT, files)
 
 
 def sections(blocks: list[Node], has_title: bool) -> list[Section]:
     """The first section, which may be empty, goes under the title."""
     pairs = list(zip(blocks, [*blocks[1:], ""], strict=False))
+    # Where a notebook's metadata starts a slide. Only without any do headings and rules divide it.
     starts = [a for a, b in pairs if _cell_type(a) in STARTS and _attribute(b, "id") != APPENDIX]
-    found, cell = [Section()], "-"
+    found, cell = [Section()], CONTINUES
     for block, following in pairs:
         section = found[-1]
         if kind := _cell_type(block):
@@ -95,7 +85,7 @@ def sections(blocks: list[Node], has_title: bool) -> list[Section]:
         elif _attribute(block, "class") == "footnotes" or (
             _is_heading(block) and _attribute(following, "class") == "references"
         ):
-            cell = "-"  # these follow the last cell, but are no part of it
+            cell = CONTINUES  # these follow the last cell, but are no part of it
             found.append(Section([block]))
         elif cell == "skip":
             section.skipped.append(block)
@@ -149,8 +139,7 @@ def _sections_as_html(templates: Templates, article: Article) -> Iterator[tuple[
     """Each section's text and notes."""
 
     def exhibit(shown: Shown) -> str:
-        part = Part(Markup(), article.exhibits[shown.anchor])
-        return str(templates.macros("macros.html").parts({"parts": [part]}))
+        return exhibit_html(article.exhibits[shown.anchor], templates)
 
     def written(blocks: list[Node]) -> Markup:
         each = (exhibit(b) if isinstance(b, Shown) else as_html([b], exhibit) for b in blocks)
@@ -160,16 +149,3 @@ def _sections_as_html(templates: Templates, article: Article) -> Iterator[tuple[
         # The first chart brings the script that draws them all, and may not be on a slide.
         scripts = Markup("".join(SCRIPT.findall(written(section.skipped + section.notes))))
         yield written(section.blocks) + scripts, written(section.notes)
-
-
-def _linked_within(markup: str, code: str, slugs: list[str]) -> str:
-    """A link to a chapter that is in the deck leads to its slide."""
-
-    def within(link: re.Match[str]) -> str:
-        language, slug, anchor = link.groups()
-        if language != code or slug not in slugs:
-            return link[0]
-        names = [slug, anchor] if len(slugs) > 1 else [anchor]
-        return f'<a href="#{".".join(filter(None, names))}"'
-
-    return CHAPTER_LINK.sub(within, markup)

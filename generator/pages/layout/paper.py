@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from generator.pages.languages.language import Language
+from generator.pages.layout.links import linked_within
 
 # Text in a page is escaped, so every "<" starts a tag.
 FOLD = re.compile(r"</?details\b[^>]*>")
@@ -18,15 +19,8 @@ def for_paper(markup: str, language: Language) -> str:
     """Link the chapters to each other within the page, open the folds, and put answers last."""
     markup = _with_answers_last(markup, language)
     markup = TO_OPEN.sub("<details open", markup)
-    anchors = set(re.findall(r' id="([^"]*)"', markup))
-
-    def within(link: re.Match[str]) -> str:
-        slug, anchor = link.groups()
-        if slug not in anchors:
-            return link[0]
-        return f'<a href="#{slug}.{anchor}"' if anchor else f'<a href="#{slug}"'
-
-    return re.sub(rf'<a href="\.\./{language.code}/([\w-]+)\.html(?:#([^"]*))?"', within, markup)
+    anchors = set(re.findall(r' id="([^"]*)"', markup))  # a chapter's title has its slug as its id
+    return linked_within(markup, language.code, anchors)
 
 
 def _with_answers_last(markup: str, language: Language) -> str:

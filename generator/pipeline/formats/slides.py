@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from generator.errors import ReportError, nearby
-from generator.pipeline.formats.browser import SETTING, find_browser
 from generator.pipeline.formats.export import Export, Written
 
 if TYPE_CHECKING:
@@ -22,26 +20,10 @@ def write(export: Export) -> Written:
 
 
 def _write_pdf(export: Export) -> Written:
-    from generator.pipeline.formats import pdf
-    from generator.pipeline.formats.printer import Printer
+    from generator.pipeline.formats.printing import write_pdf
 
-    destination, browser = export.destination(".pdf"), find_browser()
-    if browser is None:
-        raise ReportError(
-            f"A PDF needs Chrome, Edge or Chromium. Install one, or give its path in {SETTING}. "
-            "Or leave out --out, open the slides in any browser, and print them to a PDF."
-        )
-    with Printer(browser, export.report.root) as printer:
-        page = _page(export, is_for_paper=True)
-        printed = pdf._print(page, printer, export.session, destination.mark)
-    destination.write(printed)
-
-    from generator.pipeline.formats.pdf_editing import survey
-
-    count, shortfalls = survey(printed)
-    for notice in pdf._notices(printer, shortfalls):
-        export.session.notice(f"{nearby(destination.path)} {notice}")
-    return Written(destination.path, f"{count} page{'s' * (count > 1)}")
+    by_hand = "Or leave out --out, open the slides in any browser, and print them to a PDF."
+    return write_pdf(export, lambda: _page(export, is_for_paper=True), by_hand).as_written()
 
 
 def _page(export: Export, is_for_paper: bool) -> str:
@@ -55,6 +37,6 @@ def _page(export: Export, is_for_paper: bool) -> str:
     files = export.render(lay_out)
 
     from generator.pages.layout.deck import deck
-    from generator.pages.layout.standalone import printout
+    from generator.pages.layout.printout import printout
 
     return (printout if is_for_paper else deck)(export.report, files)
