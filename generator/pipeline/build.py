@@ -85,7 +85,8 @@ def render(
     from generator.execution.plan import plan_report
     from generator.execution.scheduler import Scheduler
     from generator.execution.store import Store
-    from generator.pages.article.sources import explored_figures, read_texts
+    from generator.pages.article.reading import read_texts
+    from generator.pages.article.scanning import explored_figures
 
     texts = read_texts(report, inputs)
     with_sliders = [chapter.slug for chapter in report.chapters if "sliders" in chapter.params]
@@ -164,7 +165,7 @@ def _language(inputs: Inputs, text: str) -> str:
     workspace.prepare(folder := workspace.file_workspace(inputs.source))
     cache, key = Cache(folder / "entries"), digest("language", program_digest(), text)
     if (language := cache.get(key)) is None:
-        from generator.pages.article.sources import language_of
+        from generator.pages.article.scanning import language_of
 
         language = ENGLISH
         with suppress(ReportError):  # the build will meet the same fault, and give its place

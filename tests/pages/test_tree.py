@@ -10,7 +10,8 @@ import pytest
 from support import markdown, notebook
 
 from generator.errors import ReportError
-from generator.pages.article.sources import Prose, explored_figures, language_of, linked_files
+from generator.pages.article.scanning import explored_figures, language_of, linked_files
+from generator.pages.article.sources import Prose
 from generator.pages.languages.parity import check_parity
 from generator.pages.markup.nodes import Code, Formula, Value, walk
 

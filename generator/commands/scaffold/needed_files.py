@@ -9,7 +9,8 @@ from generator.errors import nearby
 from generator.execution import source
 from generator.execution.job import Script
 from generator.execution.ledger import Ledger
-from generator.pages.article.sources import Prose, linked_files
+from generator.pages.article.scanning import linked_files
+from generator.pages.article.sources import Prose
 from generator.project.inputs import is_hidden
 from generator.project.report import WORDING_FILES, Chapter
 from generator.worker.tracking.paths import is_machines_own

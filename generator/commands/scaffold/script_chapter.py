@@ -20,7 +20,9 @@ from generator.execution.job import Script
 from generator.execution.ledger import Ledger
 from generator.execution.pythons import find_python, quoted
 from generator.outputs import Drawing, Outputs
-from generator.pages.article.sources import Prose, linked_files, script_prose, source_languages
+from generator.pages.article.reading import script_prose, source_languages
+from generator.pages.article.scanning import linked_files
+from generator.pages.article.sources import Prose
 from generator.pipeline.build import run_chapter
 from generator.project.inputs import Inputs
 from generator.project.notebook import is_notebook

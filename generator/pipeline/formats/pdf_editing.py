@@ -1,13 +1,11 @@
-"""What the browser leaves undone: page numbers, bookmarks, and Chinese that can be found."""
+"""What the browser leaves undone: page numbers, bookmarks and metadata."""
 
 import html
 import io
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import unquote
 
 from pypdf import PdfReader, PdfWriter
@@ -15,21 +13,11 @@ from pypdf.generic import Destination, Fit, IndirectObject, NameObject
 
 from generator.pages.fragments import plain_text
 from generator.pipeline.destination import MAKER
+from generator.pipeline.formats.pdf_radicals import replace_radicals
 
 HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
 AUTHOR = re.compile(r'<meta name="author" content="([^"]*)">')
 PAGE_NUMBER = re.compile(r'<span data-page-of="([^"]+)">0</span>')
-
-# Fonts draw these radicals and these characters with one glyph. Unicode's normal forms join only
-# the Kangxi radicals to their characters, and leave out this second block.
-RADICALS = str.maketrans(
-    "⺂⺃⺅⺉⺎⺏⺐⺒⺓⺔⺕⺖⺘⺙⺛⺞⺠⺡⺣⺤⺦⺨⺫⺭⺯⺰⺱⺹⺺⺾⺿⻂⻃⻄⻅⻆"
-    "⻈⻉⻋⻌⻍⻎⻐⻑⻒⻓⻔⻖⻘⻙⻚⻛⻜⻝⻟⻠⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
-    "乛乚亻刂兀尣尢巳幺彑彐忄扌攵旡歺民氵灬爫丬犭罒礻糹纟罓耂肀艹艹衤覀西见角"
-    "讠贝车辶辶辶钅長镸长门阝青韦页风飞食飠饣马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
-)
-# A line of a font's table that reads one glyph, or a run of them, as radicals.
-RADICAL_ENTRY = re.compile(r"^<(\w+)> (?:<(\w+)> )?<(2[EF]\w\w)>$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -89,9 +77,7 @@ def finished(
             for key in NameObject("/Contents"), NameObject("/Resources"):
                 old[key] = new.raw_get(key).clone(writer)
     _add_bookmarks(writer, reader, bookmarks)
-    for table in _character_tables(writer):
-        if RADICAL_ENTRY.search(entries := table.get_data().decode("latin-1")):
-            table.set_data(RADICAL_ENTRY.sub(_as_characters, entries).encode("latin-1"))
+    replace_radicals(writer)
     author = html.unescape("".join(AUTHOR.findall(page)))
     writer.add_metadata({"/Creator": mark, "/Producer": MAKER, "/Author": author})
     writer.write(stream := io.BytesIO())
@@ -123,28 +109,3 @@ def _add_bookmarks(writer: PdfWriter, reader: PdfReader, bookmarks: list[Bookmar
                 is_open=not is_long,
             )
             above.append((mark.level, item))
-
-
-def _character_tables(writer: PdfWriter) -> Iterator[Any]:
-    """Each font's table of the characters that its glyphs stand for."""
-    pages: list[Any] = list(writer.pages)
-    resources = [page["/Resources"] for page in pages]
-    seen: set[int] = set()
-    for used in resources:
-        for link in (*used.get("/Font", {}).values(), *used.get("/XObject", {}).values()):
-            if link.idnum not in seen:
-                seen.add(link.idnum)
-                if "/ToUnicode" in (item := link.get_object()):
-                    yield item["/ToUnicode"]
-                elif "/Resources" in item:  # a translucent group has fonts of its own
-                    resources.append(item["/Resources"])
-
-
-def _as_characters(entry: re.Match[str]) -> str:
-    """The browser calls a shared glyph by its radical, so a search for 大小 would miss ⼤⼩."""
-    first, last, start = entry.groups()
-    count = int(last or first, 16) - int(first, 16) + 1
-    radicals = "".join(chr(int(start, 16) + step) for step in range(count))
-    characters = unicodedata.normalize("NFKC", radicals.translate(RADICALS))
-    codes = " ".join(f"<{ord(character):04X}>" for character in characters)
-    return f"<{first}> <{last}> [{codes}]" if last else f"<{first}> {codes}"

@@ -1,0 +1,74 @@
+"""What a page's prose tells before any code has run: its explorers, its files and its language.
+
+The parser is slow to load, so it is imported only when a text needs it.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from generator.errors import ReportError
+from generator.pages.article.sources import Prose
+from generator.project.front_matter import read_front_matter
+from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL
+
+CHINESE = re.compile("[\u3400-\u9fff]")
+
+
+def explored_figures(
+    texts: Mapping[str, Mapping[str, Prose]], slugs: Collection[str] | None = None
+) -> dict[str, set[str]]:
+    """The figures that sliders must draw, by chapter. "*" is one that only the run will name.
+
+    Give the `slugs` of the chapters that have sliders, and no other text need be parsed.
+    """
+    found: dict[str, set[str]] = {slug: set() for slug in (texts if slugs is None else slugs)}
+    for page, translations in texts.items() if found else ():
+        for prose in {prose for prose in translations.values() if "explorer:" in prose.text}:
+            targets = ["explorer:<%"]  # any, if the text has a fault: writing it will say which
+            with suppress(ReportError):
+                targets = [*_targets(prose)]
+            for target in targets:
+                kind, _, path = target.partition(":")
+                slug, _, name = path.rpartition("/")
+                if kind == "explorer" or "<%" in kind:
+                    is_anywhere = "<%" in kind or "<%" in slug
+                    for each in found if is_anywhere else found.keys() & {slug or page}:
+                        found[each].add("*" if "<%" in target else name)
+    return {slug: names for slug, names in found.items() if names}
+
+
+def linked_files(prose: Prose) -> set[str]:
+    """Whatever the text shows or links to, by its path. Only some of it will be files."""
+    paths = {target.replace("\\", "/") for target in _targets(prose) if ":" not in target}
+    paths |= {re.split("[?#]", path)[0] for path in paths}
+    return {os.path.normpath(each) for path in paths if path for each in (path, unquote(path))}
+
+
+def language_of(text: str) -> str:
+    """A Chinese report often has English terms and headings, and an English one a Chinese name."""
+    if not CHINESE.search(text):
+        return ENGLISH
+    from generator.pages.article.parsing import parse_unfilled
+
+    matter = " ".join(map(str, read_front_matter(text, Path()).values()))
+    words = f"{matter} {parse_unfilled(Prose(Path(), text)).document.running_text()}"
+    chinese = "".join(CHINESE.findall(words))
+    if 4 * len(chinese) <= len(re.findall("[A-Za-z]{2,}", words)):
+        return ENGLISH
+    # Each old encoding holds only the characters of its own script.
+    traditional, simplified = (len(chinese.encode(name, "ignore")) for name in ("big5", "gb2312"))
+    return SIMPLIFIED if simplified > traditional else TRADITIONAL
+
+
+def _targets(prose: Prose) -> Iterator[str]:
+    """Where the pictures and links lead. A part that depends on the results holds a <% tag."""
+    from generator.pages.article.parsing import parse_unfilled
+    from generator.pages.article.pictures import picture_targets
+
+    root = parse_unfilled(prose).document.root
+    yield from picture_targets(root)
+    yield from (link.get("data-href", "").strip() for link in root.iter("a"))
