@@ -15,7 +15,7 @@ from generator.errors import ReportError, suggest
 from generator.outputs import ID_PREFIX, Bundle, Figure, Outputs
 from generator.pages.article.attachments import Attachments, Reader
 from generator.pages.exhibits.listings import listing
-from generator.pages.exhibits.rendering import Bodies, Body, Download
+from generator.pages.exhibits.rendering import Body, Download, ExhibitRenderer
 from generator.pages.exhibits.tables import columns_of
 from generator.pages.exhibits.withheld import Withheld
 from generator.pages.languages.language import Language
@@ -64,7 +64,7 @@ class Exhibits:
         self.highlighted = highlighted  # of Python code
         self.files: dict[str, bytes] = {}
         self.attachments = Attachments(chapter, read, self.files, withheld.has_file)
-        self.bodies = Bodies(chapter.slug, language, templates, self.files, self.tell)
+        self.renderer = ExhibitRenderer(chapter.slug, language, templates, self.files, self.tell)
         self.scripts: list[str] = []
         self.labels: dict[str, tuple[str, str]] = {}  # "fig-loss": its anchor, and "Figure 1"
         self.notices: list[str] = []  # for the terminal: what the page lacks
@@ -85,7 +85,7 @@ class Exhibits:
         from generator.pages.exhibits.displays import Displays
 
         plotly = self.outputs.assets.get("plotly.min.js")
-        return Displays(self.templates, self.bodies, self.attachments, plotly)
+        return Displays(self.templates, self.renderer, self.attachments, plotly)
 
     def tell(self, notice: str) -> None:
         """Pass a notice on to the terminal, once, and in English."""
@@ -150,7 +150,7 @@ class Exhibits:
 
     def _figures(self, target: str, alt: str) -> Body:
         figures = self._find_figures(target)
-        return self.bodies.figures(figures, alt) if figures else self._left_out(target)
+        return self.renderer.figures(figures, alt) if figures else self._left_out(target)
 
     def _left_out(self, target: str) -> Body:
         self.tell(f"'{target}' may come from a solution, so it is left out.")
@@ -164,7 +164,7 @@ class Exhibits:
         if is_variable:
             shown = {"columns": [c.heading for c in columns_of(table)], "rows": table.rows}
             self.scope.publish((slug or self.chapter.slug, variable), shown)
-        return self.bodies.table(name, table, has_formulas=is_variable)
+        return self.renderer.table(name, table, has_formulas=is_variable)
 
     def _explorer(self, target: str, alt: str) -> Body:
         from generator.pages.exhibits.explorers import explorer_body, explorer_script, panel_view
@@ -183,10 +183,10 @@ class Exhibits:
             raise ReportError("An explorer needs [sliders] in chapter.toml, such as K = [1, 3, 5].")
         else:
             name, explorer = self._find_one("explorers", target)
-            view = panel_view(explorer, self.bodies.panels(explorer.panels, alt))
-            legend = self.bodies.legend(explorer.panels)
+            view = panel_view(explorer, self.renderer.panels(explorer.panels, alt))
+            legend = self.renderer.legend(explorer.panels)
         key = f"{self.chapter.slug}/{target}"
-        address = self.bodies.offer(f"{name}.js", explorer_script(view, key, self.language))
+        address = self.renderer.offer(f"{name}.js", explorer_script(view, key, self.language))
         self.scripts.append(address)
         return Body(explorer_body(view, key, address, self.templates), legend)
 
@@ -198,10 +198,10 @@ class Exhibits:
             raise ReportError("This needs [redraws] in chapter.toml, such as count = 100.")
         redraws = self.scope.redraws_of(slug)
         panels = enumerate(redraws.panels(names, outputs.scalars()), start=1)
-        body = self.bodies.figures({f"redraws-{names}-{n}": panel for n, panel in panels}, alt)
+        body = self.renderer.figures({f"redraws-{names}-{n}": panel for n, panel in panels}, alt)
         if (rows := redraws.csv(names)) is None:
             return body
-        download = "CSV", self.bodies.offer(f"redraws-{names}.csv", rows)
+        download = "CSV", self.renderer.offer(f"redraws-{names}.csv", rows)
         return body._replace(downloads=(*body.downloads, download))
 
     def _code(self, target: str) -> Body:

@@ -46,7 +46,7 @@ class Cells:
         self._exhibits, self._macros = exhibits, exhibits.templates.macros("cells.html")
         chapter, withheld = exhibits.chapter, exhibits.withheld
         self._cells = withheld.cells(chapter, exhibits.outputs.sources)
-        # By a parameter, so that other numbers are to be expected.
+        # If a parameter has changed the code, its numbers may well differ from the saved ones.
         self._is_edited = self._cells != withheld.cells(chapter)
         self.finished_captions: dict[str, Markup] = {}  # those with references, by their source
         self._by_name = {name: c for c in self._cells for name in (str(c.number), c.label) if name}
@@ -171,11 +171,11 @@ class Cells:
         alt = place.alt or plain_text(caption)
         alt = alt or ", ".join([place.label, *map(language.rename, names)])
         if isinstance(output, Table):
-            body = exhibits.bodies.table(place.anchor, output, has_formulas=True)
+            body = exhibits.renderer.table(place.anchor, output, has_formulas=True)
         elif isinstance(output, Bundle):
             body = Body(self._displayed(cell, output, place.anchor, alt))
         else:
-            body = exhibits.bodies.figures({place.anchor: output}, alt)
+            body = exhibits.renderer.figures({place.anchor: output}, alt)
         exhibit = exhibits.finish(place.kind, place.anchor, place.label, body, caption)
         return Markup(self._macros.inner(exhibit))
 

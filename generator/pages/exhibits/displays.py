@@ -16,7 +16,7 @@ from generator.pages.exhibits.ansi import coloured_lines
 from generator.pages.exhibits.charts import CannotShow, Chart
 from generator.pages.exhibits.forms import FIGURES, FORMS, forms_of
 from generator.pages.exhibits.listings import highlighted
-from generator.pages.exhibits.rendering import Bodies, with_formulas
+from generator.pages.exhibits.rendering import ExhibitRenderer, with_formulas
 from generator.pages.layout.inlining import data_address
 from generator.pages.markup import render_markdown
 from generator.pages.markup.sanitise import sanitise
@@ -32,10 +32,15 @@ class Displays:
     """The page's renderers, one for each of the forms in forms.py."""
 
     def __init__(
-        self, templates: Templates, bodies: Bodies, attachments: Attachments, plotly: bytes | None
+        self,
+        templates: Templates,
+        exhibit_renderer: ExhibitRenderer,
+        attachments: Attachments,
+        plotly: bytes | None,
     ) -> None:
         self._templates, self._macros = templates, templates.macros("displays.html")
-        self._bodies, self._attachments, self._plotly_script = bodies, attachments, plotly
+        self._exhibit_renderer = exhibit_renderer
+        self._attachments, self._plotly_script = attachments, plotly
         self._loaded: set[str] = set()  # the scripts that the page has so far
         self._libraries: list[str] = []  # scripts that earlier outputs loaded for later ones
         self._notices: list[str] = []
@@ -109,7 +114,7 @@ class Displays:
         return str(self._macros.chart(light, dark, width[1] if width else 0, self._alt))
 
     def _picture(self, picture: Picture) -> str:
-        return self._bodies.figures({self._name: picture}, self._alt).html
+        return self._exhibit_renderer.figures({self._name: picture}, self._alt).html
 
     def _recording(self, recording: tuple[str, bytes]) -> str:
         tag = Markup('<{0} src="{1}"></{0}>')
@@ -148,7 +153,9 @@ class Displays:
         return highlighted(text, "json")
 
     def _pdf(self, data: bytes) -> str:
-        return str(self._macros.download(self._bodies.offer(f"{self._name}.pdf", data), "PDF"))
+        return str(
+            self._macros.download(self._exhibit_renderer.offer(f"{self._name}.pdf", data), "PDF")
+        )
 
     def _widget(self, text: str) -> str:
         self._notices.append(say("A widget needs a running notebook, so this is only its text."))

@@ -27,12 +27,16 @@ FORMULA = re.compile(r"\$(?:[A-Za-z]|(?!\s)(?=[^$]*(?:[\\^{]|\b[A-Za-z]_))[^$]+(
 
 
 class Body(NamedTuple):
+    """An exhibit before it has a number and a caption."""
+
     html: str
     legend: str = ""
     downloads: tuple[Download, ...] = ()
 
 
-class Bodies:
+class ExhibitRenderer:
+    """Renders one page's figures and tables, and adds their downloads to its `files`."""
+
     def __init__(
         self,
         slug: str,
@@ -41,7 +45,7 @@ class Bodies:
         files: dict[str, bytes],
         tell: Callable[[str], None],
     ) -> None:
-        self._tell = tell  # the terminal
+        self._tell = tell  # passes a notice on to the terminal
         self._language, self._templates = language, templates
         self._macros = templates.macros("exhibits.html")
         self._folder, self._files = f"{language.code}/{slug}", files
@@ -60,7 +64,7 @@ class Bodies:
             if isinstance(figure, Drawing):
                 macros = self._templates.macros("drawings.html")
                 pieces.append(
-                    macros.drawing(replace(figure, svg=_apart(figure, f"d{number}")), alt)
+                    macros.drawing(replace(figure, svg=_with_own_ids(figure, f"d{number}")), alt)
                 )
             svg = self._language.speak_html(macros.standalone(figure)).replace(ID_PREFIX, "p")
             text = f"SVG {number}" if len(figures) > 1 else "SVG"
@@ -75,7 +79,9 @@ class Bodies:
         return Body(markup, self.legend(panels), tuple(downloads))
 
     def panels(self, panels: Sequence[Panel], alt: str) -> Markup:
-        return Markup(self._macros.panels([_apart(p, str(n)) for n, p in enumerate(panels)], alt))
+        return Markup(
+            self._macros.panels([_with_own_ids(p, str(n)) for n, p in enumerate(panels)], alt)
+        )
 
     def table(self, name: str, table: Table, has_formulas: bool = False) -> Body:
         speak, rename = self._language.speak, self._language.rename
@@ -142,6 +148,6 @@ def with_formulas(markup: Markup) -> Markup:
     return Markup(CELL_WITH_DOLLAR.sub(lambda c: c[1] + FORMULA.sub(typeset, c[2]), str(markup)))
 
 
-def _apart(figure: Panel | Drawing, tag: str) -> Markup:
+def _with_own_ids(figure: Panel | Drawing, tag: str) -> Markup:
     """Its SVG, with ids that differ from its neighbours'."""
     return Markup(figure.svg.replace(ID_PREFIX, f"{ID_PREFIX}{tag}."))

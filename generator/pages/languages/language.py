@@ -40,6 +40,13 @@ class Glossary(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class Language:
+    """Puts three kinds of text into one language.
+
+    - Labels, which `text.say` marks: `speak` looks them up in `words`, and `say` does both steps.
+    - The author's own names, which `text.named` marks: `rename` looks them up in `names`.
+    - Prose: `localise` converts it, if this is Simplified Chinese derived from Traditional.
+    """
+
     code: str
     words: dict[str, str] = field(default_factory=dict, repr=False)
     usage: dict[str, str] | None = None  # Taiwan's words to the mainland's, for zh-Hans

@@ -11,7 +11,7 @@ from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Fault, TranslationError
 from generator.pages.markup.trees import HEADINGS, words
 
-CITATION = re.compile(r"<%-?(=.*?|\s*set\s.*?)-?%>", re.DOTALL)
+VALUE_TAG = re.compile(r"<%-?(=.*?|\s*set\s.*?)-?%>", re.DOTALL)
 WORDING = re.compile(r"""([\[(]\s*(?:"[^"]*"|'[^']*'))|"[^"]*"|'[^']*'""")
 
 
@@ -21,7 +21,8 @@ class Section:
     heading: str
     line: int
     exhibits: list[str] = field(default_factory=list)
-    citations: dict[str, tuple[str, int]] = field(default_factory=dict)  # as written, and its line
+    # Each value that it cites, by its expression: the tag as written, and its line.
+    values: dict[str, tuple[str, int]] = field(default_factory=dict)
 
 
 def check_parity(original: Prose, translation: Prose, untranslated: Iterable[Fault] = ()) -> None:
@@ -43,8 +44,8 @@ def _drift(ours: list[Section], theirs: list[Section], other: str) -> Iterator[F
         if mine.exhibits != model.exhibits:
             here, there = (", ".join(s.exhibits) or "nothing" for s in (mine, model))
             yield mine.line, f"{what} shows {here}, but {other}:{model.line} shows {there}."
-        extra = [cited for key, cited in mine.citations.items() if key not in model.citations]
-        lacking = [cited for key, cited in model.citations.items() if key not in mine.citations]
+        extra = [cited for key, cited in mine.values.items() if key not in model.values]
+        lacking = [cited for key, cited in model.values.items() if key not in mine.values]
         for tag, line in extra:
             yield line, f"{what} cites {tag}, which {other} does not."
         for tag, line in lacking:
@@ -53,8 +54,8 @@ def _drift(ours: list[Section], theirs: list[Section], other: str) -> Iterator[F
 
 def _merged(sections: list[Section]) -> Section:
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
-    citations = {key: cited for section in sections for key, cited in section.citations.items()}
-    return Section(0, "", 1, exhibits, citations)
+    values = {key: cited for section in sections for key, cited in section.values.items()}
+    return Section(0, "", 1, exhibits, values)
 
 
 def _sections(prose: Prose) -> list[Section]:
@@ -69,8 +70,8 @@ def _sections(prose: Prose) -> list[Section]:
         sections[-1].exhibits += [target[:200] for target in picture_targets(block)]
     starts = [section.line for section in sections]
     for line, tag in tags:
-        if citation := CITATION.fullmatch(tag):
+        if value_tag := VALUE_TAG.fullmatch(tag):
             # A string is wording, and may differ, unless it is a key or an argument.
-            key = re.sub(r"\s", "", WORDING.sub(r"\1", citation[1])).replace("'", '"')
-            sections[bisect(starts, line) - 1].citations.setdefault(key, (tag, line))
+            key = re.sub(r"\s", "", WORDING.sub(r"\1", value_tag[1])).replace("'", '"')
+            sections[bisect(starts, line) - 1].values.setdefault(key, (tag, line))
     return sections
