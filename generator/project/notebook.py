@@ -134,6 +134,13 @@ def joined(text: str | list[str]) -> str:
     return "".join(text).replace("\r\n", "\n")
 
 
+def uncommented(source: str) -> str:
+    """The text that a script keeps in comments, or in one string."""
+    if quoted := re.fullmatch(r"\s*[rR]?(\"{3}|'{3})(.*)\1\s*", source, re.DOTALL):
+        return textwrap.dedent(quoted[2])
+    return re.sub(r"(?m)^# ?", "", source)
+
+
 def _finished(cells: list[Cell], file: Path) -> list[Cell]:
     """With their numbers, and with the options that they and the front matter set."""
     defaults = _default_options(cells[0], file) if cells else {}
@@ -160,7 +167,7 @@ def _default_options(first: Cell, file: Path) -> Options:
 
     if not re.search("(execute|code-fold):", first.source):
         return {}
-    text = _uncommented(first.source) if first.kind == "code" else first.source
+    text = uncommented(first.source) if first.kind == "code" else first.source
     return document_options(read_front_matter(text, file))
 
 
@@ -250,7 +257,7 @@ def _script_cell(marker: str, text: str, start: int, end: int) -> Iterator[Cell]
     named |= {NBGRADER_SOLUTION} if re.search(r'nbgrader.*"solution": *true', marker) else set()
     slide = "".join(SLIDE_OPTION.findall(marker)[:1])
     if kind := re.search(r"\[(markdown|md|raw)\]|%% *(markdown|md) *$", marker):
-        text = _uncommented(source)
+        text = uncommented(source)
         yield Cell("raw" if kind[1] == "raw" else "markdown", text, line, tags=named, slide=slide)
         return
     prose = EXPORTED_MARKDOWN.search(source) if marker.startswith("# In[") else None
@@ -258,17 +265,11 @@ def _script_cell(marker: str, text: str, start: int, end: int) -> Iterator[Cell]
     code = source[: prose.start()] if prose else source
     yield Cell("code", code.rstrip(), line, heading=heading, tags=named, slide=slide)
     if prose:
-        yield Cell("markdown", _uncommented(prose[1]), line + source.count("\n", 0, prose.start(1)))
+        yield Cell("markdown", uncommented(prose[1]), line + source.count("\n", 0, prose.start(1)))
 
 
 def _starts_statement(text: str, string: re.Match[str]) -> bool:
     return not text[: string.start()].rstrip().endswith(("(", "[", ",", "\\", "="))
-
-
-def _uncommented(source: str) -> str:
-    if quoted := re.fullmatch(r"\s*[rR]?(\"{3}|'{3})(.*)\1\s*", source, re.DOTALL):
-        return textwrap.dedent(quoted[2])
-    return re.sub(r"(?m)^# ?", "", source)
 
 
 def _line_at(text: str, position: int) -> int:

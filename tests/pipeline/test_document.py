@@ -4,9 +4,10 @@ import json
 import re
 import subprocess
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from support import COMMAND, fitbook
+from support import COMMAND, fitbook, words
 
 SCRIPT = """
 import matplotlib.pyplot as plt
@@ -106,3 +107,18 @@ def test_the_preview_follows_the_file_and_serves_nothing_beside_it(tmp_path, pag
         finally:
             preview.terminate()
     assert not (tmp_path / "hw.html").exists()
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_scripts_front_matter_is_read_as_a_notebooks_and_is_not_shown_as_code(tmp_path, gap):
+    front = "# ---\n# title: Fit\n# subtitle: A line\n# author: Lin\n# Room: 101\n# ---\n"
+    (tmp_path / "hw.py").write_text(f"{front}{gap}# %%\nprint(6 * 7)\n", "utf-8")
+    finished = fitbook("build", tmp_path / "hw.py")
+    assert "hw.py:5: 'Room' is not a setting" in finished.stderr
+    main = re.search(r"(?s)<main.*</main>", (tmp_path / "hw.html").read_text("utf-8"))[0]
+    assert words(main).replace(" ", "") == "FitLinAlineprint(6*7)42"
+
+
+@pytest.mark.parametrize("opening", ["# ---\n# Step: one\nx = 1\n# ---", "# Step: one"])
+def test_a_first_cell_that_is_more_than_front_matter_is_shown(draft, opening):
+    assert "# Step: one" in words(draft.with_notebook(opening, "2").text())

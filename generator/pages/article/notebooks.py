@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from contextlib import suppress
 
-from generator.project.notebook import Cell
+from generator.project.front_matter import without_front_matter
+from generator.project.notebook import Cell, uncommented
 
 
 def as_markdown(cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
@@ -12,7 +13,9 @@ def as_markdown(cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
     for index, cell in enumerate(cells):
         if "remove-cell" in cell.tags:
             continue
-        if cell.kind == "code":
+        if index == 0 and _is_commented_front_matter(cell):
+            yield cell, uncommented(cell.source).rstrip()
+        elif cell.kind == "code":
             heading = f"## {cell.heading}\n\n" if cell.heading else ""
             yield cell, f"{heading}![](cell:{cell.label or cell.number})"
         elif cell.kind == "markdown" or (index == 0 and cell.source.startswith("---")):
@@ -29,3 +32,13 @@ def docstring_title(cells: list[Cell]) -> str:
         if len(line) <= 100 and not line.startswith(("Created on", ">>>", "@")):  # as Spyder's do
             return line.strip("# ").removesuffix(".")
     return ""
+
+
+def _is_commented_front_matter(cell: Cell) -> bool:
+    """Whether it is a code cell that holds front matter, each line after a #, and nothing else."""
+    lines = cell.source.strip().split("\n")
+    is_comments = all(line.startswith("#") for line in lines if line)
+    if cell.kind != "code" or cell.heading or not is_comments:
+        return False
+    text = uncommented(cell.source)
+    return bool(text.strip()) and not without_front_matter(text).strip()
