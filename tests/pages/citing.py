@@ -8,7 +8,7 @@ from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Language
 from generator.pages.markup.stash import Stash
 from generator.pages.values.scope import Scope
-from generator.pages.values.substitution import cite
+from generator.pages.values.substitution import substitute
 from generator.worker.variables import snapshot
 
 
@@ -19,4 +19,4 @@ def script_with(**variables):
 
 def shown(text, outputs=None, **others):
     scope, stash = Scope("one", 0, {"one": outputs or Outputs(), **others}), Stash()
-    return stash.as_text(cite(Prose(Path("en.md"), text, ""), scope, Language("en"), stash))
+    return stash.as_text(substitute(Prose(Path("en.md"), text, ""), scope, Language("en"), stash))

@@ -15,7 +15,7 @@ from generator.pages.markup.lines import Lines
 from generator.pages.markup.nodes import Element, Node
 from generator.pages.markup.stash import Stash
 from generator.pages.values.scope import Scope
-from generator.pages.values.substitution import cite
+from generator.pages.values.substitution import substitute
 from generator.project.front_matter import line_in, read_front_matter, without_front_matter
 from generator.project.languages import ENGLISH
 from generator.project.report import Chapter
@@ -42,7 +42,7 @@ def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> 
     if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
         text = in_code(text, lambda code: code.replace("<%", stash.hold("<%")))
     prose = replace(prose, text=language.localise_tags(text))
-    text = _cited(prose, values, language, stash) if "<%" in text else text
+    text = _substituted(prose, values, language, stash) if "<%" in text else text
     return Document(text, Lines(prose, text), stash, language, bool(chapter.bibliography))
 
 
@@ -84,7 +84,7 @@ def given_title(prose: Prose, values: Scope, language: Language, chapter: Chapte
     if "<%" in title:
         above = "\n" * ((line_in(prose.text, "title") or 1) - 1)  # so that an error has its line
         template = above + language.localise_tags(_literal(title, stash))
-        title = _cited(replace(prose, text=template), values, language, stash).strip()
+        title = _substituted(replace(prose, text=template), values, language, stash).strip()
     return stash.nodes(language.localise(title))
 
 
@@ -126,9 +126,9 @@ def _literal(text: str, stash: Stash) -> str:
     return LITERAL.sub(lambda found: stash.hold(found[0]), text)
 
 
-def _cited(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
+def _substituted(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
     try:
-        return cite(prose, values, language, stash)
+        return substitute(prose, values, language, stash)
     except ReportError as error:
         if not error.message.startswith("Bad template tag"):
             raise

@@ -16,7 +16,7 @@ from generator.pages.markup import Document
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Code, Diagram, Shown
 from generator.pages.markup.sanitise import BLOCK_TAGS
-from generator.pages.markup.trees import Node, contents, is_blank, make, refill, words
+from generator.pages.markup.trees import Content, contents, is_blank, make, refill, words
 
 SCHEMES = ("figure", "table", "explorer", "code", "cell", "output", "redraws")
 LENGTH = r"(\d+(?:\.\d+)?)(%|px|r?em|cm|mm|in|pt)?"
@@ -32,7 +32,7 @@ class Placed(NamedTuple):
     label: str
 
 
-class Whole(NamedTuple):
+class OuterFigure(NamedTuple):
     """A numbered figure, whose own pictures are (a), (b) and so on."""
 
     label: str
@@ -44,7 +44,7 @@ class Pictures:
         self._document, self._exhibits = document, exhibits
         self.placed: dict[Element, Placed] = {}  # by the paragraph that is its caption
         self._labels: dict[str, tuple[str, str]] = {}  # anchor and label, by the author's name
-        self._whole: Whole | None = None
+        self._outer: OuterFigure | None = None  # the one whose contents are being arranged
         self._has_own_numbers = any(
             OWN_NUMBER.match(words(block))
             for block in document.root
@@ -126,7 +126,7 @@ class Pictures:
             raise ReportError(f"'{kind[1]}' is not a kind of exhibit. {suggest(kind[1], SCHEMES)}")
         return self._exhibits.attachments.picture_address(target)
 
-    def _arranged(self, parent: Element) -> Iterator[Node]:
+    def _arranged(self, parent: Element) -> Iterator[Content]:
         """The parent's contents, in which each exhibit has become a paragraph of its own."""
         caption = None
         for node in contents(parent):
@@ -137,9 +137,10 @@ class Pictures:
                 if node.tag == "p":
                     yield from self._paragraphs(node, parent is self._document.root)
                 elif kind := node.attrib.pop("data-kind", ""):
-                    around, self._whole = self._whole, Whole(self._number(node, kind), count())
+                    around = self._outer
+                    self._outer = OuterFigure(self._number(node, kind), count())
                     refill(node, self._arranged(node))
-                    self._whole = around
+                    self._outer = around
                     yield node
                 else:
                     is_heading = re.fullmatch(r"h\d", node.tag)
@@ -158,7 +159,7 @@ class Pictures:
             is_written = len(figure) > 1 and figure[-1].tag == "p" and words(figure[-1])
             caption = figure[-1] if is_written else SubElement(figure, "p")
         figure.remove(caption)
-        text: list[Node] = contents(caption)
+        text: list[Content] = contents(caption)
         label = ""
         if name := figure.get("id"):
             with self._document.blamed(figure, name):
@@ -195,9 +196,9 @@ class Pictures:
 
     def _place(self, image: Element, is_numbered: bool = True) -> Element:
         target, caption, unnumbered = _target(image), Element("p"), f"picture-{len(self.placed)}"
-        if is_numbered and self._whole and self._whole.label and not is_exhibit(target):
-            anchor, label = unnumbered, f"({chr(ord('a') + next(self._whole.parts) % 26)})"
-            in_full = f"{self._whole.label} {label}"
+        if is_numbered and self._outer and self._outer.label and not is_exhibit(target):
+            anchor, label = unnumbered, f"({chr(ord('a') + next(self._outer.parts) % 26)})"
+            in_full = f"{self._outer.label} {label}"
         else:
             with self._document.blamed(image, target):
                 anchor, label = self._exhibits.announce(target) if is_numbered else (unnumbered, "")

@@ -12,7 +12,7 @@ from generator.pages.article.bibtex import EASTERN, Bibliography, Fields, decode
 from generator.pages.markup import Document, nodes, parse_markdown
 from generator.pages.markup.inline import LABEL
 from generator.pages.markup.stash import Stash
-from generator.pages.markup.trees import HEADINGS, Node, make, refill, words
+from generator.pages.markup.trees import HEADINGS, Content, make, refill, words
 
 CITATION = re.compile(r"(?s)\s*(?P<before>.*?)-?@(?P<key>\w(?:[\w:./+-]*\w)?)(?P<after>.*?)\s*")
 LIST_HEADING = re.compile(
@@ -49,7 +49,7 @@ def add_references(document: Document, file: Path) -> None:
             if written[1:] not in bibliography:
                 continue
             authors = document.stash.hold(_in_a_sentence(bibliography.fields(written[1:])))
-        parts: list[Node] = []
+        parts: list[Content] = []
         pieces = re.split("[;；]", written)
         comma = ", " if all(re.fullmatch(r"\s*@\S+\s*", piece) for piece in pieces) else "; "
         for piece in pieces:

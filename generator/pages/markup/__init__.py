@@ -30,7 +30,7 @@ from generator.pages.markup.maths import Formulas, UnreadFormulas
 from generator.pages.markup.sanitise import BLOCK_TAGS
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import as_tree
-from generator.pages.markup.trees import HEADINGS, Node, contents, is_blank, make, refill
+from generator.pages.markup.trees import HEADINGS, Content, contents, is_blank, make, refill
 from generator.project.languages import ENGLISH
 
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")
@@ -49,15 +49,15 @@ class Document:
         lines: Lines,
         stash: Stash,
         language: Language,
-        cites: bool = False,
+        has_bibliography: bool = False,
         reads_formulas: bool = True,
     ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
-        self._cites = cites
+        self._has_bibliography = has_bibliography
         self.untranslated: dict[str, int] = {}
         self.note_untranslated(0)
         tokens, links = parse_blocks(re.sub("[\0\2\3\r\x1e\x1f]", "", text))
-        renderer = inline_renderer(text, links, cites)
+        renderer = inline_renderer(text, links, has_bibliography)
         formulas = (Formulas if reads_formulas else UnreadFormulas)(stash, lines, language.localise)
         elements = Elements(stash, renderer.htmlStash, lines, language, formulas)
         root, self.keeps_breaks = elements.build(tokens), elements.keeps_breaks
@@ -91,7 +91,7 @@ class Document:
         """A paragraph from outside the text, whose faults are blamed on that element's line."""
         text = without_comments(" ".join(text.split()))
         lines = Lines(self.lines.prose, text)
-        parsed = Document(text, lines, self.stash, self.language, self._cites).root
+        parsed = Document(text, lines, self.stash, self.language, self._has_bibliography).root
         paragraph = parsed[0] if [block.tag for block in parsed] == ["p"] else make("p", text)
         self._lines |= dict.fromkeys(paragraph.iter(), self.line(beside))
         return paragraph
@@ -181,7 +181,7 @@ def _wording(elements: list[Element]) -> list[tuple[Element, str]]:
     ]
 
 
-def _is_block(node: Node) -> bool:
+def _is_block(node: Content) -> bool:
     return isinstance(node, Element) and node.tag in BLOCK_TAGS
 
 

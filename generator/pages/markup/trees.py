@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-Node = Element | str
+Content = Element | str  # what an element holds while the tree can still be edited
 
 
-def contents(element: Element) -> list[Node]:
+def contents(element: Element) -> list[Content]:
     """The element's text and children, in order."""
-    nodes: list[Node | None] = [element.text]
+    nodes: list[Content | None] = [element.text]
     for child in element:
         nodes += [child, child.tail]
     return [node for node in nodes if node is not None and node != ""]
 
 
-def refill(element: Element, nodes: Iterable[Node]) -> Element:
+def refill(element: Element, nodes: Iterable[Content]) -> Element:
     """Give the element these contents in place of its own."""
     nodes = list(nodes)
     element.text, element[:] = "", []
@@ -30,11 +30,11 @@ def refill(element: Element, nodes: Iterable[Node]) -> Element:
     return element
 
 
-def make(tag: str, *nodes: Node, **attributes: str) -> Element:
+def make(tag: str, *nodes: Content, **attributes: str) -> Element:
     return refill(Element(tag, {name.rstrip("_"): v for name, v in attributes.items()}), nodes)
 
 
-def is_blank(nodes: Iterable[Node]) -> bool:
+def is_blank(nodes: Iterable[Content]) -> bool:
     return all(isinstance(node, str) and not node.strip() for node in nodes)
 
 

@@ -104,7 +104,7 @@ def compiled(text: str) -> tuple[CodeType, list[str]]:
     return environment.compile(tree), sorted({node.name for node in tree.find_all(nodes.Name)})
 
 
-def cite(prose: Prose, scope: Scope, language: Language, stash: Stash) -> str:
+def substitute(prose: Prose, scope: Scope, language: Language, stash: Stash) -> str:
     """Markdown in which each cited value is a token of the stash."""
 
     class Unknown(StrictUndefined):
