@@ -56,6 +56,7 @@ def test_the_seed_still_gives_the_same_draws_and_folds(chapters):
     assert chapters["coin"]["estimate"] == 0.696
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_saved_model", [False, True])
 def test_a_report_of_scripts_keeps_its_numbers_and_its_redraws(tmp_path, has_saved_model):
     root = shutil.copytree(RELEASED.with_name("released-scripts"), tmp_path / "report")

@@ -161,6 +161,7 @@ def authors_files(folder):
     return {name: data for name, data in snapshot(folder).items() if not name.endswith(".md")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_after_any_edits_the_files_and_the_page_are_pythons(draft, tmp_path, seed):
     """A build either does what `python` does in a twin folder, or changes nothing.

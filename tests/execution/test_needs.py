@@ -120,6 +120,7 @@ def test_prose_shows_the_cells_figures_and_tables_of_them_all(several):
     assert re.findall(r"p\d+\.py", words(several.text())) == ["p1.py", "p2.py", "p10.py"]
 
 
+@pytest.mark.slow
 def test_a_variation_runs_them_all(several):
     settings = 'readouts = ["p1.mse"]\n[sliders]\nK = [1, 4]\n[redraws]\ncount = 3\nvary = "SEED"'
     several.write("one/chapter.toml", f'script = "p*.py"\n{settings}')

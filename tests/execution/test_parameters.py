@@ -113,6 +113,7 @@ def test_a_bad_script_in_front_matter_is_located(tmp_path, name, advice):
     assert ("hw.md:3: " in error, advice in error) == (True, True)
 
 
+@pytest.mark.slow
 def test_one_file_takes_parameters_and_variations_from_its_front_matter(tmp_path):
     (tmp_path / "sales.py").write_text(
         "import matplotlib.pyplot as plt\nREGION, SEED, config = 'North', 0, {'k': 1}\n"

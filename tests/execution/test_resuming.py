@@ -178,6 +178,7 @@ def edit_at_random(preview, kinds, seed, edits):
     return resumed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".ipynb", ".py"])
 @pytest.mark.parametrize("seed", range(2))
 def test_each_resumed_page_is_a_whole_runs(preview, seed, suffix):
@@ -261,6 +262,7 @@ def test_an_edit_in_mid_run_keeps_the_cells_above_it(preview, slow_cell):
     assert len(preview.log) == 1
 
 
+@pytest.mark.slow
 def test_variables_that_are_too_slow_to_copy_start_from_the_top(preview):
     start = "import collections\nx = collections.deque([0] for _ in range(10**6))"
     for cell in ("1", "2"):

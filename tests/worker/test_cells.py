@@ -147,6 +147,7 @@ def test_each_file_keeps_its_own_figure_when_another_is_saved_over(tmp_path):
     assert titles == {"a.png": "a", "b.png": "b", "last.png": "b"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("figures", "names"), [(("3",), "3 c"), (("b",), "2 b"), (("*",), "1 2 3 a b c")]
 )
@@ -158,6 +159,7 @@ def test_a_variation_numbers_its_figures_as_the_whole_run_does(tmp_path, figures
     assert {key for key in drawn if key.isalpha()} == set(re.findall("[a-c]", names))
 
 
+@pytest.mark.slow
 def test_gathering_the_outputs_or_rewinding_leaves_no_trace(tmp_path):
     cells = PYPLOT + "plt.title('a'); print(1)", "plt.xlabel('b'); plt.savefig('b'); 2"
     detour = """
