@@ -92,3 +92,18 @@ def test_a_named_python_that_does_not_start_is_refused(draft, monkeypatch):
     monkeypatch.setenv("FITBOOK_PYTHON", "no-such-python")
     assert "'no-such-python', which does not start" in draft.with_script("x = 1").error()
     draft.with_notebook(json.loads(notebook("1"))["cells"][0], settings="run = false").build()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it takes a symlink")
+def test_an_environment_behind_a_link_is_not_taken_for_the_authors_files(draft, tmp_path):
+    environment(real := tmp_path / "real")
+    (tmp_path / "link").symlink_to(real)
+    library = next(real.glob("lib/*/site-packages")) / "library.py"
+    library.write_text("")
+    log = RunLog(tmp_path / ".runs")
+    draft.with_script(f"{log.line}import library, os\nos.stat(os.path.realpath(library.__file__))")
+    draft.write("one/en.md", "# One")
+    for _ in range(2):
+        draft.build(python=str(tmp_path / "link"))
+        os.utime(library)
+    assert len(log) == 1

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, RunLog, fitbook, markdown, words
 
+from generator.worker.tracking import paths
+
 POLARS = "import polars as pl\n"
 UNSEEN = "import python_calamine\n"  # compiled, and not among those that are heard
 
@@ -407,3 +409,9 @@ def test_a_picture_that_the_code_no_longer_saves_is_named(draft):
 def test_an_endless_loop_that_prints_is_stopped(draft, monkeypatch):
     monkeypatch.setattr("generator.execution.running.MAX_PRINTED_BYTES", 10**6)
     assert "printed more than 1 MB" in draft.with_script("while True: print('x' * 99)").error()
+
+
+@pytest.mark.parametrize("folder", ["/proc", "/sys/kernel", "/dev", "/usr"])
+def test_the_systems_folders_are_never_surveyed_for_data(folder):
+    assert paths.is_machines_own(folder, "/home/me/project")
+    assert not paths.is_machines_own(f"/home/me{folder}", "/home/me/project")

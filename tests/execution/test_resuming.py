@@ -119,7 +119,8 @@ LIBRARIES = {
         "plt.rcParams['font.size'] += {n}",
     ),
     "figure": (
-        "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2)); fig.canvas.draw()",
+        "import matplotlib.pyplot as plt\nfig, ax = plt.subplots(figsize=(2, 2))\n"
+        "fig.canvas.draw()",
         "ax.plot([0, {n}], 'r'); fig",
     ),
     "model": (

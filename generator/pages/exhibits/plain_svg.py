@@ -20,7 +20,8 @@ def plain_svg(svg: str) -> str:
         element.tag = element.tag.rpartition("}")[2]
         _restate(element)
     for number, inner in enumerate(root.findall(".//svg")):
-        _as_group(inner, f"window{number}")
+        if "viewBox" not in inner.attrib:  # an explorer's layer has units of its own
+            _as_group(inner, f"window{number}")
     for text in root.iter("text"):
         text.set("xml:space", "preserve")
     for side in ("width", "height"):  # resvg's Python package has no size for a point by default

@@ -18,11 +18,10 @@ def write(export: Export) -> Written:
 
     def lay_out(book: Book, templates: Templates) -> dict[str, bytes]:
         """The document is made here, while the cache is open for its pictures and equations."""
-        from generator.pages.layout import site, standalone
+        from generator.pages.layout import standalone
         from generator.pipeline.formats.docx.document import Document
 
-        lay_out_site = standalone.lay_out_document if book.report.source else site.lay_out
-        files = lay_out_site(book, templates)
+        files = standalone.lay_out_site(book, templates)
         export.session.progress("Writing the document")
         documents.append(Document(export, book, templates, files, pandoc).written())
         return files

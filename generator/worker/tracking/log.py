@@ -26,6 +26,7 @@ LIBRARY_FOLDERS = [
     PACKAGE,
     *filter(None, [sys.pycache_prefix]),
 ]
+LIBRARY_FOLDERS += [*map(os.path.realpath, LIBRARY_FOLDERS)]  # as `inspect` spells them
 # The libraries' versions are in every key already, and devices are not files.
 DEVICES = ["/dev", "/proc", "/sys", "\\\\.", os.path.abspath(os.devnull)]
 UNWATCHED = tuple(f"{folder}{os.sep}" for folder in [*LIBRARY_FOLDERS, *DEVICES])

@@ -11,7 +11,9 @@ CACHE_FOLDER = re.compile(
     r"\.(cache|ipython|keras|matplotlib|nv|triton)|Cache(s|d)?|matplotlib"
     r"|nltk_data|scikit_learn_data|seaborn(-data)?"
 )
-SYSTEM = re.compile(r"/(bin|etc|lib\w*|usr|var/db|System|Library)/|\w:\\(Windows|Program Files)\b")
+SYSTEM = re.compile(
+    r"/+(bin|dev|etc|lib\w*|proc|sys|usr|var/db|System|Library)(/|$)|\w:\\(Windows|Program Files)\b"
+)
 
 
 def stamp(path: str) -> str | None:

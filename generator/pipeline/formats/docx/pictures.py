@@ -30,7 +30,6 @@ GENERIC_FONTS = {
     "monospace": "Consolas, Menlo, 'DejaVu Sans Mono'",
     "serif": "'Times New Roman', 'DejaVu Serif'",
 }
-INNER_SVG = re.compile(r"(?<!\A)(</?)svg\b(?!>\Z)")
 FONT_RULE = re.compile(r"font-family\s*:([^;}]*)")
 
 
@@ -87,10 +86,7 @@ class Pictures:
         """An <svg> of the page's own, which leaves its size and its font to the style sheet."""
 
         def standalone() -> bytes:
-            # plain_svg would flatten an explorer's inner <svg>, which has units of its own.
-            root = ElementTree.fromstring(plain_svg(INNER_SVG.sub(r"\1window", svg)))
-            for window in root.iterfind(".//{*}window"):
-                window.tag = root.tag
+            root = ElementTree.fromstring(plain_svg(svg))
             if (kind := root.get("class")) != "drawing":
                 _, _, width, height = map(float, root.attrib["viewBox"].split())
                 width += 2 * (spill := PANEL_SPILL * (kind == "panel"))
