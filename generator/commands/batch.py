@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import functools
+import os
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -125,7 +126,9 @@ def _do(path: Path, work: Work) -> Done:
 @functools.cache
 def _session() -> Session:
     from generator.execution.session import Session
+    from generator.execution.threads import SHARED_CORES
 
+    os.environ.update(SHARED_CORES | os.environ)  # other files' code runs beside this one's
     atexit.register((session := Session()).__exit__)
     return session
 

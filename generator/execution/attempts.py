@@ -119,7 +119,7 @@ class Bench:
         )
         with temporary_folder() as temporary:
             worker = run.workers.take(needs := Needs.of(script))
-            request = replace(watched_request(moved, needs.runner, temporary, copy), task=task)
+            request = replace(watched_request(moved, needs, temporary, copy), task=task)
             ending = converse(run, worker, request, script)
             (record := Record(temporary / "logs")).update()
         for path in record.refused:

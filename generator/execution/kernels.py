@@ -29,6 +29,7 @@ from generator.project.inputs import Read
 from generator.worker.resuming.messages import STOP, Copied, Entered, Paused, Restored, Resume
 from generator.worker.task import Failure
 
+KEPT = "generator.worker.resuming.kept"
 MAX_KERNELS = 2  # each holds a script's variables, and copies of them
 SLOW_SECONDS = 1.0
 STOP_SECONDS = 3  # for an abandoned cell to stop in, before its process is killed
@@ -94,8 +95,8 @@ class Kernel:
     def _start(self, run: Run, job: Script, store: Store) -> Result:
         self.close()
         self._folder = self._cleanup.enter_context(temporary_folder())
-        self._worker = run.workers.take(Needs.of(job))
-        request = watched_request(job, "generator.worker.resuming.kept", self._folder)
+        self._worker = run.workers.take(needs := Needs.of(job))
+        request = watched_request(job, replace(needs, runner=KEPT), self._folder)
         self._record = Record(self._folder / "logs")
         accounts = Accounts(job, self._record, store)
         self._accept(job)

@@ -1,15 +1,17 @@
 """Doing jobs side by side: a thread for each core, and a worker process for each thread."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 
 from generator.execution.job import Job
 from generator.execution.ledger import Ledger, Result
-from generator.execution.process import Needs, Worker, Workers
+from generator.execution.process import Needs, Worker, Workers, fills_the_cores
 from generator.execution.record import Record
 
 MAX_WORKERS = 8  # each holds its own libraries and data in memory
@@ -55,12 +57,15 @@ class Pool:
         self.runs: dict[str, Run] = {}  # by the job's key, until someone takes the result
         self.size = min(cores(), MAX_WORKERS)
         self._threads, self._workers = ThreadPoolExecutor(self.size), Workers()
+        self._all_cores = threading.Lock()
 
     def start(self, job: Job, work: Callable[[Run], Result]) -> Run:
         def carry_out() -> Result:
             run.started = time.monotonic()
             try:
-                return work(run)
+                with self._all_cores if fills_the_cores(job) else nullcontext():
+                    run.check()
+                    return work(run)
             finally:
                 run.ended = time.monotonic()
 

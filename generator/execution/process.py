@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from generator.execution import source
-from generator.execution.job import BuiltIn, Job, OwnCode, Script
+from generator.execution.job import BuiltIn, Job, OwnCode, Script, Variation
 from generator.execution.pythons import Python
-from generator.execution.threads import ONE_THREAD, SHARED_CORES
+from generator.execution.threads import FILL_THE_CORES, ONE_THREAD, SHARED_CORES
 from generator.project.inputs import PACKAGE
 from generator.project.notebook import is_notebook
 from generator.worker.task import Request
@@ -52,6 +52,19 @@ class Needs:
     purpose: Literal["built-in", "own", "bare"]
     runner: str
     modules: list[str]  # to import before the job arrives
+    fills_the_cores: bool = False
+
+    @property
+    def kind(self) -> object:
+        """Workers of one kind can take each other's jobs."""
+        return self.python, self.purpose, self.fills_the_cores
+
+    @property
+    def environment(self) -> dict[str, str]:
+        path = os.pathsep.join([*self.python.program_folders, *os.get_exec_path()])
+        shared = {} if self.fills_the_cores else SHARED_CORES
+        own = ONE_THREAD if self.purpose == "built-in" else {}
+        return shared | os.environ | SETTLED | {"PATH": path} | own
 
     @classmethod
     def of(cls, job: Job) -> "Needs":
@@ -65,12 +78,12 @@ class Needs:
         libraries = [*filter(LOADED_AHEAD.match, source.imports(sources))]
         shadows = (job.file.with_name(name) for name in ("matplotlibrc", *_files(libraries)))
         if any(map(SETS_VARIABLES.search, sources)) or any(file.exists() for file in shadows):
-            return cls(job.python, "bare", runner, modules)
+            return cls(job.python, "bare", runner, modules, fills_the_cores(job))
         if not isinstance(job, Script):
             libraries.append(PANELS)
         elif any(name.startswith(("matplotlib", "seaborn")) for name in libraries):
             libraries.append("generator.worker.svg.rendering")
-        return cls(job.python, "own", runner, modules + libraries)
+        return cls(job.python, "own", runner, modules + libraries, fills_the_cores(job))
 
 
 EXPERIMENT, PANELS = "generator.execution.experiment", "generator.figures.explorer"
@@ -93,20 +106,22 @@ def _with_helpers(job: OwnCode) -> list[str]:
     return sources
 
 
-def environment_for(python: Python) -> dict[str, str]:
-    path = os.pathsep.join([*python.program_folders, *os.get_exec_path()])
-    return SHARED_CORES | os.environ | SETTLED | {"PATH": path}
+def fills_the_cores(job: Job) -> bool:
+    if isinstance(job, Variation):
+        return any(map(fills_the_cores, job.scripts))
+    sources = _with_helpers(job) if isinstance(job, OwnCode) else []
+    return not FILL_THE_CORES.isdisjoint(source.packages(sources))
 
 
 class Worker:
     def __init__(self, needs: Needs) -> None:
-        self.kind, self.loaded = (needs.python, needs.purpose), set[str]()
+        self.kind, self.loaded = needs.kind, set[str]()
         self._process = subprocess.Popen(
             [needs.python.executable, "-c", START, str(PACKAGE / "__init__.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=PACKAGE / "worker" / "startup",  # a folder with no settings for a library to find
-            env=environment_for(needs.python) | (ONE_THREAD if needs.purpose == "built-in" else {}),
+            env=needs.environment,
             # In a group of its own: Ctrl-C reaches only us, and we can stop all that it starts.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -160,8 +175,7 @@ class Workers:
     def take(self, needs: Needs) -> Worker:
         """The idle worker that has most of the modules, or else a new one. It loads the rest."""
         with self._lock:
-            kind = needs.python, needs.purpose
-            fitting = [worker for worker in self._idle if worker.kind == kind and worker.is_alive]
+            fitting = [each for each in self._idle if each.kind == needs.kind and each.is_alive]
             worker = max(fitting, key=lambda w: len(w.loaded & {*needs.modules}), default=None)
             if worker:
                 self._idle.remove(worker)

@@ -16,7 +16,7 @@ from generator.execution.failures import explain, sudden_death
 from generator.execution.job import BuiltIn, Job, OwnCode, Script
 from generator.execution.ledger import Ledger, Result, new_version
 from generator.execution.pool import Run
-from generator.execution.process import Needs, Worker, environment_for
+from generator.execution.process import Needs, Worker
 from generator.execution.record import Record
 from generator.execution.store import Store
 from generator.outputs import Outputs
@@ -50,7 +50,7 @@ def run_own_code(run: Run, store: Store) -> Result:
     assert isinstance(job, OwnCode)
     with temporary_folder() as temporary:
         worker = run.workers.take(needs := Needs.of(job))
-        request = watched_request(job, needs.runner, temporary)
+        request = watched_request(job, needs, temporary)
         run.record = Record(temporary / "logs")
         accounts = Accounts(job, run.record, store)
         try:
@@ -89,7 +89,7 @@ class Accounts:
 
 
 def watched_request(
-    job: OwnCode, runner: str, temporary: Path, copy: Copy | None = None
+    job: OwnCode, needs: Needs, temporary: Path, copy: Copy | None = None
 ) -> Request:
     """The request for an author's code, whose processes will log to `temporary`/logs."""
     (logs := temporary / "logs").mkdir()
@@ -104,13 +104,13 @@ def watched_request(
         settings["edited_sources"] = {str(job.file): str(edited)}
     (logs / "settings").write_text(json.dumps(settings), "utf-8")
 
-    environment = environment_for(job.python) | {SETTINGS: str(logs), "PWD": str(job.directory)}
+    environment = needs.environment | {SETTINGS: str(logs), "PWD": str(job.directory)}
     search_path = [str(STARTUP), environment.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
     if copy:  # its temporary files are its own too
         environment["TMPDIR"] = str(temporary)
     task = job.task if isinstance(job, Script) else job
-    return Request([], runner, task, str(job.directory), str(temporary), environment)
+    return Request([], needs.runner, task, str(job.directory), str(temporary), environment)
 
 
 def edited_source(job: OwnCode, original: Path) -> bytes:

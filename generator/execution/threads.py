@@ -7,3 +7,6 @@ ONE_THREAD = dict.fromkeys(
 # The number of threads changes results, so authors' code keeps Python's own, whatever else is
 # running. Idle threads sleep rather than spin, or two chapters would slow each other down.
 SHARED_CORES = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4", "KMP_BLOCKTIME": "0"}
+# These keep every core busy. Sleeping threads would double their time, and two such runs at once
+# take several times as long as one after the other. So they take turns, and their threads may spin.
+FILL_THE_CORES = {"jax", "keras", "lightgbm", "tensorflow", "torch", "xgboost"}

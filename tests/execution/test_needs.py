@@ -127,3 +127,18 @@ def test_a_variation_runs_them_all(several):
     cited = '<%= redraws.share("x == SEED + 3 and p2.mse < p1.mse") %>\n\n![](explorer:fig10)'
     assert words(several.shows(cited)).startswith("1 ")
     assert '"2"' in (several.site / "en/one/fig10.js").read_text("utf-8")
+
+
+def test_code_that_fills_the_cores_takes_turns_and_keeps_pythons_threads(draft, tmp_path):
+    log = RunLog(tmp_path / ".runs")
+    code = f"""
+        import os, time
+        if False: import torch
+        {log.line.replace("'.'", "'['").strip()}
+        time.sleep(0.3)
+        {log.line.replace("'.'", "']'").strip()}
+        x = os.environ.get("OMP_WAIT_POLICY", "unset")
+    """
+    draft.with_script(code, slug="prep")
+    assert words(draft.with_script(code).text()) == "unset"
+    assert log.file.read_text() == "[][]"
