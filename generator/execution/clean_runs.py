@@ -132,10 +132,16 @@ class CleanRuns:
             hidden = self._without()
             if group <= self._inputs or all(paths.is_among(path, hidden) for path in group):
                 continue  # another thread has tried it, or its folder is derived
-            trial = bench.attempt(run, job, hidden | group)
-            made = set() if trial.error else _made_again(group, trial, usual)
+            trial, tried = bench.attempt(run, job, hidden | group), set(group)
+            # Code that finds no best.pt may load last.pt, so that must go too.
+            while not trial.error and (fallbacks := self._untried(trial) - untried - tried):
+                if _made_again(tried, trial, usual):
+                    break
+                tried |= fallbacks
+                trial = bench.attempt(run, job, hidden | tried)
+            made = set() if trial.error else _made_again(tried, trial, usual)
             if made and trial.is_online:  # a download is the same under any settings
-                bench.attempt(run, self._far, hidden | group)
+                bench.attempt(run, self._far, hidden | tried)
                 made = {path for path in made if not _is_alike(path, bench, usual.used)}
             with self._lock:
                 self._derived |= made

@@ -144,7 +144,7 @@ class Kernel:
                 case Outputs() | Failure():
                     ending = message
                 case "ready":  # it held no checkpoint, and its own process has ended
-                    run.workers.put_back(self._worker)
+                    run.release(self._worker)
                     self._worker = None
                     break
                 case Entered(index):

@@ -36,16 +36,27 @@ class Run:
     ledger: Ledger = field(default_factory=Ledger)  # a failed run has one too
     place: str = ""  # ", cell 3"
     is_abandoned: bool = False
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def seconds(self) -> float:
         return (self.ended or time.monotonic()) - self.started if self.started else 0
 
     def abandon(self) -> None:
-        self.is_abandoned = True
         self.future.cancel()
-        if worker := self.worker:
-            worker.kill()
+        with self._lock:
+            self.is_abandoned = True
+            if worker := self.worker:
+                worker.kill()
+
+    def release(self, worker: Worker) -> None:
+        """Let other runs have it, unless it may have been killed: that takes a moment to show."""
+        with self._lock:
+            self.worker = None
+            if self.is_abandoned:
+                worker.close()
+            else:
+                self.workers.put_back(worker)
 
     def check(self) -> None:
         if self.is_abandoned:

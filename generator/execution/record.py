@@ -21,7 +21,7 @@ class Record:
         self.made_folders: set[str] = set()
         self.replaced: set[str] = set()  # those written or deleted, and its temporary folders
         self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
-        self.probed: set[str] = set()  # those that they asked after by name, and found
+        self.probed: set[str] = set()  # those that they asked after or opened, and found
         self.modules: set[str] = set()  # the files that were only imported
         self.looks_back = False  # whether it asked anything about a file after writing it
         self.read_back: set[str] = set()  # opened after being written
@@ -40,7 +40,12 @@ class Record:
             events = [event for file in self._folder.glob("*.log") for event in self._new(file)]
             for _, event, subject, by_author, state in sorted(events, key=lambda event: event[0]):
                 self._add(event, subject, state)
-                if by_author and event == "exists" and state and subject not in self.written:
+                if (
+                    by_author
+                    and event in ("exists", "bytes")
+                    and state
+                    and subject not in self.written
+                ):
                     self.probed.add(subject)
                 if by_author and subject not in self.written:
                     self.asked_by_author.add(subject)

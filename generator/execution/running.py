@@ -139,8 +139,7 @@ def converse(
         if isinstance(message, Outputs | Failure):
             ending = message
         elif message == "ready":
-            run.worker = None
-            run.workers.put_back(worker)
+            run.release(worker)
             break
         elif ending is None:
             on_beat()

@@ -165,6 +165,36 @@ def test_an_input_that_the_main_run_spoils_stops_the_build(draft, change):
     assert "can't start as the main run did" in draft.error()
 
 
+def test_nor_does_a_second_saved_model_stand_in_for_the_first(draft):
+    code = """
+        import os
+        SEED = 0
+        saved = next(filter(os.path.exists, ["best.pt", "last.pt"]), None)
+        x = int(open(saved).read()) if saved else SEED
+        for name in [] if saved else ["best.pt", "last.pt"]:
+            open(name, "w").write(str(x))
+    """
+    draft.with_script(code, REDRAWS)
+    for name in ("best.pt", "last.pt"):
+        draft.write(f"one/{name}", "7")
+    redraws = outputs_of(draft).redraws
+    assert [each.values["x"] for each in redraws] == [each.seed for each in redraws]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "import helper, joblib; x = joblib.Memory(CACHE, verbose=0).cache(helper.train)()",
+        "try: x = open(CACHE).read()\nexcept OSError: x = open(CACHE, 'w').write(str(SEED))",
+    ],
+)
+def test_a_model_in_the_home_folders_cache_is_no_librarys(draft, tmp_path_factory, model):
+    (cache := tmp_path_factory.mktemp("home") / ".cache").mkdir()
+    draft.with_script(f"SEED = 0\nCACHE = {str(cache / 'hw')!r}\n{model}", REDRAWS)
+    draft.write("one/helper.py", "import random\ndef train(): return random.random()")
+    assert "give it a relative path" in draft.error()
+
+
 def test_settings_that_the_code_saves_back_are_not_dropped_in_silence(draft):
     code = """
         import json, os

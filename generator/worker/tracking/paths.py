@@ -70,7 +70,7 @@ def leads_outside(text: str, project: str) -> bool:
 
 def is_library_cache(path: str, project: str) -> bool:
     """Whether it is outside the project, where libraries keep downloads and settings."""
-    if is_inside(path, project):
+    if is_inside(path, project) or "joblib" in path.split(os.sep):  # that holds authors' results
         return False
     own = project.split(os.sep)  # the project itself may be in such a folder
     return any(CACHE_FOLDER.fullmatch(part) for part in path.split(os.sep) if part not in own)
