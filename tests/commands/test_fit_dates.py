@@ -26,12 +26,14 @@ def test_the_forecasts_agree_with_numpy(rng):
     frame = with_a_column(tables.walk, rng, 110)
     X, y, expected = np.c_[np.ones(110), range(110), frame.z], frame.y.to_numpy(), []
     for at in range(50, 100, 10):
-        misses = X @ np.linalg.lstsq(X[:at], y[:at])[0] - y
+        misses = X @ np.linalg.lstsq(X[:at], y[:at], rcond=None)[0] - y
         expected.append(np.mean(misses[at : at + 10] ** 2))
     shuffled = frame[:100].sample(frac=1, random_state=0)
     found, answers = predicted(shuffled, frame[100:], "--y", "y", "--degree", 1)
     assert found["recommended"]["cv_mse"] == pytest.approx(expected)
-    assert list(answers.y) == pytest.approx(X[100:] @ np.linalg.lstsq(X[:100], y[:100])[0])
+    assert list(answers.y) == pytest.approx(
+        X[100:] @ np.linalg.lstsq(X[:100], y[:100], rcond=None)[0]
+    )
     # Student's t for five folds
     assert list(answers.y_high - answers.y) == pytest.approx([2.5706 * found["cv_rmse"]] * 10, 1e-4)
 
