@@ -10,6 +10,7 @@ import click
 
 from generator.commands.batch import for_each
 from generator.commands.options import (
+    LANGUAGE,
     OUTPUT,
     fresh_option,
     page_options,
@@ -28,7 +29,7 @@ def _command(form: str, summary: str) -> click.Command:
     @paths_argument
     @click.option(
         "--language",
-        type=click.Choice(["en", "zh-Hant", "zh-Hans"]),
+        type=LANGUAGE,
         help="Take this language instead of the first.",
     )
     @click.option("--chapter", metavar="SLUG", help="Take only this chapter.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from generator.commands.options import FOLDER
+from generator.commands.options import FOLDER, LANGUAGE
 from generator.commands.terminal import print_text
 from generator.errors import nearby
 
@@ -14,7 +14,7 @@ from generator.errors import nearby
 @click.option(
     "--language",
     "languages",
-    type=click.Choice(["en", "zh-Hant", "zh-Hans"]),
+    type=LANGUAGE,
     multiple=True,
     default=["en"],
     show_default=True,

@@ -10,6 +10,7 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+LANGUAGE = click.Choice(["en", "zh-Hant", "zh-Hans"])
 OUTPUT = click.Path(dir_okay=False, resolve_path=True, path_type=Path)
 
 report_argument = click.argument(

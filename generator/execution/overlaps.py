@@ -57,11 +57,9 @@ def check_overlaps(
                     f"The chapter '{slug}' wrote {nearby(Path(path))} after this one had read it."
                 )
                 raise ReportError(f"{problem} {advice}", job.chapter.file)
-            heard = ledger.used - ledger.assumed
-            for path in sorted((heard - ledger.written.keys()) & writers[writer].written.keys())[
-                :1
-            ]:
-                yield f"{nearby(Path(path))} is written by '{slug}'. {advice}"
+            heard = ledger.used - ledger.assumed - ledger.written.keys()
+            if shared := heard & writers[writer].written.keys():
+                yield f"{nearby(Path(min(shared)))} is written by '{slug}'. {advice}"
     yield from _leftovers(results, shown_files)
 
 

@@ -76,14 +76,15 @@ class Needs:
         sources = _with_helpers(job)
         modules = [runner, *["generator.worker.shell"] * is_notebook(job.file)]
         libraries = [*filter(LOADED_AHEAD.match, source.imports(sources))]
+        fills = _fills_the_cores(sources)
         shadows = (job.file.with_name(name) for name in ("matplotlibrc", *_files(libraries)))
         if any(map(SETS_VARIABLES.search, sources)) or any(file.exists() for file in shadows):
-            return cls(job.python, "bare", runner, modules, fills_the_cores(job))
+            return cls(job.python, "bare", runner, modules, fills)
         if not isinstance(job, Script):
             libraries.append(PANELS)
         elif any(name.startswith(("matplotlib", "seaborn")) for name in libraries):
             libraries.append("generator.worker.svg.rendering")
-        return cls(job.python, "own", runner, modules + libraries, fills_the_cores(job))
+        return cls(job.python, "own", runner, modules + libraries, fills)
 
 
 EXPERIMENT, PANELS = "generator.execution.experiment", "generator.figures.explorer"
@@ -109,7 +110,10 @@ def _with_helpers(job: OwnCode) -> list[str]:
 def fills_the_cores(job: Job) -> bool:
     if isinstance(job, Variation):
         return any(map(fills_the_cores, job.scripts))
-    sources = _with_helpers(job) if isinstance(job, OwnCode) else []
+    return isinstance(job, OwnCode) and _fills_the_cores(_with_helpers(job))
+
+
+def _fills_the_cores(sources: list[str]) -> bool:
     return not FILL_THE_CORES.isdisjoint(source.packages(sources))
 
 

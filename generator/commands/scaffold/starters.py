@@ -16,7 +16,7 @@ from generator.pages.languages.language import read_glossary
 from generator.pages.languages.simplified import simplify
 from generator.project import workspace
 from generator.project.inputs import TEMPLATES
-from generator.project.languages import SIMPLIFIED, TRADITIONAL
+from generator.project.languages import SIMPLIFIED, TRADITIONAL, source_of
 from generator.project.report import Report, load_report, slug_fault
 from generator.project.settings import read_text
 
@@ -114,7 +114,7 @@ def _prose(starter: str, languages: Sequence[str]) -> dict[str, str]:
     texts = {
         f"{c}.md": read_text(STARTER / starter / f"{c}.md") for c in languages if c != SIMPLIFIED
     }
-    if SIMPLIFIED in languages and TRADITIONAL not in languages:
+    if SIMPLIFIED in languages and source_of(SIMPLIFIED, languages) == SIMPLIFIED:
         usage = read_glossary(TEMPLATES / "words" / "glossary.toml").usage
         texts[f"{SIMPLIFIED}.md"] = simplify(
             read_text(STARTER / starter / f"{TRADITIONAL}.md"), usage
