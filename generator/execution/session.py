@@ -1,10 +1,11 @@
-"""What outlasts one build: the workers, and the way to whoever is watching."""
+"""What outlasts one build: the workers, other resources, and the way to whoever is watching."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
     from generator.execution.job import Job
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from generator.execution.pool import Pool, Run
 
 WARM_JOBS = 20
+
+T = TypeVar("T")
 
 
 class Outdated(BaseException):
@@ -33,6 +36,8 @@ class Session:
     _pool: Pool | None = None
     _kernels: Kernels | None = None
     _said: set[str] = field(default_factory=set)
+    _resources: dict[object, object] = field(default_factory=dict)
+    _cleanup: ExitStack = field(default_factory=ExitStack)
 
     @property
     def pool(self) -> Pool:
@@ -53,6 +58,12 @@ class Session:
     @property
     def runs(self) -> dict[str, Run]:
         return self._pool.runs if self._pool else {}
+
+    def resource(self, make: Callable[[], AbstractContextManager[T]]) -> T:
+        """The session's one `make()`, such as a browser. It stays open until the session ends."""
+        if make not in self._resources:
+            self._resources[make] = self._cleanup.enter_context(make())
+        return cast(T, self._resources[make])
 
     def fault(self, text: str) -> None:
         """The work goes on, but the command will fail."""
@@ -94,8 +105,9 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.abandon(lambda _: True)
-        if self._kernels:
-            self._kernels.close()
-        if self._pool:
-            self._pool.close()
+        with self._cleanup:
+            self.abandon(lambda _: True)
+            if self._kernels:
+                self._kernels.close()
+            if self._pool:
+                self._pool.close()
