@@ -22,25 +22,34 @@ class Tree(NamedTuple):
     blocks: list[Node]
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """A run of text up to the next heading or exhibit. Translations have the same parts."""
 
     text: Markup
     exhibit: Exhibit | None = None
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     level: int
     anchor: str
     text: Markup
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     address: str  # from the site's root
     line: int | None
+
+
+class Work(NamedTuple):
+    authors: str  # for a sentence, as in "Cover & Hart [1] show"
+    entry: list[Node]  # in the list of references
+
+
+class Works(NamedTuple):
+    """What a page needs of its bibliography."""
+
+    cited: dict[str, Work]  # by key, in lower case
+    all_keys: list[str]
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from generator.errors import ReportError
 from generator.pages.article.sources import Mark, Prose
 from generator.pages.languages.language import Language
-from generator.pages.markup import Document
+from generator.pages.markup import Document, Reading
 from generator.pages.markup.blocks import CELL_BREAK
 from generator.pages.markup.code import in_code, without_comments
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.nodes import Element, Node
 from generator.pages.markup.stash import Stash
 from generator.pages.values.scope import Scope
-from generator.pages.values.substitution import substitute
 from generator.project.front_matter import line_in, read_front_matter, without_front_matter
 from generator.project.languages import ENGLISH
 from generator.project.report import Chapter
@@ -47,7 +46,7 @@ def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> 
 
 
 @functools.lru_cache(4)  # an original is compared with each translation in turn
-def parse_unfilled(prose: Prose) -> Unfilled:
+def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
     """The tree with every branch of the template in it, and each cited value as its tag."""
     stash, tags = Stash(), []
     text = _template(without_front_matter(prose.text), prose, stash)
@@ -69,7 +68,7 @@ def parse_unfilled(prose: Prose) -> Unfilled:
     unfilled = TAG_OR_NEWLINE.sub(replaced, text)
     lines = Lines(prose, unfilled, dict(enumerate(origins)))
     with prose.located():
-        document = Document(unfilled, lines, stash, Language(ENGLISH), reads_formulas=False)
+        document = Document(unfilled, lines, stash, Language(ENGLISH), reads=reads)
     return Unfilled(document, tags)
 
 
@@ -127,6 +126,8 @@ def _literal(text: str, stash: Stash) -> str:
 
 
 def _substituted(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
+    from generator.pages.values.substitution import substitute
+
     try:
         return substitute(prose, values, language, stash)
     except ReportError as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
-from generator.errors import ReportError
 from generator.pages.article.addresses import Addresses
 from generator.pages.article.cell_text import add_appendix, add_captions
 from generator.pages.article.footnotes import take_footnotes
@@ -13,6 +12,7 @@ from generator.pages.article.headings import Outline
 from generator.pages.article.model import Article, Part, Tree, exhibit_html
 from generator.pages.article.parsing import given_title, mark_node, parse
 from generator.pages.article.pictures import Pictures
+from generator.pages.article.references import Reuse, add_references
 from generator.pages.article.slide_marks import is_slide_mark, mark_slides
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
@@ -31,6 +31,7 @@ def write_article(
     exhibits: Exhibits,
     anchors: Sequence[str],
     dead_links: Mapping[str, str],
+    reuse: Reuse = lambda _, compute: compute(),
 ) -> Article:
     """`anchors` are the original's, which a translation takes over in order."""
     chapter, language = exhibits.chapter, exhibits.language
@@ -40,13 +41,8 @@ def write_article(
     footnotes = take_footnotes(document)
     if footnotes is not None:
         document.root.append(footnotes)
-    if chapter.bibliography and document.root.find(".//a[@data-cites]") is not None:
-        from generator.pages.article.references import add_references
-
-        if not exhibits.attachments.exists(chapter.bibliography):
-            advice = "Correct the setting 'bibliography'."
-            raise ReportError(f"There is no such file. {advice}", chapter.bibliography)
-        add_references(document, chapter.bibliography)
+    if chapter.bibliography:
+        add_references(document, chapter.bibliography, exhibits.attachments.read, reuse)
     if footnotes is not None:  # the references were numbered with them, and go before them
         document.root.remove(footnotes)
         document.root.append(footnotes)

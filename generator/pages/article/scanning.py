@@ -15,8 +15,6 @@ from generator.pages.article.sources import Prose
 from generator.project.front_matter import read_front_matter
 from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL
 
-CHINESE = re.compile("[\u3400-\u9fff]")
-
 
 def explored_figures(
     texts: Mapping[str, Mapping[str, Prose]], slugs: Collection[str] | None = None
@@ -50,18 +48,24 @@ def linked_files(prose: Prose) -> set[str]:
 
 def language_of(text: str) -> str:
     """A Chinese report often has English terms and headings, and an English one a Chinese name."""
-    if not CHINESE.search(text):
+    if not _chinese(text):
         return ENGLISH
     from generator.pages.article.parsing import parse_unfilled
 
     matter = " ".join(map(str, read_front_matter(text, Path()).values()))
-    words = f"{matter} {parse_unfilled(Prose(Path(), text)).document.running_text()}"
-    chinese = "".join(CHINESE.findall(words))
+    document = parse_unfilled(Prose(Path(), text), reads="words").document
+    words = f"{matter} {document.running_text()}"
+    chinese = _chinese(words)
     if 4 * len(chinese) <= len(re.findall("[A-Za-z]{2,}", words)):
         return ENGLISH
     # Each old encoding holds only the characters of its own script.
     traditional, simplified = (len(chinese.encode(name, "ignore")) for name in ("big5", "gb2312"))
     return SIMPLIFIED if simplified > traditional else TRADITIONAL
+
+
+def _chinese(text: str) -> str:
+    """Its Chinese characters. A pattern with their range would take a millisecond to compile."""
+    return "".join(c for c in re.sub(r"[\0-\x7f]+", "", text) if "\u3400" <= c <= "\u9fff")
 
 
 def _targets(prose: Prose) -> Iterator[str]:

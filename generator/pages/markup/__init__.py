@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import Literal
 from xml.etree.ElementTree import Element
 
 from markdown.util import HTML_PLACEHOLDER_RE
@@ -19,7 +20,7 @@ from generator.errors import ReportError
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Language
 from generator.pages.markup import nodes
-from generator.pages.markup.blocks import parse_blocks
+from generator.pages.markup.blocks import outline, parse_blocks
 from generator.pages.markup.breaks import close_chinese_breaks
 from generator.pages.markup.code import without_comments
 from generator.pages.markup.elements import BARE, MAX_DEPTH, Elements
@@ -34,6 +35,8 @@ from generator.pages.markup.trees import HEADINGS, Content, contents, is_blank, 
 from generator.project.languages import ENGLISH
 
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")
+# How much of a text to parse: all of it, all but its TeX, or only its headings, pictures and links.
+Reading = Literal["all", "words", "outline"]
 
 
 class Document:
@@ -50,7 +53,7 @@ class Document:
         stash: Stash,
         language: Language,
         has_bibliography: bool = False,
-        reads_formulas: bool = True,
+        reads: Reading = "all",
     ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
         self._has_bibliography = has_bibliography
@@ -58,7 +61,9 @@ class Document:
         self.note_untranslated(0)
         tokens, links = parse_blocks(re.sub("[\0\2\3\r\x1e\x1f]", "", text))
         renderer = inline_renderer(text, links, has_bibliography)
-        formulas = (Formulas if reads_formulas else UnreadFormulas)(stash, lines, language.localise)
+        if reads == "outline":
+            tokens = outline(tokens)
+        formulas = (Formulas if reads == "all" else UnreadFormulas)(stash, lines, language.localise)
         elements = Elements(stash, renderer.htmlStash, lines, language, formulas)
         root, self.keeps_breaks = elements.build(tokens), elements.keeps_breaks
         try:

@@ -40,6 +40,17 @@ def parse_blocks(text: str) -> tuple[list[Token], dict[str, tuple[str, str]]]:
     return tokens, {name.lower(): (link["href"], link["title"]) for name, link in links}
 
 
+def outline(tokens: list[Token]) -> list[Token]:
+    """Without the text that is no heading, and can hold no picture or link."""
+    return [
+        token
+        for previous, token in zip([None, *tokens], tokens, strict=False)
+        if token.type not in ("inline", "table")
+        or (previous and previous.type == "heading_open")
+        or re.search(r"[\[<]", token.content)
+    ]
+
+
 def cells(row: str, columns: int) -> list[str]:
     """A table row's cells. If there are too many, bars in code, formulas or P(a|b) divide none."""
     row = re.sub(r"^\||(?<!\\)\|$", "", row.strip())

@@ -1,5 +1,6 @@
 """The code in a text: where it is, what is no comment because of it, and its colours."""
 
+import functools
 import html
 import re
 from collections.abc import Callable
@@ -55,8 +56,13 @@ def is_language(name: str) -> bool:
 
 
 def highlighted(code: str, language: str) -> str:
-    if not language:
-        return html.escape(code, quote=False)
+    highlight = _highlighter(language) if language else None
+    return highlight(code) if highlight else html.escape(code, quote=False)
+
+
+@functools.cache
+def _highlighter(language: str) -> Callable[[str], str] | None:
+    """Making a formatter takes as long as colouring a short cell."""
     from pygments import highlight
     from pygments.formatters.html import HtmlFormatter
     from pygments.lexers import get_lexer_by_name
@@ -65,5 +71,6 @@ def highlighted(code: str, language: str) -> str:
     try:
         lexer = get_lexer_by_name(language, stripnl=False)
     except ClassNotFound:
-        return html.escape(code, quote=False)
-    return highlight(code, lexer, HtmlFormatter(nowrap=True))
+        return None
+    formatter = HtmlFormatter(nowrap=True)
+    return lambda code: highlight(code, lexer, formatter)

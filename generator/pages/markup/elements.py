@@ -25,11 +25,11 @@ from generator.pages.markup.trees import HEADINGS
 BARE = "bare"  # the tag of text that has no <p> around it
 MAX_DEPTH = 90  # markdown-it drops whatever is more than 100 deep
 SPECIAL = re.compile(
-    rf"""{FORMULA.pattern} | {TAG} | {ROLE} | (?P<comment><!--)
+    rf"""(?=[`\\$<{{!\[\]@]|^[ ])(?:{FORMULA.pattern} | {TAG} | {ROLE} | (?P<comment><!--)
     | (?P<alt>!\[(?:[^\[\]\\`]|\\.|\[[^\[\]]*\])*+(?=\][(\[]))
     | (?P<destination>\]\((?:\\[()]|[^()\s]|\([^()\s]*\))*+(?:\)|(?=[ ]["'])))
     | (?P<embed>\{{%[ ]?(?!raw|end)[a-z]+[ ][^\n]*?%\}} | \{{\{{<[ ][^\n]*?>\}}\}})
-    | (?<![A-Za-z\d/\\])(?P<bracket>\[)?@(?P<equation>[Ee]q-(?a:[\w-]*\w))(?(bracket)\])""",
+    | (?<![A-Za-z\d/\\])(?P<bracket>\[)?@(?P<equation>[Ee]q-(?a:[\w-]*\w))(?(bracket)\]))""",
     FORMULA.flags,
 )
 # In Quarto, a picture with a label has its caption in the square brackets.

@@ -24,7 +24,13 @@ REST_OF_ADDRESS = (
 EMAIL = r"[A-Za-z\d._+-]+@[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)*\.[A-Za-z]{2,}"
 LABEL = r"(?:[Ff]ig|[Tt]bl|[Ss]ec|[Ll]st)-[\w-]*\w"  # Quarto's, of what @ refers to
 BY_REFERENCE = ("reference", "image_reference", "short_reference", "short_image_ref")
-ANY_MARK = re.compile(r"""[\\`*_\[<&~^=+:@'"]|--|\.\.\.|www\.|  \n""")
+# What a piece of text must hold for any of Markdown's patterns, or of SmartyPants', to match it.
+MARKDOWN_SIGN = re.compile(r"[\\`*_\[<&~^@]|:\S|==|\+\+|--|www\.|  \n")
+SMARTY_SIGN = re.compile(r"""['"]|--|\.\.\.""")
+
+
+class Skipped(AtomicString):
+    """Text that one pass has nothing to do with. Unlike code, it is offered to the next."""
 
 
 class Pattern(InlineProcessor):
@@ -90,11 +96,21 @@ def inline_renderer(
 
 
 def render_inline(root: Element, renderer: Markdown) -> None:
-    for element in root.iter():
-        if element.text and not ANY_MARK.search(element.text):  # spare it every pattern
-            element.text = AtomicString(element.text)
-    for processor in renderer.treeprocessors:
-        processor.run(root)
+    passes = renderer.treeprocessors
+    for name, sign in (("inline", MARKDOWN_SIGN), ("smarty", SMARTY_SIGN)):
+        if name in passes:
+            for element in root.iter():
+                element.text = _offered(element.text, sign)
+                element.tail = _offered(element.tail, sign)
+            passes[name].run(root)
+    passes["unescape"].run(root)
+
+
+def _offered(text: str | None, sign: re.Pattern[str]) -> str | None:
+    """A pass tries each of its patterns on every text that is not atomic, which is slow."""
+    if not text or type(text) is AtomicString:
+        return text
+    return str(text) if sign.search(text) else Skipped(text)
 
 
 def _element(tag: str, text: str, attributes: dict[str, str]) -> Element:

@@ -1,5 +1,6 @@
 """Expanding TeX macros: an author's, and those of MathJax's that math-core or Pandoc lacks."""
 
+import functools
 import re
 from collections import deque
 from typing import NamedTuple
@@ -57,14 +58,19 @@ class Primitive(str):
     r"""A command that \let has set aside, which a later definition of its name leaves alone."""
 
 
+@functools.cache
+def _built_in() -> dict[str, Macro]:
+    return {
+        rf"\{name}": Macro(LEXEME.findall(body), len(set(re.findall(r"#\d", body))))
+        for name, body in MACROS.items()
+    }
+
+
 class Macros:
     """The macros of one page. A definition lasts from its formula to the end."""
 
     def __init__(self) -> None:
-        self._known = {
-            rf"\{name}": Macro(LEXEME.findall(body), len(set(re.findall(r"#\d", body))))
-            for name, body in MACROS.items()
-        }
+        self._known = dict(_built_in())
 
     def expand(self, tex: str) -> str:
         """The formula without definitions or macros. Its lines stay as they are."""

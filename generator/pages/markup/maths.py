@@ -19,7 +19,8 @@ from generator.pages.markup.tex import GROUP, standard, with_names_restored
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 FORMULA = re.compile(
-    CODE_SPAN  # code stays as it is, and so does \$
+    r"(?=[`\\$]|^[ ])(?:"  # one test rules out most places, which is several times as fast
+    + CODE_SPAN  # code stays as it is, and so does \$
     + r"""
     | \\\\\[(?P<doubled_display>(?=[^\]]*\\[A-Za-z])(?:(?!\\\\\[).)+?)\\\\\]
     | \\\\\((?P<doubled>(?:(?!\\\\\().)+?)\\\\\)  # as Jupyter has it
@@ -42,7 +43,7 @@ FORMULA = re.compile(
           (?P<spaced>(?:\\.|(?!</)[^$\\`])++)\$(?![A-Za-z\d\\])
         | (?P<doubtful>\$[ ]?[A-Za-z](?:(?![A-Za-z]{2})[^$\n`]){0,40}\$)(?![A-Za-z\d\\])
       )
-    """,
+    )""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 DISPLAY_FORMS = ("display", "bracketed", "doubled_display", "in_text", "in_tag", "environment")

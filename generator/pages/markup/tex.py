@@ -1,5 +1,6 @@
 """TeX as MathJax accepts it, restated for math-core, which is stricter. Lines stay as they are."""
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -20,6 +21,7 @@ TAG_SIGNS = {"ast": "∗", "star": "⋆", "dagger": "†", "ddagger": "‡"}
 SYMBOL = rf"\\(?:{GREEK}|times|pm|in|[lg]eq?|neq?|to|rightarrow){END}"
 
 
+@functools.lru_cache(4096)  # a translation has its original's formulas
 def standard(tex: str, is_display: bool) -> str:
     commands = set(re.findall(r"\\([A-Za-z]+)", tex))
     if is_display and "mathop" in commands:  # where its limits go above and below, unasked

@@ -87,7 +87,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def _parse(self, source: str, name: str | None, filename: str | None) -> nodes.Template:
         tree = PythonParser(self, source, name, filename).parse()
         Metering().visit(tree)
-        return tree.set_environment(self)  # type: ignore[return-value]
+        return tree
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         """A result named `values` or `items` wins over the dict method."""
