@@ -24,12 +24,17 @@ def far_values(values: Floats) -> list[Indices]:
 
 def far_residuals(residuals: Floats) -> Indices:
     """The few rows that hold much of the squared error, and dwarf every other miss."""
-    sizes = np.abs(residuals)
-    typical = np.quantile(sizes[:: 1 + len(sizes) // SAMPLE], 0.8, method="lower")
-    large = sizes > max(8 * typical, np.sqrt(sizes @ sizes / 10))
-    steps = np.sort(np.append(sizes[large], sizes[~large].max()))
-    starts = steps[1:][np.diff(steps) > GAP * steps[:-1]]
-    return np.flatnonzero(sizes >= starts.min(initial=np.inf))
+    sample = np.abs(residuals[:: 1 + len(residuals) // SAMPLE])
+    typical = np.quantile(sample, 0.8, method="lower")
+    limit = max(8 * typical, np.sqrt(residuals @ residuals / 10))
+    is_large = (residuals > limit) | (residuals < -limit)  # np.abs would copy every row
+    rows: Indices = np.flatnonzero(is_large)
+    if not len(rows):
+        return rows
+    sizes = np.abs(residuals[rows])
+    steps = np.sort(np.append(sizes, np.abs(residuals[~is_large]).max()))
+    after_gaps = steps[1:][np.diff(steps) > GAP * steps[:-1]]
+    return np.asarray(rows[sizes >= after_gaps.min(initial=np.inf)])
 
 
 def _far_end(values: Floats, distinct: Floats, sign: int) -> Indices:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from generator.learning.arrays import Indices
+from generator.learning.triangle import in_blocks
 
 SAMPLE = 20_000  # rows, which are enough to tell how often a column's values agree
 NOTICEABLE = 0.01  # fewer copies than this share of the rows can't move an error much
@@ -23,10 +24,10 @@ def copies(columns: Sequence[NDArray[Any]]) -> Indices | None:
     It takes two columns or more. Rows of sex and class recur because there are only six such rows.
     New rows will match them just as often, so that is no leak.
     """
-    hashes, rows = hashed(columns), len(columns[0])
-    in_order = np.sort(hashes)
-    if np.count_nonzero(in_order[1:] == in_order[:-1]) <= NOTICEABLE * rows:
+    rows = len(columns[0])
+    if _count_repeats(columns) <= NOTICEABLE * rows:
         return None
+    hashes = hashed(columns)
     sample = np.random.default_rng(0).choice(rows, min(rows, SAMPLE), replace=False)
     by_chance = math.prod(_agreement(values[sample]) for values in columns)
     exact = _agreement(hashes)
@@ -56,12 +57,21 @@ def merged(first: Indices, second: Indices) -> Indices:
 
 
 def hashed(columns: Sequence[NDArray[Any]]) -> NDArray[np.uint64]:
+    """One number for each row, which equal rows share."""
     hashes = np.zeros(len(columns[0]), np.uint64)
-    for values in columns:
-        hashes ^= (values + 0.0).view(np.uint64)  # adding 0.0 makes floats, and turns −0 into 0
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= MIXER
+    for rows in in_blocks(len(hashes)):
+        block = hashes[rows]  # a view
+        for values in columns:
+            block ^= (values[rows] + 0.0).view(np.uint64)  # + 0.0 makes floats, and −0 into 0
+            block ^= block >> np.uint64(32)
+            block *= MIXER
     return hashes
+
+
+def _count_repeats(columns: Sequence[NDArray[Any]]) -> int:
+    hashes = hashed(columns)
+    hashes.sort()
+    return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 
 def _agreement(values: NDArray[Any]) -> float:

@@ -1,6 +1,7 @@
 """Which encoding a text file is in."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from generator.data.table.source import option
@@ -17,6 +18,9 @@ ADVICE = (
 def find_encoding(file: Path) -> str:
     if not (words := _cells_beyond_ascii(file)):
         return "utf-8"
+    with suppress(UnicodeDecodeError):
+        if "\0" not in words.decode("utf-8"):  # NULs are a sign of UTF-16
+            return "utf-8"
     import chardet
 
     found = chardet.detect(words, include_encodings=ENCODINGS, no_match_encoding=None)

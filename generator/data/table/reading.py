@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from generator.data.table import conventions
 from generator.data.table.body import Body
@@ -23,6 +23,21 @@ from generator.learning.arrays import Floats
 POINT_ZERO = r"^(-?\d+)\.0+$"  # pandas writes whole numbers so in a column that has a gap.
 
 
+class GrowingArray:
+    """Extended in place, as joining a list of batches would hold a large column twice."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype, self._bytes = np.dtype(dtype), bytearray()
+
+    def extend(self, values: NDArray[Any]) -> None:
+        self._bytes += values.astype(self._dtype, copy=False).tobytes()
+
+    def take(self) -> NDArray[Any]:
+        """Hand over the values, and keep none."""
+        values, self._bytes = np.frombuffer(self._bytes, self._dtype), bytearray()
+        return values
+
+
 @dataclass
 class Request:
     """One column to read, and what has been read of it so far."""
@@ -32,10 +47,12 @@ class Request:
     sample: pl.Series
     optional: bool = False  # Nobody named it, so with too many categories it is passed over.
     most_levels: float = MAX_CATEGORIES
-    parts: list[NDArray[Any]] = field(default_factory=list)
     codes: dict[str, int] = field(default_factory=dict)
     marks: Counter[str] = field(default_factory=Counter)
     flaw: str | None = None
+
+    def __post_init__(self) -> None:
+        self.values = GrowingArray(np.int32 if self.notation.kind == "category" else float)
 
 
 class Reading:
@@ -55,8 +72,8 @@ class Reading:
             [mark for mark in self.marks if re.search(r"\d", mark)], dtype=pl.String
         )
         self.numeric_marks = read_numbers(like_999, ".").drop_nulls().to_list()
-        self.lines = [np.empty(0, np.uint32)]
-        self.hashes = {at: [np.empty(0, np.uint64)] for at in identifiers}
+        self.lines = GrowingArray(np.uint32)
+        self.hashes = {at: GrowingArray(np.uint64) for at in identifiers}
 
     def columns(self, totals: Totals | None = None) -> dict[int, Column]:
         """The columns by their place in `requests`, but for those that turn out to have a flaw."""
@@ -68,20 +85,22 @@ class Reading:
         captions = totals.columns if totals else []
         wanted = [*(one.index for one in self.requests), *captions, *self.hashes]
         for batch in self.body.batches(wanted):
-            self.lines.append(batch["row"].to_numpy())
-            for at, parts in self.hashes.items():
-                parts.append(self._hashed(batch[str(at)]))
+            self.lines.extend(batch["row"].to_numpy())
+            for at, hashes in self.hashes.items():
+                hashes.extend(self._hashed(batch[str(at)]))
             if totals:
                 totals.watch(batch)
             self._settle_decimal(batch)
             for request in self.requests:
                 if not request.flaw:
                     read = self._codes if request.notation.kind == "category" else self._numbers
-                    request.parts.append(read(batch, request))
+                    request.values.extend(read(batch, request))
         return {at: self._column(one) for at, one in enumerate(self.requests) if not one.flaw}
 
     def keys(self, identifiers: Iterable[int]) -> Keys:
-        return {self.body.header.title(at): np.concatenate(self.hashes[at]) for at in identifiers}
+        return {
+            self.body.header.title(at): self.hashes[at].take() for at in dict.fromkeys(identifiers)
+        }
 
     def _hashed(self, cells: pl.Series) -> NDArray[np.uint64]:
         """Eight bytes for each cell, however long it is and however many different ones come."""
@@ -147,14 +166,11 @@ class Reading:
                 f"the limit of {request.most_levels:,} categories. If it holds IDs, measurements "
                 "or free text, choose another."
             )
-        request.parts.clear()
+        request.values.take()  # to free its memory
         request.flaw = too_varied(distinct, len(cells)) or f"over {MAX_CATEGORIES} categories"
 
     def _column(self, request: Request) -> Column:
-        notation = request.notation
-        empty = np.empty(0, np.int32 if notation.kind == "category" else float)
-        values = np.concatenate([empty, *request.parts])
-        request.parts.clear()
+        notation, values = request.notation, request.values.take()
         if notation.order:
             conventions.check_century(
                 self.body, request.index, request.sample, notation.order, values

@@ -143,7 +143,7 @@ def _read(body: Body, requests: list[Request], unused: dict[int, str], gaps: boo
     groups, texts = _possible_groups(body, requests)
     reading, totals = Reading(body, requests, groups + [one.index for one in texts]), Totals(body)
     columns = reading.columns(totals)
-    lines = np.concatenate(reading.lines)
+    lines = reading.lines.take()
     totals.refuse(columns.values(), lines)
     for at, column in columns.items():
         if requests[at].optional:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from generator.data.table import Columns, Inputs
+from generator.data.table import Columns, Inputs, read_columns
 from generator.errors import ReportError
 from generator.experiments._tabular.cloud import Cloud, cloud_of
 from generator.experiments._tabular.comparison import (
@@ -28,7 +28,7 @@ from generator.experiments._tabular.settings import MAX_LISTED_ROWS
 from generator.experiments._tabular.split import split_of
 from generator.experiments._tabular.variables import Variable, check_rows, feature_of, target_of
 from generator.experiments.polynomial.equation import Equation, equation_of
-from generator.experiments.polynomial.params import Params
+from generator.experiments.polynomial.params import DataFile, Params
 from generator.learning.arrays import Floats
 from generator.learning.design import count_distinct
 from generator.learning.forecast import forecast_sweep
@@ -67,6 +67,12 @@ class Analysis(Comparison[CurveFit]):
         return Predictions(fit.model(x), margins, beyond > 0)
 
 
+def analyse_file(data: DataFile, params: Params, seed: int) -> Analysis:
+    """For a chapter, which may quote the file's rows only if they are to be published."""
+    result = analyse(read_columns(data, [data.x, data.y]), params, seed)
+    return result if data.publish else replace(result, equation=result.equation.without_rows())
+
+
 def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = None) -> Analysis:
     """`inputs`, the rows to predict for, may change how the table is split."""
     check_rows(table, choosing=len(params.degrees) != 1)
@@ -92,7 +98,9 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
     names, rmse = (x_variable.name, y_variable.name), math.sqrt(chosen.train_mse)
     terms = [power_name(x_variable.name, power) for power in range(chosen.degree + 1)]
     estimates = estimates_of(terms, chosen.coefficients, chosen.standard_errors, chosen.uncertainty)
-    equation, residuals = equation_of(chosen.model, x, rmse, *names), y - chosen.model(x)
+    equation, r_squared = equation_of(chosen.model, x, rmse, *names), r_squared_of(chosen, y)
+    residuals = chosen.model(x)
+    np.subtract(y, residuals, out=residuals)  # in place, as there may be millions
     is_rough = rmse > ROUNDING * y_variable.size()
     refit = curve(chosen.degree, chosen.lambda_, params.penalise_intercept)
     return Analysis(
@@ -115,7 +123,7 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         equation=equation,
         forecast=Forecast.of(x, y, residuals, found, folds, is_curve=True) if by_time else None,
         trees=better_trees(table, residuals, split, seed, refit) if is_rough else None,
-        r_squared=r_squared_of(chosen, y),
+        r_squared=r_squared,
         points=cloud_of(x, y),
         residuals=cloud_of(x, residuals),
     )
