@@ -50,7 +50,7 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
                 live[gid] = (len(layers), _words(start.shapes[gid]))
                 layers.append(Layer(gid, _words))
                 continue
-            for style, encode in _paths(artist, axes):
+            for style, encode in _paths(artist):
                 data = encode(start.shapes[gid])
                 paths += f'<path data-layer="{len(layers)}" d="{data}"{style}/>'
                 layers.append(Layer(gid, encode))
@@ -102,19 +102,20 @@ def _window(axes: Axes, clips: bool, content: str) -> str:
     return f'<svg {place} viewBox="{view}"{overflow}>{content}</svg>'
 
 
-def _paths(artist: Artist, axes: Axes) -> Iterator[tuple[str, Callable[[Any], str]]]:
+def _paths(artist: Artist) -> Iterator[tuple[str, Callable[[Any], str]]]:
     """The style and encoder of each <path> that draws this artist."""
-    transform = artist.get_transform() + Affine2D().scale(SCALE, -SCALE).translate(
-        0, HEIGHT * SCALE
-    )
+    to_path_units = Affine2D().scale(SCALE, -SCALE).translate(0, HEIGHT * SCALE)
+    transform = artist.get_transform() + to_path_units
+    affine = transform.get_affine()  # once: Matplotlib would multiply it out for every state
 
     def encoder(commands: Callable[[Any], str]) -> Callable[[Any], str]:
-        known: dict[bytes, str] = {}
+        known: dict[bytes, str] = {b"": ""}  # many states share a shape
 
         def encode(shape: Any) -> str:
             points = np.array(shape, dtype=float).reshape(2, -1).T
-            if (key := points.tobytes()) not in known:
-                known[key] = commands(transform.transform(points)) if len(points) else ""
+            key = points.tobytes()
+            if key not in known:
+                known[key] = commands(affine.transform(transform.transform_non_affine(points)))
             return known[key]
 
         return encode
