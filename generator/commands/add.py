@@ -44,7 +44,7 @@ def add(slug: str, root: Path, scripts: tuple[str, ...], saved: bool, **options:
     if data and "file" not in data:
         raise click.UsageError("These options describe a file. Name it with --data FILE.")
     from generator.commands.scaffold.starters import add_example
-    from generator.project.report import load_report
+    from generator.project.loading import load_report
 
     if scripts:
         from generator.commands.scaffold.script_chapter import add_scripts

@@ -15,7 +15,7 @@ from generator.commands.options import (
     paths_argument,
     run_options,
 )
-from generator.errors import ReportError, nearby
+from generator.errors import nearby
 
 if TYPE_CHECKING:
     from generator.execution.session import Session
@@ -40,10 +40,6 @@ def _build(options: dict[str, Any], inputs: "Inputs", session: "Session") -> str
     start = time.perf_counter()
     from generator.pipeline.build import Outcome, build
 
-    if options["out"] and not inputs.source:
-        raise ReportError("--out is for one file. A report is built into its site/ folder.")
-    if inputs.source:
-        options = options | {"base_url": None}
     outcome, page = build(inputs, session, **options)
     if outcome is Outcome.UP_TO_DATE:
         return f"{nearby(page)} is up to date."

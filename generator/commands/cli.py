@@ -6,23 +6,38 @@ import os
 import signal
 import sys
 import traceback
+from importlib import import_module
 
 import click
 
-from generator.commands.add import add
-from generator.commands.build import build
-from generator.commands.clean import clean
-from generator.commands.fit.command import fit
-from generator.commands.forms import pdf, slides, word
-from generator.commands.init import init
-from generator.commands.run import run
-from generator.commands.serve import serve
 from generator.commands.terminal import harmless, status
 from generator.errors import ReportError
 from generator.execution.threads import ONE_THREAD
 
+# Each command's module is imported only when it is asked for, so that the others cost no time.
+COMMANDS = {
+    "add": "add",
+    "build": "build",
+    "clean": "clean",
+    "fit": "fit.command",
+    "init": "init",
+    "pdf": "forms",
+    "run": "run",
+    "serve": "serve",
+    "slides": "forms",
+    "word": "forms",
+}
+
 
 class Fitbook(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        for each in [name] if name in COMMANDS else COMMANDS:  # Click suggests one for a typo
+            self.add_command(getattr(import_module(f"generator.commands.{COMMANDS[each]}"), each))
+        return super().get_command(ctx, name)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -36,11 +51,7 @@ class Fitbook(click.Group):
             status("")
 
 
-@click.group(
-    cls=Fitbook,
-    commands=[add, build, clean, fit, init, pdf, run, serve, slides, word],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=Fitbook, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fitbook")
 @click.option("--traceback", "show_traceback", is_flag=True, help="Show where an error arose.")
 def fitbook(show_traceback: bool) -> None:

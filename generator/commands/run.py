@@ -29,7 +29,7 @@ def run(slug: str, out: Path | None, as_json: bool, root: Path, **overrides: Any
     from generator.outputs.files import file_name
     from generator.pipeline.build import run_chapter
     from generator.pipeline.publish import save_files
-    from generator.project.report import load_report
+    from generator.project.loading import load_report
     from generator.project.results import plain, to_json
 
     report = load_report(root, **overrides)

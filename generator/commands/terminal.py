@@ -2,9 +2,12 @@
 
 import re
 import sys
+from typing import TYPE_CHECKING
 
-from generator.exhibits import Table
 from generator.text import spoken
+
+if TYPE_CHECKING:
+    from generator.exhibits import Table
 
 
 def harmless(text: str) -> str:
@@ -27,7 +30,7 @@ def print_notice(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
-def print_table(table: Table) -> None:
+def print_table(table: "Table") -> None:
     """Whole, however narrow the terminal. A star marks the best value of a column."""
     from rich import box
     from rich.console import Console

@@ -12,9 +12,9 @@ from generator.execution.job import BuiltIn, Experiment, Job, Script, normal
 from generator.execution.merging import merged, with_every_cell
 from generator.execution.pythons import OWN, find_python, with_libraries
 from generator.outputs import Outputs
+from generator.project.files import CODE
 from generator.project.inputs import Inputs
 from generator.project.notebook import Cell, is_notebook, read_cells, read_code
-from generator.project.one_file import CODE
 from generator.project.report import Chapter, Report, ScriptSettings
 from generator.project.settings import convert
 

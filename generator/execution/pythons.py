@@ -150,9 +150,8 @@ def _project_folders(file: Path, inputs: Inputs) -> list[Path]:
     for count, folder in enumerate(folders, start=1):
         if any((folder / mark).exists() for mark in PROJECT_MARKS):
             return folders[:count]
-    return [folder for folder in file.parents if folder.is_relative_to(inputs.root)] or [
-        file.parent
-    ]
+    in_report = [folder for folder in file.parents if folder.is_relative_to(inputs.path)]
+    return in_report or [file.parent]
 
 
 def _variable(name: str, inputs: Inputs) -> str:

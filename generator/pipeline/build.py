@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import glob
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from filelock import FileLock
+from typing import TYPE_CHECKING, Any
 
 from generator.errors import ReportError
 from generator.execution.session import Session
 from generator.pipeline.products import Page, Site
 from generator.project import workspace
 from generator.project.cache import Cache
-from generator.project.inputs import Inputs, digest, program_digest, visible
+from generator.project.inputs import Inputs, digest, program_digest, templates_digest
 from generator.project.languages import ENGLISH
-from generator.project.report import Chapter, Report, load_report
+from generator.project.loading import load_report
+from generator.project.report import Chapter, FileReport, Report
 
 if TYPE_CHECKING:
     from generator.execution.job import Job
@@ -43,7 +41,7 @@ def build(
     is_fresh: bool = False,
     out: Path | None = None,
     waits_for_variations: bool = True,
-    **overrides: object,
+    **overrides: Any,
 ) -> tuple[Outcome, Path]:
     """Bring a report's site, or one file's page, up to date. The path is the page to open."""
     if session is None:
@@ -51,17 +49,19 @@ def build(
             return build(inputs, session, is_fresh, out, waits_for_variations, **overrides)
 
     report = read_report(inputs, **overrides)
-    product = Page(report, out) if report.source else Site(report)
-    key = digest("product", program_digest(), report, out)
+    product = Page(report, out) if isinstance(report, FileReport) else Site(report, out)
+    key = digest("product", program_digest(), templates_digest(), report, out)
+    cache = Cache(report.workspace / "entries", is_fresh)
+    stamps, seen = cache.get(key) or (None, {})
+    # A preview goes through the motions, so that it is ready for the first edit.
+    if not session.is_preview and product.is_current(stamps) and inputs.agree_with(seen):
+        return Outcome.UP_TO_DATE, product.page
+
     with cache_of(report, inputs, is_fresh) as cache:
-        stamps, seen = cache.get(key) or (None, {})
-        # A preview goes through the motions, so that it is ready for the first edit.
-        if not session.is_preview and product.is_current(stamps) and inputs.agree_with(seen):
-            return Outcome.UP_TO_DATE, product.page
         files, runs = render(
             report, inputs, cache, session, product.lay_out, is_fresh, waits_for_variations
         )
-        if session.is_preview and (runs.drafts or report.source):
+        if session.is_preview and (runs.drafts or not product.is_published_by_previews):
             session.show(product.preview(files), runs.drafts)
         else:
             session.progress("Publishing")
@@ -142,27 +142,15 @@ def run_chapter(
         return outputs, {job: runs.result(job) for job in plans[chapter.slug].jobs}
 
 
-def read_report(inputs: Inputs, **overrides: object) -> Report:
-    """Its files are noted first, so that a preview still watches them if they have a fault."""
-    if inputs.source:
-        inputs.digest([inputs.source])
-    else:
-        content = inputs.root / "content"
-        inputs.look(visible(content, "*/"))
-        settings = [folder / "chapter.toml" for folder in sorted(content.glob("[!.]*/"))]
-        inputs.digest([content / "report.toml", content / "preview.png", *settings])
-    report = load_report(inputs.source or inputs.root, partial(_language, inputs), **overrides)
-    for chapter in report.chapters:
-        for pattern in (name for name in chapter.script_names if glob.has_magic(name)):
-            inputs.look(visible((file := chapter.folder / pattern).parent, file.name))
-    return report
+def read_report(inputs: Inputs, **overrides: Any) -> Report:
+    return load_report(inputs.path, inputs, partial(_language, inputs.path), **overrides)
 
 
-def _language(inputs: Inputs, text: str) -> str:
+def _language(file: Path, text: str) -> str:
     """Of a file that declares none. It is kept, as finding it out takes the Markdown parser."""
-    if text.isascii() or not inputs.source:
+    if text.isascii():
         return ENGLISH
-    workspace.prepare(folder := workspace.file_workspace(inputs.source))
+    workspace.prepare(folder := workspace.file_workspace(file))
     cache, key = Cache(folder / "entries"), digest("language", program_digest(), text)
     if (language := cache.get(key)) is None:
         from generator.pages.article.scanning import language_of
@@ -176,6 +164,9 @@ def _language(inputs: Inputs, text: str) -> str:
 
 @contextmanager
 def cache_of(report: Report, inputs: Inputs, is_fresh: bool = False) -> Iterator[Cache]:
+    """The report's cache, locked against other builds, and saved at the end."""
+    from filelock import FileLock
+
     cache = Cache(report.workspace / "entries", is_fresh)
     workspace.remove_cache_beside(report.root)
     workspace.prepare(report.workspace)

@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from generator.errors import ReportError
 from generator.pipeline.transaction import commit
-from generator.project.one_file import SUFFIXES
+from generator.project.files import SUFFIXES
 
 MAKER = "fitbook"
 PAGE_MARK = re.compile(rf'<meta name="generator" content="({MAKER}[^"]*)">')

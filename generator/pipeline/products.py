@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from generator.errors import ReportError
 from generator.pipeline.destination import Destination, with_ending
 from generator.pipeline.publish import Stamps, is_current, publish
 from generator.project.inputs import Read, fingerprint
@@ -17,7 +18,11 @@ if TYPE_CHECKING:
 
 
 class Site:
-    def __init__(self, report: Report) -> None:
+    is_published_by_previews = True
+
+    def __init__(self, report: Report, out: Path | None) -> None:
+        if out:
+            raise ReportError("--out is for one file. A report is built into its site/ folder.")
         self._folder = report.root / "site"
         self.page = self._folder / "index.html"
 
@@ -37,6 +42,8 @@ class Site:
 
 
 class Page:
+    is_published_by_previews = False
+
     def __init__(self, report: Report, out: Path | None) -> None:
         self._report, self._out = report, out
         self.page = with_ending(out, ".html") if out else report.product(".html")
@@ -60,7 +67,9 @@ class Page:
         return {"index.html": document(self._report, files).encode()}
 
     def publish(self, files: dict[str, bytes]) -> object:
-        self._file.write(self._file.marked(self.preview(files)["index.html"].decode()).encode())
+        from generator.pages.layout.standalone import document
+
+        self._file.write(self._file.marked(document(self._report, files)).encode())
         return self._stamp()
 
     def _stamp(self) -> object:

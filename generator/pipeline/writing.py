@@ -19,7 +19,6 @@ from generator.pages.article.model import Article
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.listings import highlighted
 from generator.pages.languages.language import (
-    Glossary,
     Language,
     TranslationError,
     load_languages,
@@ -29,7 +28,14 @@ from generator.pages.layout.book import Book
 from generator.pages.templates import Templates
 from generator.pipeline.memo import Lookup, Memo
 from generator.project.cache import Cache
-from generator.project.inputs import Inputs, Read, digest, program_digest
+from generator.project.inputs import (
+    Inputs,
+    Read,
+    digest,
+    packaged_templates,
+    program_digest,
+    templates_digest,
+)
 from generator.project.report import Chapter, Report
 from generator.project.workspace import user_cache
 
@@ -65,9 +71,9 @@ class Writer:
     ) -> None:
         self._report, self._inputs, self._cache, self._memo = report, inputs, cache, Memo(cache)
         self._texts = texts
-        self.templates = Templates(inputs.templates, CompiledTemplates())
-        glossary = report.content / "glossary.toml"
-        look = inputs.digest([*inputs.templates.values(), glossary])
+        own = inputs.files_in(report.templates) if report.templates else {}
+        self.templates = Templates(packaged_templates() | own, CompiledTemplates())
+        look = templates_digest(), inputs.digest(filter(None, [*own.values(), report.glossary]))
         settings = report.settings
         edition = settings.code, settings.answers, settings.keep_going
         # A page may cite any chapter's values and figures, or link to its source.
@@ -75,8 +81,8 @@ class Writer:
         self._shared = digest(
             program_digest(), look, settings.seed, settings.chapters, edition, code
         )
-        self._glossary = Glossary() if report.source else read_glossary(glossary)
-        self._languages = load_languages(report, inputs, self._glossary)
+        self._glossary = read_glossary(report.glossary)
+        self._languages = load_languages(report.settings, self.templates.files, self._glossary)
 
         self._outputs_of = self._memo.watch("outputs", runs.outputs, runs.version)
         self._bytes_of = self._memo.watch("file", _bytes, self._version_of)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import msgspec
 
-from generator.project.one_file import FrontMatter, settings_in, texts_of_code
+from generator.project.front_matter import FrontMatter
+from generator.project.notebook import opening_text, read_cells
 from generator.project.report import Report
 from generator.project.settings import read_text
 
@@ -16,12 +17,12 @@ def with_own_byline(report: Report, slug: str | None, language: str) -> Report:
     chapters = [chapter for chapter in report.chapters if slug in (None, chapter.slug)]
     if report.source or len(chapters) != 1:
         return report
-    openings = {file: texts_of_code(file)[0] for file in chapters[0].scripts[:1]}
+    openings = {file: opening_text(read_cells(file)) for file in chapters[0].scripts[:1]}
     if (prose := chapters[0].folder / f"{language}.md").is_file():
         openings[prose] = read_text(prose)
     settings = report.settings
     for file, opening in openings.items():
-        written = settings_in(FrontMatter(opening, file))
+        written = FrontMatter(opening, file).report_settings()
         own = {key: written[key] for key in BYLINE if key in written}
         settings = msgspec.structs.replace(settings, **own)
     return replace(report, settings=settings)

@@ -1,13 +1,16 @@
-"""The YAML block that may open a Markdown file or a notebook."""
+"""The YAML block that may open a Markdown file or a notebook, and the settings that it means."""
 
+import datetime
 import re
+import shlex
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from generator.errors import ReportError
-from generator.project.notebook import is_notebook
+from generator.errors import ReportError, suggest
+from generator.project.files import files_beside, is_notebook
+from generator.project.settings import line_of
 
 # Its first entry must look like a setting, or this is text between two rules.
 FRONT_MATTER = re.compile(
@@ -29,6 +32,79 @@ OTHERS_SETTINGS = re.compile(
     r"|jupyte(r|xt)|kernelspec|keywords|layout|marp|math(jax)?|nbconvert|output|paginate|permalink"
     r"|published|robots|self_contained|slideoptions|slug|tags|theme|toc|type|typora|\w+font)(_\w+)?"
 )
+BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+LANGUAGE_TAGS = {
+    "en": r"en(-\w+)?|english",
+    "zh-Hant": r"zh-(hant(-\w+)?|tw|hk|mo)",
+    "zh-Hans": r"zh-(hans(-\w+)?|cn|sg)",
+}
+
+
+class FrontMatter:
+    """The settings that we know. Other tools keep theirs here too, so the rest are passed over."""
+
+    def __init__(self, text: str, file: Path) -> None:
+        self._values, self._file = read_front_matter(text, file), file
+
+    def text(self, *names: str) -> str:
+        """The value of the first of these settings that is there."""
+        return next((_one_line(self._values[name]) for name in names if name in self._values), "")
+
+    def texts(self, name: str) -> list[str]:
+        value = self._values.get(name) or []
+        return [*map(_one_line, value if isinstance(value, list) else [value])]
+
+    def report_settings(self) -> dict[str, Any]:
+        """What report.toml would hold, but for the title and the language."""
+        names = "student_id", "course", "date", "paper", "seed", "code", "font_size", "margin"
+        settings: dict[str, Any] = {name: self.text(name) for name in names}
+        settings["author"] = self.text("author", "authors")
+        if settings["date"] in ("today", r"\today"):
+            settings["date"] = str(datetime.date.today())
+        for name in ("columns", "max_pages"):
+            settings[name] = _whole_number(self.text(name))
+        answers = self.text("answers").lower()
+        settings["answers"] = BOOLEANS.get(answers, answers)
+        return {name: value for name, value in settings.items() if value != ""}
+
+    def script_settings(self) -> dict[str, Any]:
+        """What chapter.toml would hold. A parameter stays text, until the script shows its type."""
+        settings = {name: self._values.get(name) for name in ("set", "sliders", "redraws", "args")}
+        settings["readouts"] = self.texts("readouts")
+        settings = {name: value for name, value in settings.items() if value}
+        args, redraws = settings.get("args"), settings.get("redraws")
+        if isinstance(args, str):
+            settings["args"] = shlex.split(args.replace("\\", "\\\\"))
+        if isinstance(redraws, str):
+            redraws = {"count": redraws}
+        if isinstance(redraws, dict) and isinstance(redraws.get("count"), str):
+            settings["redraws"] = redraws | {"count": _whole_number(redraws["count"])}
+        if BOOLEANS.get(self.text("run").lower()) is False:
+            settings["run"] = False
+        return settings
+
+    def language(self) -> str | None:
+        """`lang` is also Pandoc's and HackMD's, and may name one that we have no words for."""
+        tag = self.text("language", "lang").lower().replace("_", "-")
+        for code, tags in LANGUAGE_TAGS.items():
+            if re.fullmatch(tags, tag):
+                return code
+        if self.text("language") and tag != "zh":
+            problem = f"There is no language '{self.text('language')}'."
+            raise self._error("language", f"{problem} Choose from: {', '.join(LANGUAGE_TAGS)}.")
+        return None
+
+    def bibliography(self) -> Path | None:
+        if not (written := self.text("bibliography")):
+            return None
+        file = self._file.parent / written.replace("\\", "/")
+        if file.suffix.lower() != ".bib" or not file.is_file():
+            advice = suggest(written, [path.name for path in files_beside(self._file, (".bib",))])
+            raise self._error("bibliography", f"There is no .bib file '{written}'. {advice}")
+        return file
+
+    def _error(self, name: str, message: str) -> ReportError:
+        return ReportError(message, self._file, line_of([name], self._file))
 
 
 def without_front_matter(text: str) -> str:
@@ -78,6 +154,20 @@ def _setting(name: str) -> str:
 def line_in(text: str, name: str) -> int | None:
     found = re.search(rf"^(# )?{name}\s*:", text, re.MULTILINE | re.IGNORECASE)
     return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def _one_line(value: Any) -> str:
+    """Quarto lists authors, each perhaps as a table with a `name`."""
+    if isinstance(value, dict):
+        return _one_line(value.get("name") or " ".join(map(_one_line, value.values())))
+    if isinstance(value, list):
+        return ", ".join(map(_one_line, value))
+    return " ".join(value.split())
+
+
+def _whole_number(text: str) -> int | str:
+    """Any other text stays as it is, for the check of the settings to refuse."""
+    return int(text) if text.isdecimal() else text
 
 
 def _quoted(value: str) -> str:

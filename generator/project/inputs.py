@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from generator.project.one_file import is_one_file
 from generator.worker.tracking import paths
 
 PACKAGE = Path(__file__).parent.parent
@@ -94,6 +93,11 @@ def files_under(folder: Path) -> list[Path]:
     return found
 
 
+def by_name(folder: Path) -> dict[str, Path]:
+    """Its files, by names such as "static/text.css"."""
+    return {"/".join(file.parts[len(folder.parts) :]): file for file in files_under(folder)}
+
+
 def source_files() -> list[str]:
     found = []
     for parent, folders, names in os.walk(PACKAGE):
@@ -117,12 +121,22 @@ def program_digest() -> str:
     return digest(sys.version, library_versions(), [*map(_times, source_files())])
 
 
+@functools.cache
+def packaged_templates() -> dict[str, Path]:
+    return by_name(TEMPLATES)
+
+
+@functools.cache
+def templates_digest() -> str:
+    """Apart from `program_digest`, so that an edit to a style sheet runs no experiment again."""
+    return digest([_times(str(file)) for file in packaged_templates().values()])
+
+
 class Inputs:
     """All that one build looked at. Fingerprints make keys; times only hint at a later edit."""
 
     def __init__(self, path: Path) -> None:
-        self.source = path if is_one_file(path) else None  # or else it is a report's folder
-        self.root = path.parent if self.source else path
+        self.path = path  # a report's folder, or its one file
         self.seen: dict[Read, Fingerprint] = {}
         self.of_runs: dict[Read, Fingerprint] = {}  # those of them that the code looked at
         self.edited: set[str] = set()  # paths that changed after they were first seen
@@ -169,17 +183,12 @@ class Inputs:
             self.look(read)
         return self.edited
 
-    @functools.cached_property
-    def templates(self) -> dict[str, Path]:
-        """The packaged templates by name, overridden file by file by the report's own."""
-        found: dict[str, Path] = {}
-        own = [] if self.source else [self.root / "templates"]
-        for folder in dict.fromkeys([TEMPLATES, *own]):
-            files = files_under(folder)
-            for parent in {folder, *(file.parent for file in files)}:
-                self.look(visible(parent))
-            found |= {file.relative_to(folder).as_posix(): file for file in files}
-        return found
+    def files_in(self, folder: Path) -> dict[str, Path]:
+        """All its files by name. Adding one is a change too."""
+        files = by_name(folder)
+        for parent in {folder, *(file.parent for file in files.values())}:
+            self.look(visible(parent))
+        return files
 
 
 @functools.lru_cache(256)

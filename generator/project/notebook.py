@@ -11,6 +11,8 @@ from typing import Any, Literal
 import msgspec
 
 from generator.errors import ReportError
+from generator.project.files import is_notebook as is_notebook
+from generator.project.front_matter import read_front_matter
 from generator.project.options import (
     OPTION,
     Options,
@@ -88,10 +90,6 @@ class Cell:
 _last_read: dict[Path, tuple[bytes, list[Cell]]] = {}
 
 
-def is_notebook(file: Path) -> bool:
-    return file.suffix.lower() == ".ipynb"
-
-
 def read_cells(file: Path, runs: bool = False) -> list[Cell]:
     """The cells that hold anything, in order. A notebook that `runs` must be in Python."""
     data = file.read_bytes()
@@ -121,6 +119,13 @@ def read_all(files: Sequence[Path]) -> list[tuple[Path, Cell]]:
     return found
 
 
+def opening_text(cells: Sequence[Cell]) -> str:
+    """The text that may start with front matter. In a script, Jupytext writes that as comments."""
+    if not cells:
+        return ""
+    return _without_hashes(cells[0].source) if cells[0].kind == "code" else cells[0].source
+
+
 def read_code(file: Path) -> str:
     """In the encoding that the script declares, as Python reads it."""
     try:
@@ -138,12 +143,16 @@ def uncommented(source: str) -> str:
     """The text that a script keeps in comments, or in one string."""
     if quoted := re.fullmatch(r"\s*[rR]?(\"{3}|'{3})(.*)\1\s*", source, re.DOTALL):
         return textwrap.dedent(quoted[2])
-    return re.sub(r"(?m)^# ?", "", source)
+    return _without_hashes(source)
+
+
+def _without_hashes(comments: str) -> str:
+    return re.sub(r"(?m)^# ?", "", comments)
 
 
 def _finished(cells: list[Cell], file: Path) -> list[Cell]:
     """With their numbers, and with the options that they and the front matter set."""
-    defaults = _default_options(cells[0], file) if cells else {}
+    defaults = _default_options(opening_text(cells), file)
     finished, count, labelled = [], 0, dict[str, int]()
     for cell in cells:
         tags = {tag.lower().replace("_", "-") for tag in cell.tags}
@@ -161,14 +170,11 @@ def _finished(cells: list[Cell], file: Path) -> list[Cell]:
     return finished
 
 
-def _default_options(first: Cell, file: Path) -> Options:
+def _default_options(opening: str, file: Path) -> Options:
     """Those that the front matter sets for every cell."""
-    from generator.project.front_matter import read_front_matter  # which imports this module
-
-    if not re.search("(execute|code-fold):", first.source):
+    if not re.search("(execute|code-fold):", opening):
         return {}
-    text = uncommented(first.source) if first.kind == "code" else first.source
-    return document_options(read_front_matter(text, file))
+    return document_options(read_front_matter(opening, file))
 
 
 def _notebook_cells(file: Path) -> list[Cell]:

@@ -1,24 +1,20 @@
-"""A report as its `content/` folder describes it, or as one file does."""
+"""What a report is: its settings, and its chapters."""
 
 import datetime
-import hashlib
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from graphlib import CycleError, TopologicalSorter
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
 from generator.errors import ReportError, suggest
-from generator.outputs import Constant
 from generator.params import Settings
-from generator.project.languages import ENGLISH, source_of
+from generator.project.languages import source_of
 from generator.project.lengths import length_faults
-from generator.project.one_file import OneFile, describe, expanded, is_one_file
-from generator.project.settings import convert, line_of, read_toml
+from generator.project.settings import line_of
 from generator.project.workspace import file_workspace, report_workspace
 
 HOME = "index"
@@ -60,8 +56,9 @@ class ReportSettings(Settings, frozen=True):
             if fault := slug_fault(slug):
                 yield "chapters", fault
         for key, names in [("chapters", self.chapters), ("languages", self.languages)]:
-            for name in (name for name in names if names.count(name) > 1):
-                yield key, f"'{name}' is listed twice. Remove one."
+            for name in names:
+                if names.count(name) > 1:
+                    yield key, f"'{name}' is listed twice. Remove one."
         for slug in sorted(self.parts.keys() - set(self.chapters)):
             yield slug, f"A part can't start at '{slug}'. {suggest(slug, self.chapters)}"
         written = {source_of(code, self.languages) for code in self.languages}
@@ -90,6 +87,12 @@ class ChapterSettings(Settings, frozen=True):
     bibliography: str = ""  # a .bib file, from the chapter's folder
     png_names: dict[str, str] = {}  # noqa: RUF012
 
+    @property
+    def script_names(self) -> tuple[str, ...]:
+        if isinstance(self.script, str):
+            return (self.script,) if self.script else ()
+        return self.script
+
 
 class Redraws(Settings, frozen=True):
     count: Annotated[int, Meta(ge=2)]
@@ -104,7 +107,7 @@ class ScriptSettings(Settings, frozen=True):
     args: tuple[str | int | float, ...] = ()
     set: dict[str, Any] = {}  # noqa: RUF012
     readouts: tuple[str, ...] = ()
-    sliders: dict[str, Annotated[list[Constant], Meta(min_length=1)]] = {}  # noqa: RUF012
+    sliders: dict[str, Annotated[list[bool | int | float | str], Meta(min_length=1)]] = {}  # noqa: RUF012
     redraws: Redraws | None = None
 
 
@@ -130,11 +133,6 @@ class Chapter:
         return self.source or self.folder / "chapter.toml"
 
     @property
-    def script_names(self) -> tuple[str, ...]:
-        names = self.settings.script
-        return (names,) if isinstance(names, str) and names else tuple(names)
-
-    @property
     def has_own_experiment(self) -> bool:
         return self.settings.experiment.endswith(".py")
 
@@ -149,127 +147,105 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(ABC):
     root: Path
     settings: ReportSettings
     chapters: list[Chapter]
-    source: Path | None = None  # the one file that is the whole report, in a folder of others
     python: str | None = None  # from --python
     set_values: dict[str, str] = field(default_factory=dict)  # from --set
 
     @property
+    @abstractmethod
     def content(self) -> Path:
-        return self.root if self.source else self.root / "content"
+        """The folder of its prose."""
 
     @property
+    @abstractmethod
     def file(self) -> Path:
-        return self.source or self.content / "report.toml"
+        """The file that holds its settings."""
 
     @property
+    @abstractmethod
     def workspace(self) -> Path:
-        return file_workspace(self.source) if self.source else report_workspace(self.root)
+        """The folder of its cache."""
+
+    @property
+    def pages(self) -> list[Chapter]:
+        """Everything that has prose."""
+        return self.chapters
+
+    @property
+    def source(self) -> Path | None:
+        """The one file that is the whole report."""
+        return None
+
+    @property
+    def glossary(self) -> Path | None:
+        return None
+
+    @property
+    def templates(self) -> Path | None:
+        """The folder whose files take the place of the packaged templates."""
+        return None
 
     def product(self, ending: str, slug: str | None = None) -> Path:
         """The default name of a file made from it, such as hw3.student.pdf."""
         name = self.source.stem if self.source else slug or "report"
         return self.root / f"{name}{'' if self.settings.answers else '.student'}{ending}"
 
+
+class FolderReport(Report):
+    """A folder with `content/`, which is built into `site/`."""
+
+    @property
+    def content(self) -> Path:
+        return self.root / "content"
+
+    @property
+    def file(self) -> Path:
+        return self.content / "report.toml"
+
+    @property
+    def workspace(self) -> Path:
+        return report_workspace(self.root)
+
     @property
     def pages(self) -> list[Chapter]:
-        """Everything that has prose: the home page, then the chapters."""
-        if self.source:
-            return self.chapters
-        bibliography = _shared_bibliography(self.settings, self.content)
-        home = Chapter(HOME, 0, self.content, ChapterSettings(), {}, bibliography)
+        home = Chapter(HOME, 0, self.content, ChapterSettings(), {}, self.bibliography)
         return [home, *self.chapters]
 
+    @property
+    def glossary(self) -> Path:
+        return self.content / "glossary.toml"
 
-def load_report(
-    path: Path, language_of: Callable[[str], str] = lambda _: ENGLISH, **overrides: Any
-) -> Report:
-    """Read the settings of a report's folder, or of one file. None overrides nothing.
+    @property
+    def templates(self) -> Path:
+        return self.root / "templates"
 
-    `language_of` judges the text of a file that declares no language.
-    """
-    given = {key: value for key, value in overrides.items() if value not in (None, ())}
-    python, set_values = given.pop("python", None), dict(given.pop("set_values", ()))
-    shows_saved, scripts = given.pop("saved", False), given.pop("scripts", ())
-    if is_one_file(path):
-        report = _load_file(describe(path, scripts, language_of), given, shows_saved)
-    elif shows_saved or scripts:
-        option, setting = ("--saved", "run = false") if shows_saved else ("--script", "script")
-        raise ReportError(f"{option} is for one file. In a report, set {setting} in a chapter.")
-    else:
-        report = _load_folder(path, given)
-    return replace(report, python=python, set_values=set_values)
+    @property
+    def bibliography(self) -> Path | None:
+        """For the pages that have none of their own."""
+        return self.content / self.settings.bibliography if self.settings.bibliography else None
 
 
-def _load_file(found: OneFile, given: dict[str, object], shows_saved: bool) -> Report:
-    file = found.file
-    values = {"title": found.title or file.stem, "chapters": [ONLY], "languages": [found.language]}
-    settings = _checked(values | found.settings, given, file)
-    params = _dotted(found.params, found.scripts) | ({"run": False} if shows_saved else {})
-    own = ChapterSettings(script=found.script_names)
-    prose = found.bibliography, found.document, found.title
-    chapter = Chapter(ONLY, 0, file.parent, own, params, *prose, file, found.scripts)
-    return Report(file.parent, settings, [chapter], file)
+class FileReport(Report):
+    """One Markdown file, notebook or script, as a single chapter. Its folder may hold anything."""
 
+    @property
+    def content(self) -> Path:
+        return self.root
 
-def _checked(values: dict[str, Any], given: dict[str, object], file: Path) -> ReportSettings:
-    values = values | given
-    settings = convert(values | {"seed": _seed(values.get("seed", 0))}, ReportSettings, file=file)
-    for key, fault in settings.faults():
-        if key in given:
-            raise ReportError(f"Bad value for --{key.replace('_', '-')}: {fault}")
-        raise ReportError(fault, file, line_of([key], file))
-    return settings
+    @property
+    def file(self) -> Path:
+        return self.chapters[0].file
 
+    @property
+    def source(self) -> Path:
+        return self.file
 
-def _seed(written: object) -> object:
-    """A text, such as a student's id, stands for a number that any library takes as a seed."""
-    if not isinstance(written, str):
-        return written
-    text = unicodedata.normalize("NFKC", written).strip()
-    if re.fullmatch("[0-9]{1,19}", text) and int(text) <= MAX_SEED:
-        return int(text)
-    if not text:
-        raise ReportError("The seed is empty. Give a whole number, or any text.")
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()) % 2**31
-
-
-def _load_folder(root: Path, given: dict[str, object]) -> Report:
-    file = report_file(root)
-    settings = _checked(read_toml(file), given, file)
-    shared = _shared_bibliography(settings, file.parent)
-    chapters = [
-        _load_chapter(slug, number, file, shared)
-        for number, slug in enumerate(settings.chapters, start=1)
-    ]
-    _check_needs(chapters)
-    return Report(root, settings, chapters)
-
-
-def _check_needs(chapters: list[Chapter]) -> None:
-    by_slug = {chapter.slug: chapter for chapter in chapters if chapter.has_code}
-    for chapter in chapters:
-        for slug in (slug for slug in chapter.settings.needs if slug not in by_slug):
-            raise chapter.error(f"No chapter '{slug}' has code. {suggest(slug, by_slug)}", "needs")
-    try:
-        TopologicalSorter({slug: each.settings.needs for slug, each in by_slug.items()}).prepare()
-    except CycleError as error:
-        circle = error.args[1][::-1]
-        message = f"No chapter can go first, as {' needs '.join(circle)}. Remove one of these."
-        raise by_slug[circle[0]].error(message, "needs") from None
-
-
-def report_file(root: Path) -> Path:
-    file = root / "content" / "report.toml"
-    if not file.is_file():
-        advice = "Run this in a report's folder, or start one with `fitbook init DIR`."
-        for above in (f for f in root.parents if (f / "content" / "report.toml").is_file()):
-            advice = f"Run this in the report's folder, {above}."
-        raise ReportError(f"There is no such file. {advice}", file)
-    return file
+    @property
+    def workspace(self) -> Path:
+        return file_workspace(self.file)
 
 
 def slug_fault(slug: str) -> str | None:
@@ -278,46 +254,6 @@ def slug_fault(slug: str) -> str | None:
     if slug in RESERVED_SLUGS:
         return f"'{slug}' is the name of a built-in page. Choose another."
     return None
-
-
-def _shared_bibliography(settings: ReportSettings, content: Path) -> Path | None:
-    return content / settings.bibliography if settings.bibliography else None
-
-
-def _load_chapter(slug: str, number: int, report_file: Path, bibliography: Path | None) -> Chapter:
-    folder = report_file.with_name(slug)
-    if not folder.is_dir():
-        advice = suggest(slug, sorted(path.name for path in folder.parent.glob("*/")))
-        line = line_of(["chapters"], report_file)
-        raise ReportError(f"The chapter '{slug}' has no folder. {advice}", report_file, line)
-    file = folder / "chapter.toml"
-    params = read_toml(file) if file.exists() else {}
-    own = {key: params.pop(key) for key in ChapterSettings.__struct_fields__ if key in params}
-    settings = convert(own, ChapterSettings, file=file)
-    if settings.experiment and settings.script:
-        message = "A chapter has a script or an experiment, not both. Remove one of the two lines."
-        raise ReportError(message, file, line_of(["script"], file))
-    if params and not (settings.experiment or settings.script):
-        raise ReportError('These settings need a line such as experiment = "polynomial".', file)
-    bibliography = folder / settings.bibliography if settings.bibliography else bibliography
-    scripts = expanded(settings.script, folder)
-    return Chapter(
-        slug, number, folder, settings, _dotted(params, scripts), bibliography, scripts=scripts
-    )
-
-
-def _dotted(params: dict[str, Any], scripts: tuple[Path, ...]) -> dict[str, Any]:
-    """TOML reads `config.lr = 0.1` as a table in a table, where a parameter's name is meant."""
-
-    def flat(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        for name, value in table.items():
-            if isinstance(value, dict):
-                yield from ((f"{name}.{entry}", inner) for entry, inner in flat(value))
-            else:
-                yield name, value
-
-    keys = [key for key in ("set", "sliders") if scripts and isinstance(params.get(key), dict)]
-    return params | {key: dict(flat(params[key])) for key in keys}
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -221,7 +221,7 @@ def test_every_file_that_strace_sees_opened_is_in_the_ledger(draft, tmp_path):
     from generator.execution.plan import plan_report
     from generator.execution.store import Store
     from generator.project.inputs import Inputs
-    from generator.project.report import load_report
+    from generator.project.loading import load_report
 
     draft.with_script("""
         import multiprocessing as mp, shutil, sqlite3, subprocess, sys

@@ -14,7 +14,7 @@ from generator.execution.plan import plan_report
 from generator.execution.scheduler import Scheduler
 from generator.execution.store import Store
 from generator.project.inputs import Inputs
-from generator.project.report import load_report
+from generator.project.loading import load_report
 
 SCRIPT = """\
 import json, os, random

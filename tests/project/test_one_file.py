@@ -6,7 +6,7 @@ from generator.errors import ReportError
 from generator.pipeline.build import read_report
 from generator.project.front_matter import without_front_matter
 from generator.project.inputs import Inputs
-from generator.project.report import load_report
+from generator.project.loading import load_report
 
 
 def load(folder, text, name="hw.md", **options):

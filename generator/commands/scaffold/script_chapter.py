@@ -24,10 +24,11 @@ from generator.pages.article.reading import script_prose, source_languages
 from generator.pages.article.scanning import linked_files
 from generator.pages.article.sources import Prose
 from generator.pipeline.build import run_chapter
+from generator.project.files import CODE, check_source, find_scripts
 from generator.project.inputs import Inputs
+from generator.project.loading import load_report
 from generator.project.notebook import is_notebook
-from generator.project.one_file import CODE, check_source, expanded
-from generator.project.report import Chapter, ChapterSettings, Report, load_report
+from generator.project.report import Chapter, ChapterSettings, FileReport
 from generator.project.settings import read_text
 from generator.project.solutions import with_delimiters
 from generator.text import names_in
@@ -35,7 +36,7 @@ from generator.text import names_in
 
 def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **options: Any) -> None:
     """`options` are those of a build that say how the code is run."""
-    report, files = load_report(root), _checked(expanded(names, Path.cwd()), saved)
+    report, files = load_report(root), _checked(find_scripts(names, Path.cwd()), saved)
     origin = Path(os.path.commonpath([file.parent for file in files]))
     listed = [file.relative_to(origin).as_posix() for file in files]
     settings: dict[str, Any] = {"script": listed if len(files) > 1 else listed[0]}
@@ -44,7 +45,7 @@ def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **opti
         params["set"] = values
     own = ChapterSettings(script=tuple(listed))
     original = Chapter(slug, 0, origin, own, params, source=files[0], scripts=files)
-    alone = Report(origin, report.settings, [original], files[0], options["python"])
+    alone = FileReport(origin, report.settings, [original], options["python"])
 
     with new_chapter(root, slug) as draft, terminal_session() as session:
         outputs, results = run_chapter(alone, original, session)

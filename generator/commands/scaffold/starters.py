@@ -17,7 +17,8 @@ from generator.pages.languages.simplified import simplify
 from generator.project import workspace
 from generator.project.inputs import TEMPLATES
 from generator.project.languages import SIMPLIFIED, TRADITIONAL, source_of
-from generator.project.report import Report, load_report, slug_fault
+from generator.project.loading import load_report
+from generator.project.report import Report, slug_fault
 from generator.project.settings import read_text
 
 STARTER = TEMPLATES / "starter"

@@ -16,7 +16,7 @@ from generator.data.table import (
 )
 from generator.errors import ReportError
 from generator.outputs.files import file_name
-from generator.project.report import load_report
+from generator.project.loading import load_report
 from generator.project.settings import convert
 
 STARTERS = {"polynomial": "data", "regression": "regression", "classification": "classes"}

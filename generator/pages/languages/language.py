@@ -1,8 +1,9 @@
 """A report's languages, and their words."""
 
+import functools
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,10 +12,9 @@ from markupsafe import Markup
 from generator.errors import ReportError, nearby
 from generator.pages.languages.simplified import simplify, simplify_tags
 from generator.params import Settings
-from generator.project.inputs import Inputs
 from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
-from generator.project.report import Chapter, Report, Translated
-from generator.project.settings import convert, line_of, read_toml
+from generator.project.report import Chapter, ReportSettings, Translated
+from generator.project.settings import convert, line_of, parse_toml, read_text, read_toml
 from generator.text import fits, say, spoken
 
 NAMES = {ENGLISH: "English", TRADITIONAL: "繁體中文", SIMPLIFIED: "简体中文"}
@@ -143,20 +143,22 @@ class Language:
         return re.sub(r"(?<=[\u3400-\u9fff）]) (?=和 )|(?<=和) (?=[\u3400-\u9fff])", "", joined)
 
 
-def load_languages(report: Report, inputs: Inputs, glossary: Glossary) -> list[Language]:
-    codes = report.settings.languages
-    lists = [f for name, f in inputs.templates.items() if name.startswith(f"words/{TRADITIONAL}/")]
-    words = _read_words(lists) if set(codes) != {ENGLISH} else {}
-    packaged = read_glossary(inputs.templates["words/glossary.toml"])
-    mainland = packaged.usage | dict(glossary.terms.values()) | glossary.usage
-    mainland |= _names(report.settings.author)
-    is_derived = source_of(SIMPLIFIED, codes) != SIMPLIFIED
-    known = {
-        ENGLISH: Language(ENGLISH),
-        TRADITIONAL: Language(TRADITIONAL, words),
-        SIMPLIFIED: Language(SIMPLIFIED, words, mainland, derived=is_derived),
-    }
-    return [known[code] for code in codes]
+def load_languages(
+    settings: ReportSettings, templates: Mapping[str, Path], glossary: Glossary
+) -> list[Language]:
+    word_lists = [f for name, f in templates.items() if name.startswith(f"words/{TRADITIONAL}/")]
+
+    def load(code: str) -> Language:
+        if code == ENGLISH:
+            return Language(code)
+        if code == TRADITIONAL:
+            return Language(code, _read_words(word_lists))
+        usage = read_glossary(templates["words/glossary.toml"]).usage
+        usage = usage | dict(glossary.terms.values()) | glossary.usage | _names(settings.author)
+        is_derived = source_of(code, settings.languages) != code
+        return Language(code, _read_words(word_lists), usage, is_derived)
+
+    return [load(code) for code in settings.languages]
 
 
 def _names(author: Translated) -> dict[str, str]:
@@ -169,18 +171,24 @@ def _names(author: Translated) -> dict[str, str]:
     return {name.strip(): name.strip() for name in names if not name.isascii() and name.strip()}
 
 
-def read_glossary(file: Path) -> Glossary:
-    return convert(read_toml(file), Glossary, file=file) if file.exists() else Glossary()
+def read_glossary(file: Path | None) -> Glossary:
+    return convert(read_toml(file), Glossary, file=file) if file and file.exists() else Glossary()
 
 
 def _read_words(files: Iterable[Path]) -> dict[str, str]:
-    words = {}
+    words: dict[str, str] = {}
     for file in files:
-        for english, word in read_toml(file).items():
-            gaps = english.count("{}")
-            if not isinstance(word, str) or (gaps and not fits(word, gaps)):
-                advice = "Give a text in quotes, with a {} only for each one in the English."
-                message = f"Bad translation of '{english}'. {advice}"
-                raise ReportError(message, file, line_of([english], file))
-            words[english] = word
+        words |= _parse_words(read_text(file), file)
+    return words
+
+
+@functools.lru_cache(256)  # every file of a batch asks for the same lists
+def _parse_words(text: str, file: Path) -> dict[str, str]:
+    words = parse_toml(text, file)
+    for english, word in words.items():
+        gaps = english.count("{}")
+        if not isinstance(word, str) or (gaps and not fits(word, gaps)):
+            advice = "Give a text in quotes, with a {} only for each one in the English."
+            message = f"Bad translation of '{english}'. {advice}"
+            raise ReportError(message, file, line_of([english], file))
     return words

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from generator.errors import ReportError, suggest
 from generator.execution.session import Session
@@ -31,11 +31,10 @@ class Export:
         chapter: str | None = None,
         out: Path | None = None,
         is_fresh: bool = False,
-        **overrides: object,
+        **overrides: Any,
     ) -> None:
         """`chapter` is the slug of the only one to export."""
-        languages = [language] if inputs.source and language else None
-        self.report = report = read_report(inputs, languages=languages, **overrides)
+        self.report = report = read_report(inputs, language=language, **overrides)
         self.session, self.slug, self.out = session, chapter, out
         self.language = language or report.settings.languages[0]
         self._inputs, self._is_fresh = inputs, is_fresh
@@ -60,6 +59,7 @@ class Export:
     def render(self, lay_out: Callable[[Book, Templates], dict[str, bytes]]) -> dict[str, bytes]:
         """Run the code and write the articles. The files must include all that they link to."""
         with cache_of(self.report, self._inputs, self._is_fresh) as cache:
-            return render(self.report, self._inputs, cache, self.session, lay_out, self._is_fresh)[
-                0
-            ]
+            files, _ = render(
+                self.report, self._inputs, cache, self.session, lay_out, self._is_fresh
+            )
+        return files
