@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import functools
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ import click
 
 from generator.commands.terminal import print_notice, print_text, status
 from generator.errors import ReportError, nearby
+from generator.execution.threads import SHARED_CORES, process_count
 
 if TYPE_CHECKING:
     from generator.execution.session import Session
@@ -30,6 +32,18 @@ class Done(NamedTuple):
     notices: list[str]
     has_failed: bool
     reads: dict[Read, Fingerprint]  # of the code that it ran
+
+    def is_outdated(self) -> bool:
+        """Another file's code may have written what this one's had read already."""
+        from generator.project.inputs import fingerprint
+
+        return any(fingerprint(read) != then for read, then in self.reads.items())
+
+
+def collect_less_garbage() -> None:
+    """A build makes many small objects and little garbage, so searching them all is wasted time."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # or Python would search them once more on the way out
 
 
 def for_each(paths: list[Path], work: Work, out: Path | None) -> None:
@@ -73,19 +87,15 @@ def _do_many(paths: list[Path], work: Work) -> bool:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    from generator.execution.pool import MAX_WORKERS, cores
-    from generator.project.inputs import fingerprint
-
     _refuse_namesakes(paths)
-    size, done = min(cores(), MAX_WORKERS, len(paths)), {}
+    size, done = min(process_count(), len(paths)), {}
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(size, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(size, context, _start_process)
     try:
         for path, outcome in zip(paths, pool.map(_do, paths, [work] * len(paths)), strict=True):
             done[path] = _told(outcome)
-        # One file's code may have written what another's had read already.
-        for path, (*_, reads) in list(done.items()):
-            if any(fingerprint(read) != then for read, then in reads.items()):
+        for path in paths:
+            if done[path].is_outdated():
                 done[path] = _told(pool.submit(_do, path, work).result())
     except BaseException:
         for process in multiprocessing.active_children():
@@ -107,6 +117,12 @@ def _refuse_namesakes(paths: list[Path]) -> None:
             raise ReportError(f"{problem} Leave one out.")
 
 
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the first process deals with Ctrl-C
+    os.environ.update(SHARED_CORES | os.environ)  # other files' code runs beside this one's
+    collect_less_garbage()
+
+
 def _do(path: Path, work: Work) -> Done:
     from generator.project.inputs import Inputs
 
@@ -126,9 +142,7 @@ def _do(path: Path, work: Work) -> Done:
 @functools.cache
 def _session() -> Session:
     from generator.execution.session import Session
-    from generator.execution.threads import SHARED_CORES
 
-    os.environ.update(SHARED_CORES | os.environ)  # other files' code runs beside this one's
     atexit.register((session := Session()).__exit__)
     return session
 

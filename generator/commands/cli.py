@@ -1,6 +1,5 @@
 """The `fitbook` command, and how its errors are shown."""
 
-import gc
 import io
 import os
 import signal
@@ -10,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from generator.commands.batch import collect_less_garbage
 from generator.commands.terminal import harmless, status
 from generator.errors import ReportError
 from generator.execution.threads import ONE_THREAD
@@ -61,12 +61,9 @@ def fitbook(show_traceback: bool) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # a build makes many small objects, and little garbage
+    collect_less_garbage()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop the workers too
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe no way to say λ
         sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        # Wildcards are left to the commands, or `--script "*.py"` would fall apart on Windows.
-        fitbook(prog_name="fitbook", windows_expand_args=False)
-    finally:
-        gc.freeze()  # or Python would search every object for garbage on the way out
+    # Wildcards are left to the commands, or `--script "*.py"` would fall apart on Windows.
+    fitbook(prog_name="fitbook", windows_expand_args=False)

@@ -14,17 +14,16 @@ from typing import Any
 from msgspec.structs import astuple
 
 from generator.errors import ReportError, suggest
-from generator.execution.job import BuiltIn, Experiment
 from generator.exhibits import Table
 from generator.outputs import Outputs
 from generator.outputs.files import file_name
 from generator.params import Settings
-from generator.project.inputs import PACKAGE
 from generator.project.results import dataset_files, plain
 from generator.project.settings import convert, line_of
 from generator.worker.interpreter import as_main_program
+from generator.worker.task import Task
 
-KINDS = "experiments"  # the package in which a built-in kind is found by its name
+KINDS = "generator.experiments"  # the package in which a built-in kind is found by its name
 # What each function yields, and an attribute that tells it without importing Matplotlib.
 EXHIBITS = {
     "figures": ("Matplotlib Axes", "figure"),
@@ -33,23 +32,23 @@ EXHIBITS = {
 }
 
 
-def run(job: BuiltIn | Experiment, temporary: Path) -> Outputs:
-    chapter = job.chapter
-    with _module_of(job) as module:
+def run(task: Task, temporary: Path) -> Outputs:
+    folder = Path(task.folder)
+    with _module_of(task) as module:
         kind = getattr(module, "Params", Settings)
         if not (hasattr(module, "run") and issubclass(kind, Settings)):
             raise TypeError("it needs run(params, seed), and its Params must subclass Settings")
-        params = convert(chapter.params, kind, chapter.folder, chapter.file)
-        result = module.run(params, job.seed)
+        params = convert(task.params, kind, folder, folder / "chapter.toml")
+        result = module.run(params, task.seed)
         if not isinstance(values := plain(result), dict):
             raise TypeError(f"run must return a dataclass, not {type(result).__name__}")
 
         datasets = dataset_files(values)
         files = [setting for setting in astuple(params) if hasattr(setting, "publish")]
         for licence in filter(None, (getattr(file, "licence", None) for file in files)):
-            datasets[Path(licence).name] = (chapter.folder / licence).read_bytes()
+            datasets[Path(licence).name] = (folder / licence).read_bytes()
         return replace(
-            _drawings(module, result, temporary if job.wants_pngs else None),
+            _drawings(module, result, temporary if task.wants_pngs else None),
             values=values,
             params=plain(params),
             tables={name: _plain_table(table) for name, table in _shown(module, "tables", result)},
@@ -59,23 +58,22 @@ def run(job: BuiltIn | Experiment, temporary: Path) -> Outputs:
 
 
 @contextmanager
-def _module_of(job: BuiltIn | Experiment) -> Iterator[ModuleType]:
-    if isinstance(job, BuiltIn):
-        yield _built_in(job)
+def _module_of(task: Task) -> Iterator[ModuleType]:
+    if task.kind:
+        yield _built_in(task.kind, Path(task.folder))
     else:
-        with as_main_program(job.task, job.chapter.folder):
-            yield _own_module(job.file)
+        with as_main_program(task, Path(task.folder)):
+            yield _own_module(Path(task.file))
 
 
-def _built_in(job: BuiltIn) -> ModuleType:
-    chapter, name = job.chapter, job.chapter.settings.experiment
-    modules = pkgutil.iter_modules([str(PACKAGE / KINDS)])
+def _built_in(name: str, folder: Path) -> ModuleType:
+    modules = pkgutil.iter_modules(importlib.import_module(KINDS).__path__)
     kinds = [module.name for module in modules if not module.name.startswith("_")]
     if name not in kinds:
-        advice = suggest(name, kinds + [file.name for file in chapter.folder.glob("*.py")])
-        line = line_of(["experiment"], chapter.file)
-        raise ReportError(f"There is no experiment '{name}'. {advice}", chapter.file, line)
-    return importlib.import_module(f"{PACKAGE.name}.{KINDS}.{name}")
+        advice = suggest(name, kinds + [file.name for file in folder.glob("*.py")])
+        line = line_of(["experiment"], file := folder / "chapter.toml")
+        raise ReportError(f"There is no experiment '{name}'. {advice}", file, line)
+    return importlib.import_module(f"{KINDS}.{name}")
 
 
 def _own_module(file: Path) -> ModuleType:

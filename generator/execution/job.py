@@ -50,6 +50,18 @@ class Job:
 class BuiltIn(Job):
     """One of fitbook's own kinds of experiment. It reads only the files that its settings name."""
 
+    @property
+    def task(self) -> Task:
+        chapter = self.chapter
+        return Task(
+            file="",
+            folder=str(chapter.folder),
+            seed=self.seed,
+            wants_pngs=self.wants_pngs,
+            kind=chapter.settings.experiment,
+            params=chapter.params,
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OwnCode(Job):
@@ -89,6 +101,10 @@ class OwnCode(Job):
 class Experiment(OwnCode):
     """A chapter's experiment.py, in fitbook's own Python."""
 
+    @property
+    def task(self) -> Task:
+        return replace(super().task, params=self.chapter.params)
+
     def given(self) -> object:
         return self.file, self.steps, self.chapter.params
 
@@ -111,13 +127,12 @@ class Script(OwnCode):
 
     @property
     def task(self) -> Task:
-        whole = self.offers_whole_tables
         return replace(
             super().task,
             keeps_going=self.keeps_going,
             has_cells=len(self.cells) > 1,
             arguments=self.arguments,
-            offers_whole_tables=whole,
+            offers_whole_tables=self.offers_whole_tables,
         )
 
     def given(self) -> object:

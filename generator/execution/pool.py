@@ -1,6 +1,5 @@
 """Doing jobs side by side: a thread for each core, and a worker process for each thread."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -13,13 +12,7 @@ from generator.execution.job import Job
 from generator.execution.ledger import Ledger, Result
 from generator.execution.process import Needs, Worker, Workers, fills_the_cores
 from generator.execution.record import Record
-
-MAX_WORKERS = 8  # each holds its own libraries and data in memory
-
-
-def cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
+from generator.execution.threads import process_count
 
 
 @dataclass(eq=False)
@@ -66,7 +59,7 @@ class Run:
 class Pool:
     def __init__(self) -> None:
         self.runs: dict[str, Run] = {}  # by the job's key, until someone takes the result
-        self.size = min(cores(), MAX_WORKERS)
+        self.size = process_count()
         self._threads, self._workers = ThreadPoolExecutor(self.size), Workers()
         self._all_cores = threading.Lock()
 

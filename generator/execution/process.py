@@ -192,5 +192,7 @@ class Workers:
             self._idle.append(worker)
 
     def close(self) -> None:
+        for worker in self._idle:  # so that they all die at once
+            worker.kill()
         while self._idle:
             self._idle.pop().close()

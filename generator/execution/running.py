@@ -13,7 +13,7 @@ from generator.execution import writers
 from generator.execution.accounting import ledger_of
 from generator.execution.assumptions import Outset, assume
 from generator.execution.failures import explain, sudden_death
-from generator.execution.job import BuiltIn, Job, OwnCode, Script
+from generator.execution.job import BuiltIn, Job, OwnCode
 from generator.execution.ledger import Ledger, Result, new_version
 from generator.execution.pool import Run
 from generator.execution.process import Needs, Worker
@@ -39,7 +39,7 @@ def run_built_in(run: Run, store: Store) -> Result:
     run.ledger = Ledger({read: store.peek(read) for read in reads})
     needs = Needs.of(job)
     with temporary_folder() as temporary:
-        request = Request([], needs.runner, job, str(job.directory), str(temporary))
+        request = Request([], needs.runner, job.task, str(job.directory), str(temporary))
         ending = converse(run, run.workers.take(needs), request, job)
     return _kept(job, Result(new_version(), outputs_of(ending, job), run.ledger), store)
 
@@ -109,8 +109,7 @@ def watched_request(
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
     if copy:  # its temporary files are its own too
         environment["TMPDIR"] = str(temporary)
-    task = job.task if isinstance(job, Script) else job
-    return Request([], needs.runner, task, str(job.directory), str(temporary), environment)
+    return Request([], needs.runner, job.task, str(job.directory), str(temporary), environment)
 
 
 def edited_source(job: OwnCode, original: Path) -> bytes:

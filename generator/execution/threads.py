@@ -1,4 +1,8 @@
-"""How the numerical libraries use the cores. They read these variables as they load."""
+"""How the cores are shared. The numerical libraries read these variables as they load."""
+
+import os
+
+MAX_PROCESSES = 8  # each holds its own libraries and data in memory
 
 # Our matrices are narrow, so more threads only cost time, and could change the last digits.
 ONE_THREAD = dict.fromkeys(
@@ -10,3 +14,9 @@ SHARED_CORES = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4", "K
 # These keep every core busy. Sleeping threads would double their time, and two such runs at once
 # take several times as long as one after the other. So they take turns, and their threads may spin.
 FILL_THE_CORES = {"jax", "keras", "lightgbm", "tensorflow", "torch", "xgboost"}
+
+
+def process_count() -> int:
+    """How many processes to keep busy at once."""
+    usable = getattr(os, "sched_getaffinity", None)
+    return min(len(usable(0)) if usable else os.cpu_count() or 1, MAX_PROCESSES)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
@@ -39,9 +39,13 @@ from generator.project.inputs import (
 from generator.project.report import Chapter, Report
 from generator.project.workspace import user_cache
 
-TEMPLATES_OF_ONE_FILE = ["macros.html", "exhibits.html", "cells.html", "document.html"]
-TEMPLATES_OF_A_SITE = ["macros.html", "exhibits.html", "base.html", "page.html", "chapter.html"]
+# What is compiled ahead, while the first runs are under way.
+TEMPLATES_OF_ONE_FILE = "base cells displays document drawings exhibits macros paper style-sheets"
+TEMPLATES_OF_A_SITE = (
+    "base chapter exhibits home macros page paper print reproduce root search style-sheets"
+)
 
+T = TypeVar("T")
 Texts = Mapping[str, Mapping[str, Prose]]  # by slug, then by language
 Cited = dict[str, dict[str, Any]]  # scripts' variables, by slug and then by name
 
@@ -100,7 +104,8 @@ class Writer:
         importlib.import_module("generator.pages.article.prose")
         render_markdown("*Every* pattern is compiled at its $1$st use.")
         self._highlighted("")
-        self.templates.load(TEMPLATES_OF_ONE_FILE if self._report.source else TEMPLATES_OF_A_SITE)
+        names = TEMPLATES_OF_ONE_FILE if self._report.source else TEMPLATES_OF_A_SITE
+        self.templates.load(f"{name}.html" for name in names.split())
 
     def write(self, slug: str) -> None:
         """One page, in every language."""
@@ -156,8 +161,8 @@ class Writer:
 
     def _check(self, original: Prose, translation: Prose) -> None:
         if translation != original:
-            key = digest("parity", self._shared, original.text, translation.text)
-            self._cache.reuse(key, partial(_agree, original, translation))
+            key = "parity", self._shared, original.text, translation.text
+            self._kept(key, partial(_agree, original, translation))
 
     def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
         from generator.pages.article.recovery import with_faults
@@ -217,7 +222,7 @@ class Writer:
             exhibits = Exhibits(
                 settings, page, words, self.templates, scope, read, self._highlighted, withheld
             )
-            return write_article(text, scope, exhibits, anchors, dead), scope.cited
+            return write_article(text, scope, exhibits, anchors, dead, self._kept), scope.cited
 
         with prose.located():
             if not settings.keep_going:
@@ -226,9 +231,12 @@ class Writer:
 
             return written_anyway(prose, write, page.bibliography)
 
+    def _kept(self, key: object, compute: Callable[[], T]) -> T:
+        """For work that depends on nothing but its key."""
+        return self._cache.reuse(digest(program_digest(), key), compute)
+
     def _highlighted(self, code: str) -> Markup:
-        key = digest("code", program_digest(), code)
-        return self._cache.reuse(key, partial(highlighted, code))
+        return self._kept(("code", code), partial(highlighted, code))
 
     def _reuse(self, name: object, render: Callable[[], bytes]) -> bytes:
         return self._memo.reuse(digest("page", self._shared, name), render)[0]

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
 SETTING = "FITBOOK_CACHE"
 MAX_BYTES = 2 * 10**9  # for the workspaces of single files, all together
+TRIM_SECONDS = 60  # measuring them all is too slow for every build
 
 
 def user_cache() -> Path:
@@ -50,8 +52,12 @@ def trim_user_cache(kept: Path) -> None:
     """Delete the workspaces of the files that were built longest ago, to stay within the limit."""
     from filelock import FileLock
 
+    mark = user_cache() / "trimmed"
+    if mark.exists() and abs(time.time() - mark.stat().st_mtime) < TRIM_SECONDS:
+        return
     room = MAX_BYTES
     with suppress(OSError):  # another build may be trimming too
+        mark.touch()
         for folder in sorted(kept.parent.iterdir(), key=lambda each: -each.stat().st_mtime):
             room -= size_of(folder)
             if room < 0 and folder != kept:

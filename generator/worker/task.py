@@ -30,6 +30,10 @@ class Task:
     wants_pngs: bool = False
     keeps_going: bool = False  # past a cell that fails
 
+    # An experiment's. A built-in one has a kind, and no file.
+    kind: str = ""
+    params: dict[str, object] = field(default_factory=dict)
+
     # A run for a slider or a redraw keeps only its short values and these figures.
     is_variation: bool = False
     figures: tuple[str, ...] = ()

@@ -112,6 +112,7 @@ def test_the_users_cache_has_a_limit_and_a_command_that_clears_it(tmp_path, monk
     build_file(files[0], "# A")
     size = workspace.size_of(workspace.file_workspace(files[0]))
     monkeypatch.setattr(workspace, "MAX_BYTES", 2.5 * size)
+    monkeypatch.setattr(workspace, "TRIM_SECONDS", 0)
     for file in files[1:]:
         build_file(file, "# B")
     assert [workspace.file_workspace(file).exists() for file in files] == [False, True, True]

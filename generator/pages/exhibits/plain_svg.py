@@ -13,9 +13,14 @@ NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # a label may 
 WEBP = "data:image/webp;base64,"
 
 
+def valid_xml(markup: str) -> str:
+    return NOT_XML.sub(" ", markup)
+
+
+@functools.lru_cache(64)  # each language has its own copy of a figure
 def plain_svg(svg: str) -> str:
     """SVG 1.1 with no CSS variables, in the colours of a light page."""
-    root = ElementTree.fromstring(NOT_XML.sub(" ", svg))
+    root = ElementTree.fromstring(valid_xml(svg))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         _restate(element)
@@ -61,7 +66,6 @@ def _light_value(variable: re.Match[str]) -> str:
     return "" if name == "dark" else default
 
 
-@functools.lru_cache(32)  # each language has its own copy of a figure
 def _without_webp(address: str) -> str:
     """WebP is for photos and noisy pictures, so JPEG suits it, unless it has clear parts."""
     from PIL import Image

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -13,7 +13,7 @@ from markupsafe import Markup
 from generator.exhibits import Table
 from generator.outputs import ID_PREFIX, Drawing, Figure, Panel, Picture
 from generator.outputs.files import file_name, to_csv
-from generator.pages.exhibits.plain_svg import plain_svg
+from generator.pages.exhibits.plain_svg import plain_svg, valid_xml
 from generator.pages.exhibits.tables import columns_of, formatted_rows
 from generator.pages.languages.language import Language
 from generator.pages.layout.inlining import data_address
@@ -47,9 +47,12 @@ class ExhibitRenderer:
     ) -> None:
         self._tell = tell  # passes a notice on to the terminal
         self._language, self._templates = language, templates
-        self._macros = templates.macros("exhibits.html")
         self._folder, self._files = f"{language.code}/{slug}", files
         self._offered: dict[str, tuple[str, bytes]] = {}  # by name, in lower case
+
+    @property
+    def _macros(self) -> Any:
+        return self._templates.macros("exhibits.html")
 
     def figures(self, figures: Mapping[str, Figure], alt: str) -> Body:
         """Side by side, with one legend for the panels among them."""
@@ -60,15 +63,11 @@ class ExhibitRenderer:
             if isinstance(figure, Picture):
                 pieces.append(self._picture(name, figure, alt))
                 continue
-            macros = self._macros
             if isinstance(figure, Drawing):
-                macros = self._templates.macros("drawings.html")
-                pieces.append(
-                    macros.drawing(replace(figure, svg=_with_own_ids(figure, f"d{number}")), alt)
-                )
-            svg = self._language.speak_html(macros.standalone(figure)).replace(ID_PREFIX, "p")
+                drawing = replace(figure, svg=_with_own_ids(figure, f"d{number}"))
+                pieces.append(self._templates.macros("drawings.html").drawing(drawing, alt))
             text = f"SVG {number}" if len(figures) > 1 else "SVG"
-            downloads.append((text, self.offer(f"{name}.svg", plain_svg(svg).encode())))
+            downloads.append((text, self.offer(f"{name}.svg", self._svg_file(figure))))
         markup = Markup().join(pieces)
         if len(pieces) > 1:
             markup = Markup('<div class="in-a-row">{}</div>').format(markup)
@@ -102,6 +101,12 @@ class ExhibitRenderer:
         markup = with_formulas(markup) if has_formulas else markup
         return Body(markup, self._macros.table_note(table), (download,))
 
+    def _svg_file(self, figure: Panel | Drawing) -> bytes:
+        """Its labels are translated last, so that the slow step serves every language."""
+        template = "drawings.html" if isinstance(figure, Drawing) else "exhibits.html"
+        svg = str(self._templates.macros(template).standalone(figure)).replace(ID_PREFIX, "p")
+        return valid_xml(self._language.speak_html(plain_svg(svg))).encode()
+
     def _picture(self, name: str, picture: Picture, alt: str) -> Markup:
         from generator.pages.article.photos import without_metadata
 
@@ -117,7 +122,7 @@ class ExhibitRenderer:
 
     def legend(self, panels: Sequence[Panel]) -> str:
         entries = dict.fromkeys(entry for panel in panels for entry in panel.legend)
-        return str(self._macros.legend(list(entries)))
+        return str(self._macros.legend(list(entries))) if entries else ""
 
     def offer(self, name: str, data: bytes) -> str:
         """Publish a download, under a name that stays its own on a disk that ignores case."""
