@@ -12,8 +12,7 @@ from typing import Any, BinaryIO
 
 from generator.outputs import Drawing, Output, Text
 from generator.outputs.bundles import as_on_screen, from_bundle, without_colours
-from generator.worker.interpreter import after_import
-from generator.worker.streams import SPAWNERS, flush_streams, have_children_write_lines
+from generator.worker.streams import flush_streams, keep_lines_in_order
 
 READY = "application/x-fitbook"  # the type, in a MIME bundle, of a finished table or drawing
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
@@ -33,14 +32,13 @@ class Recorder(ExitStack):
 
     def __enter__(self) -> Recorder:
         self._printed, self._messages = self._redirect(1), self._redirect(2)
-        for name in SPAWNERS:
-            after_import(name, have_children_write_lines)
         for name in ("stdout", "stderr"):
             stream = getattr(sys, name)
             stream.reconfigure(
                 encoding="utf-8", errors="replace", line_buffering=True, write_through=False
             )
             self.callback(setattr, sys, name, stream)  # the code may put its own in its place
+        keep_lines_in_order()
         # Without the path of the file, which is the author's own business.
         warnings.formatwarning = lambda text, category, *_, **__: f"{category.__name__}: {text}\n"
         self.callback(flush_streams)

@@ -1,12 +1,31 @@
-"""The standard streams of a process that runs the author's code."""
+"""The standard streams of a process that runs the author's code.
+
+Python, compiled code and child processes all print to one file. Their lines stay in order only if
+Python writes each of its own at once, as at a terminal. That makes printing three times as slow,
+so Python's output is buffered for as long as nothing else could print.
+"""
 
 from __future__ import annotations
 
+import re
 import sys
+import os
 from contextlib import suppress
+from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
 
-SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")
+from generator.worker.tracking.imports import after_import
+from generator.worker.tracking.wrapping import before
+
+STDOUT = 1
+# The audit events of starting a process, and of reaching for a C function.
+OTHERS_MAY_PRINT = {
+    *("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"),
+    "ctypes.dlsym",
+}
+SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")  # they raise no event
+# The folders of compiled modules that print only through Python.
+SILENT = re.compile(r"[\\/](lib-dynload|DLLs|contourpy|kiwisolver|matplotlib|numpy|pandas|PIL)[\\/]")
 
 
 def flush_streams() -> None:
@@ -15,13 +34,54 @@ def flush_streams() -> None:
             stream.flush()  # type: ignore[union-attr]
 
 
-def have_children_write_lines(spawner: Any) -> None:
-    """As at a terminal. A pool kills its workers, so what they have only buffered is lost."""
+def keep_lines_in_order() -> None:
+    """This adds an audit hook, which can't be removed."""
+    for name in SPAWNERS:
+        after_import(name, _have_children_write_lines)
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in sys.modules.values())
+    if any(map(_may_print, list(files))):
+        return
+    stdout: Any = sys.__stdout__
+    stdout.reconfigure(line_buffering=False, write_through=True)  # to its `buffer`, in order
+    sys.addaudithook(_hear_event)
+    for name in ("write", "dup", "dup2"):
+        before(os, name, _hear_descriptors)
+
+
+def _write_lines() -> None:
+    stdout: Any = sys.__stdout__
+    with suppress(AttributeError, ValueError):  # the code may have closed it
+        stdout.reconfigure(line_buffering=True, write_through=False)
+
+
+def _may_print(module_file: object) -> bool:
+    name = str(module_file)
+    return name.endswith(tuple(EXTENSION_SUFFIXES)) and not SILENT.search(name)
+
+
+def _hear_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if (
+        event in OTHERS_MAY_PRINT
+        or (event == "import" and _may_print(arguments[1]))
+        or (event == "open" and arguments[0] in (STDOUT, "/dev/stdout"))
+    ):
+        _write_lines()
+
+
+def _hear_descriptors(*arguments: object, **_: object) -> None:
+    if any(argument == STDOUT for argument in arguments if isinstance(argument, int)):
+        _write_lines()
+
+
+def _have_children_write_lines(spawner: Any) -> None:
+    """A pool kills its workers, so what they have only buffered would be lost."""
     prepare = spawner.get_preparation_data
-    spawner.get_preparation_data = lambda *args, **options: {
-        **prepare(*args, **options),
-        "line_buffering": _LineBuffering(),
-    }
+
+    def prepare_for_lines(*arguments: Any, **options: Any) -> dict[str, Any]:
+        _write_lines()
+        return {**prepare(*arguments, **options), "line_buffering": _LineBuffering()}
+
+    spawner.get_preparation_data = prepare_for_lines
 
 
 class _LineBuffering:

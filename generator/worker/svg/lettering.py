@@ -13,7 +13,6 @@ import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.mathtext import MathTextParser
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
@@ -26,7 +25,6 @@ from generator.worker.svg.shapes import ShapeRenderer
 from generator.worker.svg.strokes import colour_of, path_data
 
 ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
-MATHS = MathTextParser("path")
 UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
@@ -146,7 +144,8 @@ def _formula(maths: str, font: FontProperties, scale: float) -> str:
     stand_in = with_dashes(maths)
     chinese = (own for own, used in zip(maths, stand_in) if used == DASH)
     glyphs, shapes, bars = text_to_path.get_glyphs_mathtext(font, stand_in)
-    characters = (chr(glyph[2]) for glyph in MATHS.parse(stand_in, 72, large).glyphs)
+    parsed = text_to_path.mathtext_parser.parse(stand_in, 72, large)  # it has this in its cache
+    characters = (chr(glyph[2]) for glyph in parsed.glyphs)
     outlines, words = [Path(*bar) for bar in bars], ""  # the bars of fractions and roots
     for character, (name, x, y, size) in zip(characters, glyphs):
         if character == DASH:

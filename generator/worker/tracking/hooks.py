@@ -146,14 +146,15 @@ def _is_import(asker: Caller) -> bool:
 
 def _hear_probes(log: Log) -> None:
     def status(path: Any, *_: object, dir_fd: object = None, **__: object) -> None:
-        if dir_fd is None and not log.is_busy:
+        if dir_fd is None and log.watches(path):
             asker = caller()
             is_handed_over = all(name in GIVE_STATUS for _, name in asker.through)
             log.read("stamp" if is_handed_over else "exists", path, asker.is_author)
 
     def presence(*arguments: Any, **options: Any) -> None:
-        if not log.is_busy:
-            log.read("exists", [*arguments, *options.values()][0], caller().is_author)
+        path = [*arguments, *options.values()][0]
+        if log.watches(path):
+            log.read("exists", path, caller().is_author)
 
     def link(*arguments: Any, **options: Any) -> None:
         log.read("link", [*arguments, *options.values()][0])
