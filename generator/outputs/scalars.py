@@ -19,9 +19,10 @@ from generator.outputs.numbers import STRUCT_CODES, Typed, typed, untyped
 PLAIN = frozenset({type(None), bool, int, float, str})
 ARRAY_LIBRARIES = ("numpy", "pandas", "torch", "jax", "jaxlib", "cupy", "mlx")
 MAX_SHORT_TEXT = 200
+NOT_SCALAR: Any = object()
 
 
-def scalar(value: Any, otherwise: Callable[[Any], Any]) -> Any:
+def scalar(value: Any, otherwise: Callable[[Any], Any] = lambda _: NOT_SCALAR) -> Any:
     """One value as None, a boolean, a number or a text. Anything else goes to `otherwise`."""
     kind = type(value)
     if kind in PLAIN:
@@ -51,12 +52,14 @@ def scalar(value: Any, otherwise: Callable[[Any], Any]) -> Any:
 
 def short_scalar(value: Any) -> Any:
     """A number, a boolean or a short text, which readouts and redraws can use. Otherwise None."""
-    plain = scalar(value, otherwise=lambda _: None)
+    plain = scalar(value)
+    if plain is None or plain is NOT_SCALAR:
+        return None
     if isinstance(plain, str):
         return plain if len(plain) <= MAX_SHORT_TEXT else None
     if isinstance(plain, int) and abs(plain) >= 10**MAX_SHORT_TEXT:
         return None
-    dtype = dtype_of(value) if plain is not None and is_array(value) else None
+    dtype = dtype_of(value) if is_array(value) else None
     return typed(plain, dtype) if dtype else plain
 
 

@@ -4,23 +4,37 @@ from __future__ import annotations
 
 import copy
 import datetime
-import functools
 import math
 import sys
-from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
-from pathlib import Path
-from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from generator.outputs import variables as forms
 from generator.outputs.numbers import STRUCT_CODES
-from generator.outputs.scalars import PLAIN, dtype_of, is_array, library_of, scalar, short_scalar
-from generator.worker.frames import is_frame
+from generator.outputs.scalars import (
+    NOT_SCALAR,
+    PLAIN,
+    dtype_of,
+    is_array,
+    library_of,
+    scalar,
+    short_scalar,
+)
+from generator.worker.inspecting import (
+    attributes_of,
+    by_class,
+    fields_of,
+    is_collection,
+    is_frame,
+    is_pandas,
+    is_public,
+    is_span,
+    members_of,
+)
 
 MAX_VALUES = 100_000  # in one variable
 MAX_DEPTH = 5
@@ -38,17 +52,6 @@ COMPUTED = {
     "sklearn": "coef_ feature_importances_",
     "statsmodels": "aic bic bse fvalue llf nobs params pvalues rsquared rsquared_adj tvalues",
 }
-UNCITED_LIBRARIES = ("matplotlib", "mpl_toolkits", "seaborn", "IPython", "os", "typing")
-STANDARD_LIBRARY = str(Path(copy.__file__).parent)
-VIEWS: Any = type({}.keys()), type({}.values())
-COLLECTIONS: Any = (dict, list, tuple, set, frozenset, range, deque, *VIEWS)
-COLLECTION_METHODS = {"__getattribute__", "__getitem__", "__iter__", "__len__", "items", "values"}
-
-Result = TypeVar("Result")
-
-
-def by_class(function: Callable[[type], Result]) -> Callable[[type], Result]:
-    return functools.lru_cache(256)(function)
 
 
 class TooLarge(Exception):
@@ -75,7 +78,8 @@ class Copier:
         facts: dict[str, Any] = {}  # what is kept even of a value that is too large
         what = type(value).__name__
         try:
-            if (plain := scalar(value, otherwise=lambda _: self)) is not self:
+            plain = scalar(value)
+            if plain is not NOT_SCALAR:
                 return self._single(value, plain)
             if is_frame(value) or is_array(value):
                 facts = self._facts(value)
@@ -142,8 +146,7 @@ class Copier:
         return self._items(labels, depth)
 
     def _label(self, label: Any, depth: int) -> Any:
-        is_worded = type(label).__name__ in ("Interval", "Period")
-        return forms.StandIn(label) if is_worded else self.copy(label, depth)
+        return forms.StandIn(label) if is_span(label) else self.copy(label, depth)
 
     def _collection(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -170,7 +173,7 @@ class Copier:
             flat = self._flat(value.reshape(-1) if value.ndim > 1 else value, depth)
             return OnLoading(forms.shaped, flat, facts["shape"], facts)
         labels = None
-        if hasattr(type(value), "iloc"):
+        if is_pandas(value):
             self._allow_labels(len(value))
             labels = self._index(value.index, depth)
         if len(value.shape) == 1:
@@ -243,77 +246,6 @@ class Copier:
         return forms.Instance({k: self.copy(v, depth) for k, v in attributes.items()}, is_true)
 
 
-def is_data(value: Any) -> bool:
-    """Not a function or a module. A class is, if the author keeps settings in it."""
-    kind = type(value)
-    if issubclass(kind, type):
-        return _is_authors(value) and bool(_class_attributes(value))
-    is_code = callable(value) or issubclass(kind, ModuleType)
-    return not is_code and library_of(kind) not in UNCITED_LIBRARIES
-
-
-def is_collection(value: Any) -> bool:
-    """Whether it is a list, a dict or the like, which can be read without the author's code."""
-    kind = type(value)
-    return issubclass(kind, COLLECTIONS) and not any(
-        _is_authors(base) and COLLECTION_METHODS & vars(base).keys() for base in kind.__mro__
-    )
-
-
-def attributes_of(value: Any) -> dict[str, Any]:
-    """The public data that an object or a class stores. No property is called."""
-    kind = type(value)
-    if not is_data(value):
-        return {}
-    if issubclass(kind, type):
-        return _class_attributes(value)
-    members, found = members_of(kind), _class_attributes(kind)
-    if any(_is_authors(base) and "__getattribute__" in vars(base) for base in kind.__mro__):
-        return {}
-    if type(members.get("__dict__")) in (GetSetDescriptorType, MemberDescriptorType):
-        found.update(members["__dict__"].__get__(value))
-    for name, member in members.items():
-        if type(member) is property:  # it would decide what the attribute gives
-            found.pop(name, None)
-        elif type(member) is MemberDescriptorType and not name.startswith("_"):  # a slot
-            with suppress(AttributeError):
-                found[name] = member.__get__(value)
-    return {k: v for k, v in found.items() if _is_public(k) and is_data(v)}
-
-
-def fields_of(value: Any) -> tuple[str, ...]:
-    """Of a named tuple. Anything else has none."""
-    return members_of(type(value)).get("_fields", ()) if isinstance(value, tuple) else ()
-
-
-@by_class
-def members_of(kind: type) -> dict[str, Any]:
-    return {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
-
-
-def _class_attributes(kind: type) -> dict[str, Any]:
-    bases = filter(_is_authors, kind.__mro__[::-1])
-    found = {name: member for base in bases for name, member in vars(base).items()}
-    return {
-        name: member
-        for name, member in found.items()
-        if _is_public(name) and not callable(member) and "__get__" not in members_of(type(member))
-    }
-
-
-def _is_public(name: Any) -> bool:
-    return type(name) is str and not name.startswith("_")
-
-
-@by_class
-def _is_authors(kind: type) -> bool:
-    """Whether the class comes from the script or a helper, and not from Python or a library."""
-    if kind.__module__ == "__main__":
-        return True
-    file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__") or ""
-    return bool(file) and "-packages" not in file and not file.startswith(STANDARD_LIBRARY)
-
-
 def _check_keys(keys: Any) -> None:
     """Refuse keys that prose could not tell apart: objects, or two paths with one name."""
     if not isinstance(keys, list):  # they are packed numbers
@@ -334,7 +266,7 @@ def _is_packed(array: Any) -> bool:
 
 @by_class
 def _names(kind: type) -> frozenset[str]:
-    return frozenset(filter(_is_public, members_of(kind)))
+    return frozenset(filter(is_public, members_of(kind)))
 
 
 def _computed(model: Any) -> dict[str, Any]:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from generator.worker.frames import is_frame, to_table
+from generator.worker.inspecting import is_frame
 from generator.worker.plots import Plots
 from generator.worker.recorder import READY, Recorder
+from generator.worker.tables import to_table
 from generator.worker.task import Task
 
 # The methods by which a value offers each form of itself, as IPython defines them.

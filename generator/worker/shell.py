@@ -11,7 +11,7 @@ import os
 import subprocess
 import sys
 import warnings
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -118,6 +118,10 @@ class Shell(InteractiveShell):
     def init_display_formatter(self) -> None:
         self.display_formatter = Formatter(parent=self)
         self.configurables.append(self.display_formatter)  # type: ignore[arg-type]
+
+    def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        """IPython 9 would keep its own copy of all that is printed. The recorder has it."""
+        return nullcontext()
 
     def init_virtualenv(self) -> None:
         """The worker is in the right environment already."""

@@ -7,9 +7,9 @@ so Python's output is buffered for as long as nothing else could print.
 
 from __future__ import annotations
 
+import os
 import re
 import sys
-import os
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
@@ -25,7 +25,9 @@ OTHERS_MAY_PRINT = {
 }
 SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")  # they raise no event
 # The folders of compiled modules that print only through Python.
-SILENT = re.compile(r"[\\/](lib-dynload|DLLs|contourpy|kiwisolver|matplotlib|numpy|pandas|PIL)[\\/]")
+SILENT = re.compile(
+    r"lib-dynload|DLLs|-packages.(contourpy|kiwisolver|matplotlib|numpy|pandas|PIL)\b"
+)
 
 
 def flush_streams() -> None:
@@ -38,8 +40,8 @@ def keep_lines_in_order() -> None:
     """This adds an audit hook, which can't be removed."""
     for name in SPAWNERS:
         after_import(name, _have_children_write_lines)
-    files = (getattr(module, "__dict__", {}).get("__file__") for module in sys.modules.values())
-    if any(map(_may_print, list(files))):
+    modules = list(sys.modules.values())
+    if any(_may_print(getattr(module, "__dict__", {}).get("__file__")) for module in modules):
         return
     stdout: Any = sys.__stdout__
     stdout.reconfigure(line_buffering=False, write_through=True)  # to its `buffer`, in order

@@ -16,9 +16,10 @@ from generator.exhibits import Table
 from generator.outputs import Constant
 from generator.outputs.scalars import is_array, short_scalar
 from generator.outputs.variables import grouped, pickled
-from generator.worker.copying import Copier, attributes_of, fields_of, is_collection, is_data
-from generator.worker.frames import is_frame
-from generator.worker.previews import preview
+from generator.worker.copying import Copier
+from generator.worker.excerpts import is_tabular
+from generator.worker.inspecting import attributes_of, fields_of, is_collection, is_data, is_frame
+from generator.worker.tables import to_table
 
 MAX_ENTRIES = 200  # a longer dict is data, and readouts and redraws don't look into it
 
@@ -43,8 +44,8 @@ def tables_in(variables: Mapping[str, Any], offers_whole: bool) -> dict[str, Tab
             tables.update({f"{name}.{inner}": table for inner, table in value.tables.items()})
             continue
         with suppress(Exception):  # most were never meant to be tables
-            if table := preview(value, offers_whole):
-                tables[name] = table
+            if is_tabular(value):
+                tables[name] = to_table(value, offers_whole)
     return tables
 
 

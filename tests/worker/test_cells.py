@@ -1,6 +1,7 @@
 """What the cells of a script or notebook show, where no kernel can be the judge."""
 
 import re
+import sys
 
 import pytest
 from worker.running import Failure, run
@@ -104,6 +105,31 @@ def test_a_pool_runs_the_scripts_own_code_and_is_heard(tmp_path, method):
     assert sorted(printed.split("\n")) == sorted([*(f"line {n}" for n in range(20)), "total 2470"])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it calls libc and /bin/echo")
+@pytest.mark.parametrize(
+    "other",
+    [
+        "os.write(1, b'b\\n')",
+        "sys.stdout.buffer.write(b'b\\n')",
+        "print('b', file=open(1, 'w', closefd=False), flush=True)",
+        "__import__('ctypes').CDLL(None).write(1, b'b\\n', 2)",
+        "os.system('echo b')",
+        "__import__('subprocess').run(['echo', 'b'])",
+        "os.wait() if os.fork() else (print('b'), os._exit(0))",
+    ],
+)
+def test_other_writers_come_between_pythons_lines(tmp_path, other):
+    code = f"import os, sys\nprint('a')\n{other}\nprint('c')\n{other}\nprint('d')"
+    assert texts(run(tmp_path, "hw.py", code)) == [["a\nb\nc\nb\nd"]]
+
+
+@pytest.mark.parametrize("loaded_ahead", ["", "import sklearn.svm"])
+def test_a_compiled_library_prints_between_pythons_lines(tmp_path, loaded_ahead):
+    code = "from sklearn.svm import SVC; print('a'); SVC(verbose=True).fit([[0], [1]], [0, 1])"
+    ((printed,),) = texts(run(tmp_path, "hw.py", f"{code}; print('z')", before=loaded_ahead))
+    assert re.fullmatch(r"(?s)a\n.*optimization finished.*z", printed)
+
+
 CHANGES = """
     def two(**options):
         figure, (left, right) = plt.subplots(1, 2, **options)
@@ -190,6 +216,7 @@ def test_gathering_the_outputs_or_rewinding_leaves_no_trace(tmp_path):
         ("pd.DataFrame(index=['a', 'b'])", ["a"], ["b"], 0),
         ("[{'n': n} for n in range(99)]", [0], [98], 1),
         ("{'n': pd.Series(range(99), range(1, 100))}", [0], [98], 1),
+        ("__import__('numpy').eye(2).view(__import__('numpy').matrix)", [0, 1, 0], [1, 0, 1], 0),
         ("{n: -n for n in range(99)}", [0, 0], [98, -98], 1),
         ("__import__('polars').Series('n', range(99))", [0], [98], 1),
     ],
@@ -197,7 +224,7 @@ def test_gathering_the_outputs_or_rewinding_leaves_no_trace(tmp_path):
 def test_a_table_keeps_its_labels_and_both_ends(value, first, last, note):
     import pandas as pd
 
-    from generator.worker.frames import to_table
+    from generator.worker.tables import to_table
 
     table = to_table(eval(value, {"pd": pd}))
     assert (table.rows[0], table.rows[-1], bool(table.note)) == (first, last, note)

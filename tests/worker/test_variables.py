@@ -55,7 +55,11 @@ def lists():
     return {f"list{n}": list(kinds[n % 4]) for n in range(20)}
 
 
-@pytest.mark.parametrize("make", [nodes, doubled, frames, lists])
+def datasets():
+    return {f"set{n}": {"images": np.ones((2000, 8, 8)), "name": "digits"} for n in range(20)}
+
+
+@pytest.mark.parametrize("make", [nodes, doubled, frames, lists, datasets])
 def test_uncited_variables_cost_little(make):
     variables = make()
     started = time.process_time()
