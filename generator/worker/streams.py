@@ -7,6 +7,7 @@ so Python's output is buffered for as long as nothing else could print.
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 import sys
@@ -15,9 +16,11 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
 
 from generator.worker.tracking.imports import after_import
+from generator.worker.tracking.programs import flush_python
 from generator.worker.tracking.wrapping import before
 
 STDOUT = 1
+C_FLUSH = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush
 # The audit events of starting a process, and of reaching for a C function.
 OTHERS_MAY_PRINT = {
     *("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"),
@@ -31,9 +34,9 @@ SILENT = re.compile(
 
 
 def flush_streams() -> None:
-    for stream in (sys.__stdout__, sys.__stderr__, sys.stdout):
-        with suppress(AttributeError, ValueError):  # the code may have replaced or closed it
-            stream.flush()  # type: ignore[union-attr]
+    """C's too, which it would flush only in an exit that a worker never makes."""
+    flush_python()
+    C_FLUSH(None)
 
 
 def keep_lines_in_order() -> None:
@@ -44,7 +47,9 @@ def keep_lines_in_order() -> None:
     if any(_may_print(getattr(module, "__dict__", {}).get("__file__")) for module in modules):
         return
     stdout: Any = sys.__stdout__
-    stdout.reconfigure(line_buffering=False, write_through=True)  # to its `buffer`, in order
+    # `reconfigure` can't give it a buffer, which it lacks under PYTHONUNBUFFERED.
+    buffer = open(STDOUT, "wb", closefd=False)  # noqa: SIM115
+    stdout.__init__(buffer, stdout.encoding, stdout.errors, write_through=True)
     sys.addaudithook(_hear_event)
     for name in ("write", "dup", "dup2"):
         before(os, name, _hear_descriptors)

@@ -11,6 +11,11 @@ from generator.worker.task import Code, Task
 
 # The test suite can be pointed at another Python for the author's code.
 PYTHON = os.environ.get("FITBOOK_PYTHON") or sys.executable
+SETTINGS = {
+    "PYTHONPATH": str(Path(__file__).parents[2]),
+    "MPLBACKEND": "agg",
+    "PYTHONUNBUFFERED": "",
+}
 PROGRAM = """
 import pickle, sys
 from pathlib import Path
@@ -43,7 +48,7 @@ def run(folder, name, *sources, before="", **settings):
         input=pickle.dumps(task),
         capture_output=True,
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "MPLBACKEND": "agg"},
+        env=os.environ | SETTINGS,
     )
     if done.returncode:
         raise Failure(done.stderr.decode())

@@ -123,6 +123,12 @@ def test_other_writers_come_between_pythons_lines(tmp_path, other):
     assert texts(run(tmp_path, "hw.py", code)) == [["a\nb\nc\nb\nd"]]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it calls libc")
+def test_what_c_has_only_buffered_stays_with_its_cell(tmp_path):
+    outputs = run(tmp_path, "hw.py", "import ctypes; ctypes.CDLL(None).puts(b'a');", "print('b')")
+    assert texts(outputs) == [["a"], ["b"]]
+
+
 @pytest.mark.parametrize("loaded_ahead", ["", "import sklearn.svm"])
 def test_a_compiled_library_prints_between_pythons_lines(tmp_path, loaded_ahead):
     code = "from sklearn.svm import SVC; print('a'); SVC(verbose=True).fit([[0], [1]], [0, 1])"

@@ -29,7 +29,7 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
     def launch(
         command: Any, environment: Mapping[Any, Any] | None = None, folder: Any = None
     ) -> None:
-        _flush()
+        flush_python()
         log.bring("exists", folder)
         words, line = _words(command)
         if "$" in line or "%" in line:
@@ -42,7 +42,7 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
                 _check_confined(log, words[1:] + _script_words(words))
 
     return {
-        "os.fork": lambda _: _flush(),
+        "os.fork": lambda _: flush_python(),
         "os.system": lambda _, command: launch(command),
         "os.exec": lambda _, path, command, environment: launch(command, environment),
         "os.posix_spawn": lambda _, path, command, environment: launch(command, environment),
@@ -99,8 +99,8 @@ def _name(program: str) -> str:
     return os.path.basename(program).lower().removesuffix(".exe")
 
 
-def _flush() -> None:
-    """What is printed so far must come before what the new process prints."""
+def flush_python() -> None:
+    """Write out what Python has printed, as it must come before what a new process prints."""
     for stream in (sys.__stdout__, sys.__stderr__, sys.stdout):
         with suppress(AttributeError, ValueError):  # the code may have replaced or closed it
             stream.flush()  # type: ignore[union-attr]
