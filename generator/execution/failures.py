@@ -52,7 +52,7 @@ def _explained(failure: Failure, job: Job) -> ReportError:
         return ReportError(_message(failure, job, ""), chapter.file)
     if found := CELL.fullmatch(failure.file or ""):
         cell = job.cells[min(int(found[1]), len(job.cells)) - 1]
-        code = "".join(cell.source.split("\n")[(line or 1) - 1 :][:1]).strip()
+        code = dict(enumerate(cell.source.split("\n"), start=1)).get(line or 1, "").strip()
         place = f"Code cell {cell.number}, line {line}"
         return ReportError(f"{place}: {_message(failure, job, code)}\n    {code}", job.file)
     file = failure.file or str(job.file)
@@ -76,8 +76,10 @@ def _advice(failure: Failure, job: Job, code: str) -> str:
             return "Only Colab has it. To show its saved outputs, give --saved, or set run = false."
         package = name.partition(".")[0]
         command = job.python.install_command(DISTRIBUTIONS.get(package, package))
-        other = "Or name the Python that has it with --python.\n" * isinstance(job, Script)
-        return f"If it is a library, install it with:\n    {command}\n{other}".rstrip()
+        advice = f"If it is a library, install it with:\n    {command}"
+        if isinstance(job, Script):
+            advice += "\nOr name the Python that has it with --python."
+        return advice
     if "FileNotFoundError" in kinds:
         advice = "To find a file beside the chapter, name it in a Path setting."
         if isinstance(job, Script):

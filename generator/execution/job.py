@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from generator.execution import source
 from generator.execution.pythons import Python
+from generator.execution.threads import FILL_THE_CORES
 from generator.outputs import Constant
 from generator.project.inputs import digest, program_digest
 from generator.project.notebook import Cell
@@ -34,14 +35,18 @@ class Job:
         """Where the code runs."""
         return self.root
 
+    @property
+    def fills_the_cores(self) -> bool:
+        """Such runs take turns."""
+        return False
+
     @cached_property
     def key(self) -> str:
         place = type(self).__name__, self.chapter.folder, self.directory
-        return digest(
-            program_digest(), place, self.python, self.seed, self.wants_pngs, self.given()
-        )
+        how = self.python, self.seed, self.wants_pngs
+        return digest(program_digest(), place, how, self.key_parts())
 
-    def given(self) -> object:
+    def key_parts(self) -> object:
         """What else the result depends on."""
         return self.chapter.settings.experiment, self.chapter.params
 
@@ -65,7 +70,7 @@ class BuiltIn(Job):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OwnCode(Job):
-    """The author's code, which gets a process to itself and is watched."""
+    """The author's code, which gets a process to itself and is tracked."""
 
     file: Path
     cells: tuple[Cell, ...]
@@ -76,15 +81,32 @@ class OwnCode(Job):
         return [cell.source for cell in self.cells]
 
     @cached_property
+    def sources_and_helpers(self) -> list[str]:
+        """With the source of each module beside it that it imports, at any depth."""
+        sources, seen = self.sources, {self.file}
+        for text in sources:  # the list grows as helpers are found
+            for name in source.imports([text]):
+                base = self.file.parent.joinpath(*name.split("."))
+                for file in {base.with_name(f"{base.name}.py"), base / "__init__.py"} - seen:
+                    seen.add(file)
+                    with suppress(OSError):
+                        sources.append(file.read_text("utf-8", "replace"))
+        return sources
+
+    @property
+    def fills_the_cores(self) -> bool:
+        return not FILL_THE_CORES.isdisjoint(source.packages(self.sources_and_helpers))
+
+    @cached_property
     def code(self) -> dict[Code, str]:
-        """The cells that hold more than comments, each with its meaning."""
-        return {
-            Code(
-                cell.source, cell.number, cell.line, cell.closes_figures, cell.tags & RUN_TAGS
-            ): text
-            for cell in self.cells
-            if (text := source.meaning(cell.source))
-        }
+        """The cells that hold more than comments, each with its `source.meaning`."""
+        meanings = {}
+        for cell in self.cells:
+            if meaning := source.meaning(cell.source):
+                tags = cell.tags & RUN_TAGS
+                code = Code(cell.source, cell.number, cell.line, cell.closes_figures, tags)
+                meanings[code] = meaning
+        return meanings
 
     @property
     def task(self) -> Task:
@@ -93,7 +115,7 @@ class OwnCode(Job):
 
     @property
     def steps(self) -> list[object]:
-        """All that matters of each cell."""
+        """For each cell, all that can change what it does."""
         return [(text, c.closes_figures, sorted(c.tags)) for c, text in self.code.items()]
 
 
@@ -105,7 +127,7 @@ class Experiment(OwnCode):
     def task(self) -> Task:
         return replace(super().task, params=self.chapter.params)
 
-    def given(self) -> object:
+    def key_parts(self) -> object:
         return self.file, self.steps, self.chapter.params
 
 
@@ -135,7 +157,7 @@ class Script(OwnCode):
             offers_whole_tables=self.offers_whole_tables,
         )
 
-    def given(self) -> object:
+    def key_parts(self) -> object:
         return self.file, self.steps, len(self.cells) > 1, self.arguments, self.offers_whole_tables
 
 
@@ -148,7 +170,11 @@ class Variation(Job):
     label: str  # "with K = 3"
     figures: tuple[str, ...] = ()  # the only ones to draw
 
-    def given(self) -> object:
+    @property
+    def fills_the_cores(self) -> bool:
+        return any(script.fills_the_cores for script in self.scripts)
+
+    def key_parts(self) -> object:
         return [script.key for script in self.scripts], self.figures
 
 
@@ -158,9 +184,5 @@ class Trial(Variation):
 
     versions: tuple[str, ...]  # of the main runs' results
 
-    def given(self) -> object:
-        return super().given(), self.versions
-
-
-def normal(path: Path) -> Path:
-    return Path(os.path.normpath(path))
+    def key_parts(self) -> object:
+        return super().key_parts(), self.versions

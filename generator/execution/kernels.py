@@ -1,5 +1,6 @@
 """Under `serve`: the workers that are kept alive, so that an edit runs on from its own cell."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -7,32 +8,41 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.errors import ReportError
+from generator.execution.dependencies.ledger import Ledger, Result
+from generator.execution.dependencies.record import Record
 from generator.execution.failures import sudden_death
 from generator.execution.job import Job, Script
-from generator.execution.ledger import Ledger, Result
-from generator.execution.pool import Run
-from generator.execution.process import Needs, Worker
-from generator.execution.record import Record
-from generator.execution.running import (
-    Accounts,
+from generator.execution.processes.pool import Run
+from generator.execution.processes.running import (
     Ending,
-    excess,
+    RunFiles,
     outputs_of,
     temporary_folder,
-    watched_request,
+    too_much_output,
+    tracked_request,
 )
+from generator.execution.processes.specs import spec_for
+from generator.execution.processes.workers import Worker
 from generator.execution.store import Store
 from generator.outputs import Outputs
 from generator.project.inputs import Read
 from generator.worker.resuming.messages import STOP, Copied, Entered, Paused, Restored, Resume
 from generator.worker.task import Failure
 
-KEPT = "generator.worker.resuming.kept"
+KERNEL_RUNNER = "generator.worker.resuming.kept"
 MAX_KERNELS = 2  # each holds a script's variables, and copies of them
 SLOW_SECONDS = 1.0
 STOP_SECONDS = 3  # for an abandoned cell to stop in, before its process is killed
+
+
+class Checkpoint(NamedTuple):
+    """The files as they were when the worker copied its variables."""
+
+    ledger: Ledger
+    record: Record
 
 
 class Kernel:
@@ -44,24 +54,25 @@ class Kernel:
         self.lock = threading.Lock()
         self._worker: Worker | None = None
         self._cleanup = ExitStack()
-        self._checkpoints: dict[int, tuple[Ledger, Record]] = {}  # the files as they then were
-        self._trouble: dict[int, str] = {}  # why a slow cell has no checkpoint
+        self._checkpoints: dict[int, Checkpoint] = {}  # by the number of cells that had run
+        self._problems: dict[int, str] = {}  # why a slow cell has no checkpoint
         self._record: Record | None = None
         self._index = 0  # of the cell that is running
-        self._stop: int | None = None
+        self._stop: int | None = None  # the first cell that an edit has outdated
 
-    def run(self, run: Run, store: Store, say: Callable[[str], None]) -> Result:
+    def run(self, run: Run, store: Store, notice: Callable[[str], None]) -> Result:
         job = run.job
         assert isinstance(job, Script)
         while not self.lock.acquire(timeout=0.05):  # the last run is finishing a cell that we need
-            run.record, run.place = self._record if self._is_useful() else None, self._place()
+            run.record = self._record if self._is_useful() else None
+            run.place = self._place()
             run.check()
         try:
             run.check()
             result, reason = self._resume(run, job, store)
             if result is None:
                 if reason:
-                    say(f"{job.name} runs from the top, as {reason}.")
+                    notice(f"{job.name} runs from the top, as {reason}.")
                 result = self._start(run, job, store)
             return result
         finally:
@@ -72,11 +83,13 @@ class Kernel:
         """The script has been edited. Let a run under way do only the cells that still stand."""
         if not (self.lock.locked() and self._worker and self._record):
             return
-        is_outdated = job is None or bool(self._record.edited_since())
-        if not is_outdated and job and job.key == self.job.key and self._stop is None:
+        if job is None or self._record.edited_since():
+            shared = 0
+        elif job.key == self.job.key and self._stop is None:
             return
-        shared = 0 if is_outdated or job is None else _shared(self.job, job)
-        self._stop = min(shared, shared if self._stop is None else self._stop)
+        else:
+            shared = _shared_cells(self.job, job)
+        self._stop = shared if self._stop is None else min(shared, self._stop)
         with suppress(OSError):  # the run may just have ended
             (self._folder / STOP).write_text(str(self._stop))
         if not (self._checkpoints or self._is_useful()):
@@ -88,55 +101,61 @@ class Kernel:
 
     def close(self) -> int:
         code = self._worker.close() if self._worker else 0
-        self._worker, self._checkpoints, self._trouble = None, {}, {}
+        self._worker, self._checkpoints = None, {}
         self._cleanup.close()
         return code
 
     def _start(self, run: Run, job: Script, store: Store) -> Result:
         self.close()
+        self._problems = {}
         self._folder = self._cleanup.enter_context(temporary_folder())
-        self._worker = run.workers.take(needs := Needs.of(job))
-        request = watched_request(job, replace(needs, runner=KEPT), self._folder)
+        spec = spec_for(job)
+        self._worker = run.workers.take(spec)
+        request = tracked_request(job, replace(spec, runner=KERNEL_RUNNER), self._folder)
         self._record = Record(self._folder / "logs")
-        accounts = Accounts(job, self._record, store)
+        files = RunFiles(job, self._record, store)
         self._accept(job)
         self._worker.send(replace(request, task=Resume(job.task, SLOW_SECONDS), stays=True))
-        return self._finish(run, accounts, *self._follow(run, accounts), start=0)
+        ending, is_whole = self._follow(run, files)
+        return self._finish(run, files, ending, is_whole, start=0)
 
     def _resume(self, run: Run, job: Script, store: Store) -> tuple[Result | None, str]:
         """The result, or else why there is none, if that is worth saying."""
-        shared = _shared(self.job, job)
+        shared = _shared_cells(self.job, job)
         counts = sorted((count for count in self._checkpoints if count <= shared), reverse=True)
-        changed = {count: _changed(self._checkpoints[count][0], store) for count in counts}
-        if not (self._worker and self._record and (valid := [n for n in counts if not changed[n]])):
+        changed = {count: _changed_file(self._checkpoints[count].ledger, store) for count in counts}
+        valid = [count for count in counts if not changed[count]]
+        if not (valid and self._worker and self._record):
             reasons = [f"{Path(path).name} has changed" for path in changed.values() if path]
-            reasons += [reason for count, reason in self._trouble.items() if count <= shared]
+            reasons += [reason for count, reason in self._problems.items() if count <= shared]
             return None, next(iter(reasons), "")
 
         self._record.update()
         self._accept(job)
         self._worker.tell(Resume(job.task, SLOW_SECONDS, valid, shared))
         answers = (each for each in self._worker.messages() if isinstance(each, Restored))
-        if not (restored := next(answers, Restored(0))).count:
+        restored = next(answers, Restored(0))
+        if not restored.count:
             return None, restored.reason
-        self._record = self._checkpoints[restored.count][1].continued(self._record)
+        self._record = self._checkpoints[restored.count].record.continued(self._record)
         self._checkpoints = {n: c for n, c in self._checkpoints.items() if n <= restored.count}
-        accounts = Accounts(job, self._record, store)
-        ending, is_whole = self._follow(run, accounts)
+        files = RunFiles(job, self._record, store)
+        ending, is_whole = self._follow(run, files)
         if isinstance(ending, Failure) and "torch/autograd" in ending.traceback.replace("\\", "/"):
-            accounts.close()
+            files.close()
             return None, "PyTorch can't go through a graph twice"
-        return self._finish(run, accounts, ending, is_whole, restored.count), ""
+        return self._finish(run, files, ending, is_whole, restored.count), ""
 
     def _accept(self, job: Script) -> None:
         (self._folder / STOP).unlink(missing_ok=True)
         self.job, self.draft, self._stop, self._index = job, None, None, 0
 
-    def _follow(self, run: Run, accounts: Accounts) -> tuple[Ending | None, bool]:
+    def _follow(self, run: Run, files: RunFiles) -> tuple[Ending | None, bool]:
         """How the run ended, and whether it was a whole one."""
         assert self._worker
         ending: Ending | None = None
-        run.record, deadline = self._record, None
+        run.record = self._record
+        deadline = math.inf  # for a cell that is no longer wanted
         for message in self._worker.messages():
             match message:
                 case Paused(paused, is_whole):
@@ -151,31 +170,32 @@ class Kernel:
                     self._index = index
                     run.place = self._place()
                 case Copied(count, held, reason):
-                    self._checkpoints[count] = _files_so_far(accounts), accounts.record.continued()
+                    ledger = _files_so_far(files)
+                    self._checkpoints[count] = Checkpoint(ledger, files.record.continued())
                     self._checkpoints = {n: self._checkpoints[n] for n in held}
-                    self._trouble |= {count: reason} if reason else {}
+                    if reason:
+                        self._problems[count] = reason
                     self._worker.tell("noted")
                 case "alive" if ending is None:
-                    accounts.claim_new_files()
-                    deadline = deadline or (
-                        None if self._is_useful() else time.monotonic() + STOP_SECONDS
-                    )
-                    ending = excess(self._folder, self.job)
-                    if ending or (deadline and time.monotonic() > deadline):
+                    files.claim_new_files()
+                    if not self._is_useful():
+                        deadline = min(deadline, time.monotonic() + STOP_SECONDS)
+                    ending = too_much_output(self._folder, self.job)
+                    if ending or time.monotonic() > deadline:
                         self.kill()
         return ending, True
 
     def _finish(
-        self, run: Run, accounts: Accounts, ending: Ending | None, is_whole: bool, start: int
+        self, run: Run, files: RunFiles, ending: Ending | None, is_whole: bool, start: int
     ) -> Result:
-        run.ledger = accounts.close()
+        run.ledger = files.close()
         if ending is None or isinstance(ending, ReportError) or not self._checkpoints:
-            trouble, code = self._trouble, self.close()
-            self._trouble, ending = trouble, ending or sudden_death(self.job, code)
+            exit_code = self.close()
+            ending = ending or sudden_death(self.job, exit_code)
         run.check()
-        result = Result(accounts.version, outputs_of(ending, self.job), run.ledger)
+        result = Result(files.version, outputs_of(ending, self.job), run.ledger)
         if is_whole:
-            accounts.store.keep(self.job, result)
+            files.store.keep(self.job, result)
             return result
         cell = f"resumed after cell {self.job.task.cells[start - 1].number}"
         self.draft = replace(result, draft=f"{self.job.name} {cell if start else 'has not exited'}")
@@ -191,8 +211,8 @@ class Kernel:
 
 
 class Kernels:
-    def __init__(self, say: Callable[[str], None]) -> None:
-        self._say = say
+    def __init__(self, notice: Callable[[str], None]) -> None:
+        self._notice = notice
         self._by_file: dict[Path, Kernel] = {}  # the most recently run last
 
     def work_for(self, job: Script, store: Store) -> Callable[[Run], Result]:
@@ -201,7 +221,7 @@ class Kernels:
 
         def work(run: Run) -> Result:
             try:
-                return kernel.run(run, store, self._say)
+                return kernel.run(run, store, self._notice)
             finally:
                 self._close_idle(list(self._by_file.values())[:-MAX_KERNELS])
 
@@ -233,7 +253,7 @@ class Kernels:
                 kernel.lock.release()
 
 
-def _shared(old: Script, new: Script) -> int:
+def _shared_cells(old: Script, new: Script) -> int:
     """How many cells from the top the two would run alike."""
     if replace(old.task, cells=()) != replace(new.task, cells=()) or old.python != new.python:
         return 0
@@ -241,17 +261,20 @@ def _shared(old: Script, new: Script) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
-def _files_so_far(accounts: Accounts) -> Ledger:
+def _files_so_far(files: RunFiles) -> Ledger:
     """A whole run would clear away what later cells put in some places, so those must stay."""
-    ledger = accounts.so_far()
-    for read in (Read("stamp", path) for path in accounts.record.cleared):
-        ledger.reads[read] = accounts.store.peek(read)
+    ledger = files.so_far()
+    for path in files.record.cleared:
+        read = Read("stamp", path)
+        ledger.reads[read] = files.store.peek(read)
     return ledger
 
 
-def _changed(ledger: Ledger, store: Store) -> str | None:
+def _changed_file(ledger: Ledger, store: Store) -> str | None:
     """A file that is not as the cells found it or left it."""
     ledger.accept_comments(store.peek)
     left = {Read("bytes", path): written.state for path, written in ledger.written.items()}
-    reads = (read for read, then in (ledger.reads | left).items() if store.peek(read) != then)
-    return next((read.path for read in reads), None if ledger.is_complete else "some file")
+    for read, then in (ledger.reads | left).items():
+        if store.peek(read) != then:
+            return read.path
+    return None if ledger.is_complete else "some file"

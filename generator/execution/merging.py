@@ -48,7 +48,10 @@ def _figures(by_name: dict[str, Outputs]) -> dict[str, Figure]:
 
 
 def _qualified(by_script: dict[str, dict[str, T]], once: bool = False) -> dict[str, T]:
-    """Each thing as `script.name`, and by its name alone if only one script has that."""
+    """Each thing as `script.name`, and by its name alone if only one script has that.
+
+    With `once`, such a thing has only the short name.
+    """
     counts = Counter(name for things in by_script.values() for name in things)
     found = {}
     for script, things in by_script.items():

@@ -15,7 +15,8 @@ from typing import Any
 from generator.errors import ReportError, nearby, suggest
 from generator.execution.job import Script
 from generator.execution.source import nodes, parse
-from generator.project.notebook import Cell, is_notebook
+from generator.project.files import is_notebook
+from generator.project.notebook import Cell
 
 ARITHMETIC = ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
 WORDS = {"true": True, "false": False, "none": None, "inf": math.inf, "-inf": -math.inf}
@@ -27,42 +28,56 @@ Edit = tuple[Position, Position, str]
 
 @dataclass(frozen=True)
 class Place:
-    """Where a parameter gets a value: an expression, or the call that declares an option."""
+    """The expression that gives a parameter its value."""
 
     cell: int  # its index
     node: ast.expr
-    is_option: bool = False
 
     @property
     def value(self) -> ast.expr:
-        if not (self.is_option and isinstance(self.node, ast.Call)):
-            return self.node
+        return self.node
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it is worth offering. A value that is worked out can be replaced all the same."""
+        is_worked_out = any(isinstance(node, ast.Name) for node in ast.walk(self.value))
+        return not (is_worked_out or isinstance(self.value, ast.Dict))
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(getattr(self.value, "value", None), str)
+
+    def edits(self, value: object) -> list[Edit]:
+        return [(*_span(self.node), ast.unparse(_literal(value)))]
+
+
+@dataclass(frozen=True)
+class Option(Place):
+    """A call of `add_argument`, whose default is the value."""
+
+    node: ast.Call
+
+    @property
+    def value(self) -> ast.expr:
         keywords = _keywords(self.node)
         action = getattr(keywords.get("action"), "value", "")
         return keywords.get("default", ast.Constant(FLAG_DEFAULTS.get(str(action))))
 
     @property
     def is_literal(self) -> bool:
-        """Whether it is worth offering. A value that is worked out can be replaced all the same."""
-        is_worked_out = any(isinstance(node, ast.Name) for node in ast.walk(self.value))
-        return self.is_option or not (is_worked_out or isinstance(self.value, ast.Dict))
+        return True
 
     @property
     def is_text(self) -> bool:
-        if isinstance(self.node, ast.Call) and self.is_option:
-            keywords = _keywords(self.node)
-            if "type" in keywords:
-                return ast.unparse(keywords["type"]).endswith(("str", "Path"))
-            if not keywords.keys() & {"default", "action", "nargs"}:
-                return True
-        return isinstance(getattr(self.value, "value", None), str)
+        keywords = _keywords(self.node)
+        if "type" in keywords:
+            return ast.unparse(keywords["type"]).endswith(("str", "Path"))
+        return super().is_text or not keywords.keys() & {"default", "action", "nargs"}
 
     def edits(self, value: object) -> list[Edit]:
-        text = ast.unparse(_literal(value))
-        if not (self.is_option and isinstance(self.node, ast.Call)):
-            return [(*_span(self.node), text)]
+        """The value becomes its default, and the command line need no longer give it."""
         keywords, flag = _keywords(self.node), self.node.args[0]
-        wanted = {"default": text}
+        wanted = {"default": ast.unparse(_literal(value))}
         if "required" in keywords:
             wanted["required"] = "False"
         if not str(getattr(flag, "value", "")).startswith("-") and "nargs" not in keywords:
@@ -87,11 +102,14 @@ class Parameters(Mapping[str, Place]):
                 self._add(name, Place(index, value))
             for name, value in _assignments_in_blocks(statements):
                 self._in_blocks[name].append(Place(index, value))
+        self._add_options()
+
+    def _add_options(self) -> None:
         constants = set(self._places)
         for index, call in self._calls("add_argument"):
             if (name := _option_name(call)) and (name not in constants or self._passes_on(name)):
-                earlier = [each for each in self._places[name] if each.is_option]
-                self._places[name] = [*earlier, Place(index, call, is_option=True)]
+                earlier = [each for each in self._places[name] if isinstance(each, Option)]
+                self._places[name] = [*earlier, Option(index, call)]
                 self._flags[name] += _texts(call.args)
         for index, call in self._calls("set_defaults"):
             for name in _keywords(call).keys() & self._flags.keys():
@@ -118,7 +136,7 @@ class Parameters(Mapping[str, Place]):
                     return value
         return text
 
-    def understood(self, name: str, written: object) -> object:
+    def parsed(self, name: str, written: object) -> object:
         """A value as someone typed it: a Python literal, except that text stays text."""
         if not isinstance(written, str):
             return written
@@ -135,13 +153,13 @@ class Parameters(Mapping[str, Place]):
             )
         return value
 
-    def overruled(self, name: str) -> list[tuple[Cell, int]]:
+    def other_assignments(self, name: str) -> list[tuple[Cell, int]]:
         """The cell and line of each later assignment that gives it another value."""
         places = [*self._places[name], *self._in_blocks[name]]
-        others = [place for place in places if place not in self._alike(name)]
+        others = [place for place in places if place not in self._assignments_to_edit(name)]
         return [(self._cells[place.cell], place.node.lineno) for place in others]
 
-    def check_unused(self, name: str, script: Script) -> None:
+    def check_not_in_arguments(self, name: str, script: Script) -> None:
         """An option that is on the command line takes no notice of its default."""
         calls = [*self._calls("parse_args"), *self._calls("parse_known_args")]
         in_code = [
@@ -158,21 +176,22 @@ class Parameters(Mapping[str, Place]):
         for name in values.keys() & self.keys():
             if whole := next((other for other in values if name.startswith(f"{other}.")), None):
                 raise ReportError(f"Both '{whole}' and its entry '{name}' are set. Choose one.")
-            for place in self._alike(name):
+            for place in self._assignments_to_edit(name):
                 edits[place.cell] += place.edits(values[name])
         return tuple(
             replace(cell, source=_apply(cell.source, edits[index])) if index in edits else cell
             for index, cell in enumerate(self._cells)
         )
 
-    def _alike(self, name: str) -> list[Place]:
+    def _assignments_to_edit(self, name: str) -> list[Place]:
         """Its first assignment, and the later ones of the same value."""
         first = ast.dump(self[name].value)
         return [place for place in self._places[name] if ast.dump(place.value) == first]
 
     def _passes_on(self, name: str) -> bool:
         """As `lr = args.lr` does, where the option is the thing to set."""
-        return self[name].is_option or getattr(self[name].node, "attr", None) == name
+        place = self[name]
+        return isinstance(place, Option) or getattr(place.node, "attr", None) == name
 
     def _calls(self, function: str) -> Iterator[tuple[int, ast.Call]]:
         """Each call of a function or method of this name, with the index of its cell."""
@@ -189,9 +208,9 @@ class Parameters(Mapping[str, Place]):
                 for key, value in zip(keys, values, strict=True):
                     if isinstance(key, ast.Constant) and isinstance(key.value, str):
                         self._add(f"{name}.{key.value}", replace(place, node=value))
-            case ast.Call(function, arguments, keywords):
-                for keyword in (keyword for keyword in keywords if keyword.arg):
-                    self._add(f"{name}.{keyword.arg}", replace(place, node=keyword.value))
+            case ast.Call(function, arguments):
+                for entry, value in _keywords(place.node).items():
+                    self._add(f"{name}.{entry}", replace(place, node=value))
                 if not arguments and isinstance(function, ast.Name):
                     self._inherit(name, function.id)
         self._places[name].append(place)
@@ -211,19 +230,18 @@ def with_values(
 
     Also the notices of the assignments that were left as they are.
     """
-    by_script, edited = {script: Parameters(script.cells) for script in scripts}, []
+    by_script = {script: Parameters(script.cells) for script in scripts}
     for name in own:
-        try:
-            owner_of(name, by_script)
-        except ReportError as error:
-            raise scripts[0].chapter.error(error.message, "set", name) from None
+        if not any(name in parameters for parameters in by_script.values()):
+            raise scripts[0].chapter.error(unknown_parameter(name, by_script).message, "set", name)
+    edited = []
     for script, parameters in by_script.items():
         written = {name: value for name, value in {**own, **given}.items() if name in parameters}
         for name in written:
-            parameters.check_unused(name, script)
-        values = {name: parameters.understood(name, value) for name, value in written.items()}
+            parameters.check_not_in_arguments(name, script)
+        values = {name: parameters.parsed(name, value) for name, value in written.items()}
         edited.append(replace(script, cells=parameters.edited(values), set_values=values))
-    return edited, [*overruled(by_script, {**own, **given})]
+    return edited, [*overruling_notices(by_script, {**own, **given})]
 
 
 def owner_of(name: str, by_script: Mapping[Script, Parameters]) -> Parameters:
@@ -231,18 +249,26 @@ def owner_of(name: str, by_script: Mapping[Script, Parameters]) -> Parameters:
     for parameters in by_script.values():
         if name in parameters:
             return parameters
+    raise unknown_parameter(name, by_script)
+
+
+def unknown_parameter(name: str, by_script: Mapping[Script, Parameters]) -> ReportError:
     if not by_script:
-        raise ReportError(f"No script is run, so there is no '{name}' to set.")
+        return ReportError(f"No script is run, so there is no '{name}' to set.")
     files = " or ".join(dict.fromkeys(script.name for script in by_script))
     literal = [n for each in by_script.values() for n in each if each[n].is_literal]
     problem = f"{files} never assigns '{name}' at its top level by itself, nor has such an option."
-    raise ReportError(f"{problem} {suggest(name, dict.fromkeys(literal))}")
+    return ReportError(f"{problem} {suggest(name, dict.fromkeys(literal))}")
 
 
-def overruled(by_script: Mapping[Script, Parameters], names: Collection[str]) -> Iterator[str]:
+def overruling_notices(
+    by_script: Mapping[Script, Parameters], names: Collection[str]
+) -> Iterator[str]:
+    """A notice for each of the parameters that a script goes on to give another value."""
     for script, parameters in by_script.items():
-        for name in (name for name in names if name in parameters):
-            for cell, line in parameters.overruled(name)[:1]:
+        for name in names:
+            if name in parameters and (later := parameters.other_assignments(name)):
+                cell, line = later[0]
                 in_cell = f" Code cell {cell.number}, line {line}"
                 place = in_cell if is_notebook(script.file) else cell.line + line - 1
                 problem = f"'{name}' gets another value here, which is left as it is."
@@ -334,7 +360,8 @@ def _span(node: ast.expr) -> tuple[Position, Position]:
 def _apply(source: str, edits: list[Edit]) -> str:
     lines = source.encode().split(b"\n")
     for (first, start), (last, end), text in sorted(set(edits), reverse=True):
-        new = f"({text}{chr(10) * (last - first)})" if last > first else text
+        breaks = "\n" * (last - first)  # so that every later line keeps its number
+        new = f"({text}{breaks})" if breaks else text
         edited = lines[first - 1][:start] + new.encode() + lines[last - 1][end:]
         lines[first - 1 : last] = edited.split(b"\n")
     return b"\n".join(lines).decode()

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from generator.errors import suggest
-from generator.execution.job import BuiltIn, Experiment, Job, Script, normal
+from generator.execution.job import BuiltIn, Experiment, Job, Script
 from generator.execution.merging import merged, with_every_cell
 from generator.execution.pythons import OWN, find_python, with_libraries
 from generator.outputs import Outputs
-from generator.project.files import CODE
+from generator.project.files import CODE, is_notebook
 from generator.project.inputs import Inputs
-from generator.project.notebook import Cell, is_notebook, read_cells, read_code
+from generator.project.notebook import Cell, read_cells, read_code
 from generator.project.report import Chapter, Report, ScriptSettings
 from generator.project.settings import convert
 
 if TYPE_CHECKING:
-    from generator.execution.variations import Variations
+    from generator.execution.variations.plan import Variations
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """An experiment's one job."""
+    """A chapter's jobs. An experiment has just one."""
 
     chapter: Chapter
     jobs: Sequence[Job]  # in order
@@ -33,7 +34,9 @@ class Plan:
     version: object = None  # of what the outputs take from the files, and not from a run
 
     def outputs(self, of_jobs: Sequence[Outputs]) -> Outputs:
-        return replace(of_jobs[0], datasets={}) if of_jobs[0].is_private else of_jobs[0]
+        """What the pages get, from the outputs of its jobs."""
+        (outputs,) = of_jobs
+        return replace(outputs, datasets={}) if outputs.is_private else outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,7 @@ def plan_report(
 ) -> dict[str, Plan]:
     """`explored` has the figures that sliders must draw. Without it, there are no variations."""
     plans: dict[str, Plan] = {}
-    for chapter in (chapter for chapter in report.chapters if chapter.has_code):
+    for chapter in report.chapters:
         shared = {
             "chapter": chapter,
             "root": report.root,
@@ -73,15 +76,20 @@ def plan_report(
         if chapter.scripts:
             figures = None if explored is None else explored.get(chapter.slug, ())
             plans[chapter.slug] = _scripts_plan(chapter, shared, report, inputs, figures)
-        else:
+        elif chapter.has_code:
             plans[chapter.slug] = Plan(chapter, [_experiment(chapter, shared, inputs)])
+    _check_set_values(report, plans)
+    return plans
+
+
+def _check_set_values(report: Report, plans: Mapping[str, Plan]) -> None:
+    """Each name that --set gives must be a parameter of some script."""
     scripts = [job for plan in plans.values() for job in plan.jobs if isinstance(job, Script)]
     known = {name for script in scripts for name in script.set_values}
     if unknown := [name for name in report.set_values if name not in known]:
-        from generator.execution.parameters import Parameters, owner_of
+        from generator.execution.parameters import Parameters, unknown_parameter
 
-        owner_of(unknown[0], {script: Parameters(script.cells) for script in scripts})  # refuses
-    return plans
+        raise unknown_parameter(unknown[0], {each: Parameters(each.cells) for each in scripts})
 
 
 def _experiment(chapter: Chapter, shared: dict[str, Any], inputs: Inputs) -> Job:
@@ -110,12 +118,13 @@ def _scripts_plan(
     # `--saved` runs nothing, so it passes over a file's sliders.
     is_varied = (settings.sliders or settings.redraws) and (settings.run or not chapter.source)
     if is_varied and figures is not None:
-        from generator.execution.variations import Variations
+        from generator.execution.variations.plan import Variations
 
         variations = Variations(scripts, settings, figures)
         notices += variations.notices
     version = inputs.digest(chapter.scripts), [script.set_values for script in scripts]
-    return ScriptsPlan(chapter, scripts * settings.run, variations, notices, version, scripts)
+    jobs = scripts if settings.run else []
+    return ScriptsPlan(chapter, jobs, variations, notices, version, scripts)
 
 
 def _scripts(
@@ -126,8 +135,8 @@ def _scripts(
     inputs: Inputs,
 ) -> Iterator[Script]:
     stems = [file.stem for file in chapter.scripts]
-    for stem in (stem for stem in stems if stems.count(stem) > 1):
-        raise chapter.error(f"Two scripts are named '{stem}'. Rename one.", "script")
+    if repeated := [stem for stem in stems if stems.count(stem) > 1]:
+        raise chapter.error(f"Two scripts are named '{repeated[0]}'. Rename one.", "script")
     for file in chapter.scripts:
         file = _existing(file, "script", chapter, inputs)
         if file.suffix.lower() not in CODE:
@@ -147,7 +156,8 @@ def _scripts(
 
 
 def _existing(file: Path, key: str, chapter: Chapter, inputs: Inputs) -> Path:
-    inputs.digest([file := normal(file)])
+    file = Path(os.path.normpath(file))
+    inputs.digest([file])
     if not file.is_file():
         names = [each.name for each in chapter.folder.iterdir() if each.suffix in CODE]
         raise chapter.error(f"There is no {key} '{file.name}'. {suggest(file.name, names)}", key)

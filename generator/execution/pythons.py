@@ -17,8 +17,8 @@ from pathlib import Path
 import msgspec
 
 from generator.errors import ReportError, nearby
+from generator.project.files import is_notebook
 from generator.project.inputs import Inputs, Read
-from generator.project.notebook import is_notebook
 from generator.project.settings import read_text
 
 SETTING = "FITBOOK_PYTHON"
@@ -28,7 +28,7 @@ TOOL_RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 PROJECT_MARKS = (".git", "pyproject.toml")
 INSTALLED = ("*.dist-info/", "*.egg-info*", "*.egg*", "*.pth")
 NUMERICAL = re.compile(r"(?i)(numpy|scipy|pandas|scikit_learn|matplotlib|torch)-([\d.]*\d)")
-QUESTION = """
+DESCRIBE_ITSELF = """
 import sys
 sys.path[:] = filter(None, sys.path)
 import json, sysconfig
@@ -93,11 +93,11 @@ def find_python(file: Path, chosen: str | None, inputs: Inputs) -> Python:
     """The Python for a script or a notebook: the one named, or the first that starts."""
     for option, name in [("--python", chosen), (SETTING, _variable(SETTING, inputs))]:
         if name:
-            if python := _ask(_program(name, inputs)):
+            if python := _describe(_program(name, inputs)):
                 return with_libraries(python, inputs)
             advice = "Give the path of a Python, or of its environment's folder."
             raise ReportError(f"{option} is '{name}', which does not start. {advice}")
-    candidates = (_ask(_program(name, inputs)) for name in _candidates(file, inputs))
+    candidates = (_describe(_program(name, inputs)) for name in _candidates(file, inputs))
     return with_libraries(next(filter(None, candidates), OWN), inputs)
 
 
@@ -171,14 +171,14 @@ def _program(name: str, inputs: Inputs) -> str | None:
 
 
 @functools.cache
-def _ask(program: str | None) -> Python | None:
+def _describe(program: str | None) -> Python | None:
     if program is None:
         return None
     if program == sys.executable:
         return OWN
     try:
         answer = subprocess.run(
-            [program, "-c", QUESTION], input=b"", capture_output=True, timeout=START_SECONDS
+            [program, "-c", DESCRIBE_ITSELF], input=b"", capture_output=True, timeout=START_SECONDS
         )
         executable, version, prefix, library, path = json.loads(answer.stdout.splitlines()[-1])
     except (OSError, ValueError, TypeError, IndexError, subprocess.TimeoutExpired):

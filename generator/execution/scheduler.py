@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-import statistics
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from generator.errors import nearby
+from generator.errors import few, nearby
+from generator.execution.dependencies.ledger import Result
+from generator.execution.dependencies.overlaps import accept_shared_writes, check_overlaps
 from generator.execution.failures import explain
 from generator.execution.job import BuiltIn, Job, OwnCode, Script, Variation
-from generator.execution.ledger import Result
-from generator.execution.overlaps import check_overlaps, settle
-from generator.execution.plan import Plan, ScriptsPlan
+from generator.execution.plan import Plan
 from generator.execution.session import Outdated, Session
 from generator.execution.store import Store
 from generator.outputs import Outputs
 from generator.project.inputs import Inputs, Read, digest
 
 if TYPE_CHECKING:
-    from generator.execution.clean_runs import CleanRuns
-    from generator.execution.pool import Run
+    from generator.execution.processes.pool import Run
+    from generator.execution.variations.clean_runs import CleanRuns
+    from generator.execution.variations.plan import Variations
 
 TICK_SECONDS = 0.05
 
 Work = Callable[["Run"], Result]
+
+
+class Finished(NamedTuple):
+    outputs: Outputs
+    version: str
 
 
 class Scheduler:
@@ -47,24 +52,28 @@ class Scheduler:
     ) -> None:
         self._plans, self._store, self._inputs, self._session = plans, store, inputs, session
         self._fresh, self._waits_for_variations = fresh, waits_for_variations
-        self._before = _prerequisites(plans)
-        self._pending = list(self._before)
+        self._earlier = _prerequisites(plans)  # for each main job
+        self._pending = list(self._earlier)
         self._held: dict[Job, Result] = {}  # kept results, which a run under way may yet outdate
         self._running: dict[Job, Run] = {}
         self._results: dict[Job, Result] = {}
         self._seconds: dict[Job, float] = {}  # of the jobs that ran
-        self._varied: dict[str, CleanRuns | None] = {}  # None once all have been asked for
+        # The chapters whose variations have yet to be requested.
+        self._to_vary = {slug: plan.variations for slug, plan in plans.items() if plan.variations}
+        self._clean_runs: dict[str, CleanRuns] = {}
         self._trials: dict[str, Job] = {}
-        self._finished: dict[str, tuple[str, Outputs]] = {}
+        self._finished: dict[str, Finished] = {}
         self.has_gaps = False  # whether some outputs were handed over without their variations
 
     def __enter__(self) -> Self:
-        session, keys = self._session, {job.key for job in self._before}
-        for notice in (notice for plan in self._plans.values() for notice in plan.notices):
-            session.notice(notice)
+        session, keys = self._session, {job.key for job in self._earlier}
+        for plan in self._plans.values():
+            for notice in plan.notices:
+                session.notice(notice)
+        # In a preview, the last build's runs may still be going. Those that we need carry on.
         session.abandon(lambda job: job.key not in keys and not isinstance(job, Variation))
         if session.is_preview:
-            session.kernels.redirect(self._before)
+            session.kernels.redirect(self._earlier)
         try:
             self._advance()
         except BaseException:
@@ -72,7 +81,7 @@ class Scheduler:
             raise
         keys = {job.key for job in self._running}
         session.abandon(lambda job: job.key not in keys)
-        session.jobs = sorted(self._before, key=lambda job: job not in self._running)
+        session.jobs = sorted(self._earlier, key=lambda job: job not in self._running)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -93,11 +102,11 @@ class Scheduler:
                 self._wait()
 
     def outputs(self, slug: str) -> Outputs:
-        return self._finish(slug)[1]
+        return self._finish(slug).outputs
 
     def version(self, slug: str) -> str:
         """Changes whenever the outputs may have."""
-        return self._finish(slug)[0]
+        return self._finish(slug).version
 
     def result(self, job: Job) -> Result:
         self._finish(job.chapter.slug)
@@ -115,8 +124,8 @@ class Scheduler:
 
     def verify(self, shown_files: Collection[str] = ()) -> None:
         """Before publishing: no run may have changed what an accepted result read."""
-        mains = {job: self._results[job] for job in self._before}
-        for notice in check_overlaps(mains, self._before, self._seconds, self._store, shown_files):
+        mains = {job: self._results[job] for job in self._earlier}
+        for notice in check_overlaps(mains, self._earlier, self._seconds, self._store, shown_files):
             self._session.notice(notice)
         if self._seconds:
             self._store.prune()
@@ -124,23 +133,25 @@ class Scheduler:
     def _advance(self) -> None:
         """Start or accept every job whose turn has come."""
         while True:
-            ready = [job for job in self._pending if self._before[job] <= self._results.keys()]
+            ready = [job for job in self._pending if self._earlier[job] <= self._results.keys()]
             for job in ready:
                 self._pending.remove(job)
                 self._request(job)
             if not ready and not self._accept_held():
                 break
         if self._is_settled():
-            for slug, plan in self._plans.items():
-                if isinstance(plan, ScriptsPlan) and self._varied.get(slug, True) is not None:
-                    self._vary(slug, plan)
+            for slug, variations in list(self._to_vary.items()):
+                self._vary(slug, variations)
 
     def _request(self, job: Job, work: Work | None = None) -> None:
         if run := self._session.useful_run(job):
             self._running[job] = run
-        elif not (result := self._find(job)) or self._is_needed_again(job, result):
+            return
+        result = self._find(job)
+        is_awaited = any(job in earlier for earlier in self._earlier.values())
+        if result is None or self._is_needed_again(job, result):
             self._start(job, work)
-        elif isinstance(job, Variation) or any(job in each for each in self._before.values()):
+        elif is_awaited or isinstance(job, Variation):
             self._results[job] = result
         else:
             self._held[job] = result
@@ -166,52 +177,55 @@ class Scheduler:
         """A later script that changed this one's files must not start from its own changes."""
         changers = [
             later
-            for later, before in self._before.items()
+            for later, before in self._earlier.items()
             if job in before and getattr(later, "file", None) in result.ledger.replaced_by
         ]
-        to_come = {each for later in changers for each in (later, *self._before[later])} - {job}
+        to_come = {each for later in changers for each in (later, *self._earlier[later])} - {job}
         return any(not self._find(each) for each in to_come - self._results.keys())
 
     def _accept_held(self) -> bool:
         """Once no author's code is running, accept a kept result, or else run its job."""
         if not self._held or any(isinstance(job, OwnCode) for job in self._running):
             return False
-        result = self._held.pop(job := next(iter(self._held)))
-        if any(isinstance(j, OwnCode) for j in self._seconds) and not self._store.holds(
-            result.ledger
-        ):
+        job = next(iter(self._held))
+        result = self._held.pop(job)
+        files_may_differ = any(isinstance(each, OwnCode) for each in self._seconds)
+        if files_may_differ and not self._store.holds(result.ledger):
             self._start(job)
         else:
             self._results[job] = result
         return True
 
-    def _vary(self, slug: str, plan: ScriptsPlan) -> None:
+    def _vary(self, slug: str, variations: Variations) -> None:
         """First the trial, if the main runs used any file, and then every variation."""
-        if not (variations := plan.variations):
+        if slug not in self._clean_runs:
+            self._prepare_variations(slug, variations)
+        trial = self._trials.get(slug)
+        if trial in self._running:
             return
-        if slug not in self._varied:
-            from generator.execution.clean_runs import CleanRuns
+        del self._to_vary[slug]
+        clean_runs = self._clean_runs.pop(slug)
+        if trial:
+            clean_runs.learn(self._results[trial])
+        for job in variations.jobs:
+            self._request(job, clean_runs.run_variation)
 
-            mains = [self._results[job] for job in plan.jobs]
-            variations.check(plan.outputs([main.outputs for main in mains]))
-            ledgers = [main.ledger for main in mains]
-            self._varied[slug] = runs = CleanRuns(ledgers, variations.farthest(), self._store)
-            if variations.jobs and runs.needs_trial:
-                self._trials[slug] = variations.trial(mains)
-                self._request(self._trials[slug], runs.run_trial)
-        clean_runs, trial = self._varied[slug], self._trials.get(slug)
-        if clean_runs and trial not in self._running:
-            if trial:
-                clean_runs.learn(self._results[trial])
-            for job in variations.jobs:
-                self._request(job, clean_runs.run_variation)
-            self._varied[slug] = None
+    def _prepare_variations(self, slug: str, variations: Variations) -> None:
+        from generator.execution.variations.clean_runs import CleanRuns
+
+        plan = self._plans[slug]
+        mains = [self._results[job] for job in plan.jobs]
+        variations.check(plan.outputs([main.outputs for main in mains]))
+        clean_runs = CleanRuns([main.ledger for main in mains], variations.farthest(), self._store)
+        self._clean_runs[slug] = clean_runs
+        if variations.jobs and clean_runs.needs_trial:
+            self._trials[slug] = variations.trial(mains)
+            self._request(self._trials[slug], clean_runs.run_trial)
 
     def _is_settled(self) -> bool:
         """Whether the author's files are as this build will leave them."""
-        return not any(
-            isinstance(j, OwnCode) for j in (*self._pending, *self._held, *self._running)
-        )
+        unfinished = [*self._pending, *self._held, *self._running]
+        return not any(isinstance(job, OwnCode) for job in unfinished)
 
     def _is_finished(self, slug: str) -> bool:
         if not (self._is_settled() and all(job in self._results for job in self._plans[slug].jobs)):
@@ -220,63 +234,58 @@ class Scheduler:
 
     def _wait(self) -> None:
         """Wait a moment, or until a run ends, and go on from those that have."""
-        self._session.progress(self._progress())
+        from generator.execution.progress import describe_progress
+
+        runs = self._running.values()
+        self._session.progress(describe_progress(self._plans, runs, self._results, self._seconds))
         began = time.monotonic()
         if self._session.is_preview and self._is_outdated():
             raise Outdated
+        # Looking for edits takes at most a tenth of the time.
+        pause = max(TICK_SECONDS, 10 * (time.monotonic() - began))
         jobs = {run: job for job, run in self._running.items()}
-        for run in self._session.pool.wait(max(TICK_SECONDS, 10 * (time.monotonic() - began))):
-            del self._running[job := jobs[run]]
+        for run in self._session.pool.wait(pause):
+            job = jobs[run]
+            del self._running[job]
             if run.future.exception():
                 self._inputs.expect(run.ledger.reads)  # mending one of them may mend the failure
             self._results[job], self._seconds[job] = run.future.result(), run.seconds
             if isinstance(job, OwnCode):
-                settle(job, self._results, self._before, self._store, self._inputs)
+                accept_shared_writes(job, self._results, self._earlier, self._store, self._inputs)
         self._advance()
 
     def _is_outdated(self) -> bool:
         records = (run.record for run in self._running.values())
         return bool(self._inputs.changed()) or any(each and each.edited_since() for each in records)
 
-    def _finish(self, slug: str) -> tuple[str, Outputs]:
+    def _finish(self, slug: str) -> Finished:
         if slug not in self._plans:
-            return "", Outputs()
+            return Finished(Outputs(), "")
         if slug not in self._finished:
             while not self._is_finished(slug):
                 self._wait()
-            plan = self._plans[slug]
-            results: list[Result | None] = [self._results[job] for job in plan.jobs]
-            outputs = plan.outputs([result.outputs for result in results if result])
-            if plan.variations:
-                trial = self._results.get(self._trials[slug]) if slug in self._trials else None
-                varied = [self._results.get(job) for job in plan.variations.jobs]
-                outputs = plan.variations.completed(outputs, trial, varied)
-                self.has_gaps |= not all(varied)
-                results += [trial, *varied]
-            for notice in (*outputs.notices, *_remarks(plan, [*filter(None, results)])):
-                self._session.notice(notice)
-            for job in plan.jobs:
-                for failure in self._results[job].outputs.failures:
-                    self._session.fault(str(explain(failure, job)))
-            versions = [result and result.version for result in results]
-            self._finished[slug] = digest(versions, outputs.params, plan.version), outputs
+            self._finished[slug] = self._gather(self._plans[slug])
         return self._finished[slug]
 
-    def _progress(self) -> str:
-        parts, started = [], [run for run in self._running.values() if run.started]
-        for run in (run for run in started if not isinstance(run.job, Variation)):
-            parts.append(f"{run.job.name}{run.place} for {run.seconds:.0f} s")
-        for slug, plan in self._plans.items():
-            now = [r.job for r in started if isinstance(r.job, Variation) and r.job.name == slug]
-            if now and plan.variations:
-                jobs = plan.variations.jobs
-                left = sum(job not in self._results for job in jobs)
-                times = [self._seconds[job] for job in jobs if job in self._seconds][-20:]
-                rest = statistics.median(times) * left / len(started) if times else None
-                about = "" if rest is None else f", about {rest:.0f} s left"
-                done = f"{len(jobs) - left} of {len(jobs)}{about}"
-                parts.append(f"{now[-1].scripts[-1].name} {now[-1].label}: {done}")
-        return f"Running {', '.join(parts or self._plans)}"
+    def _gather(self, plan: Plan) -> Finished:
+        """A chapter's results as one, with their notices and faults passed on."""
+        mains = [self._results[job] for job in plan.jobs]
+        outputs = plan.outputs([main.outputs for main in mains])
+        results: list[Result | None] = [*mains]
+        if plan.variations:
+            trial_job = self._trials.get(plan.chapter.slug)
+            trial = self._results.get(trial_job) if trial_job else None
+            varied = [self._results.get(job) for job in plan.variations.jobs]
+            outputs = plan.variations.completed(outputs, trial, varied)
+            self.has_gaps |= not all(varied)
+            results += [trial, *varied]
+        for notice in (*outputs.notices, *_notices(plan, [*filter(None, results)])):
+            self._session.notice(notice)
+        for job, main in zip(plan.jobs, mains, strict=True):
+            for failure in main.outputs.failures:
+                self._session.fault(str(explain(failure, job)))
+        versions = [result and result.version for result in results]
+        return Finished(outputs, digest(versions, outputs.params, plan.version))
 
 
 def _prerequisites(plans: Mapping[str, Plan]) -> dict[Job, set[Job]]:
@@ -294,19 +303,19 @@ def _prerequisites(plans: Mapping[str, Plan]) -> dict[Job, set[Job]]:
 
 
 def _run_main(run: Run, store: Store) -> Result:
-    from generator.execution.running import run_built_in, run_own_code
+    from generator.execution.processes.running import run_built_in, run_own_code
 
     return (run_built_in if isinstance(run.job, BuiltIn) else run_own_code)(run, store)
 
 
-def _remarks(plan: Plan, results: list[Result]) -> Iterator[str]:
+def _notices(plan: Plan, results: list[Result]) -> Iterator[str]:
     if derived := sorted({str(nearby(Path(path))) for each in results for path in each.derived}):
-        names = ", ".join(derived[:10]) + f" and {len(derived) - 10} more" * (len(derived) > 10)
+        names = ", ".join(few(derived, 10))
         yield f"Sliders and redraws ran without {names}, which the code makes when it is missing."
     for job, result in zip(plan.jobs, results, strict=False):
         if not result.ledger.is_complete:
             unseen = " and ".join(result.ledger.unseen)
-            problem = (
-                f"fitbook can't see what {unseen} reads, and there are too many files to check"
+            yield (
+                f"{job.name} runs at every build: fitbook can't see what {unseen} reads, and there "
+                "are too many files to check. Give it a folder of its own."
             )
-            yield f"{job.name} runs at every build: {problem}. Give it a folder of its own."

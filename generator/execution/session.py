@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 if TYPE_CHECKING:
     from generator.execution.job import Job
     from generator.execution.kernels import Kernels
-    from generator.execution.pool import Pool, Run
+    from generator.execution.processes.pool import Pool, Run
 
 WARM_JOBS = 20
 
@@ -42,7 +42,7 @@ class Session:
     @property
     def pool(self) -> Pool:
         if self._pool is None:
-            from generator.execution.pool import Pool  # most rebuilds run nothing
+            from generator.execution.processes.pool import Pool  # most rebuilds run nothing
 
             self._pool = Pool()
         return self._pool

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 MAGIC_LINE = re.compile(r"^([ \t]*)([%!]\S.*|\w+ *= *[%!].*|\S+\?)$", re.MULTILINE)
 LEADING_COMMENTS = re.compile(r"\A(\s*#.*\n)*\s*")
-SILENCED = re.compile(r";\s*(#.*\s*)*\Z")
+SILENCED = re.compile(r";\s*(#.*\s*)*\Z")  # a last semicolon hides a cell's value
 
 
 @functools.lru_cache(1024)
@@ -34,9 +34,10 @@ def meaning(source: str) -> str:
     if tree is None:
         return code
     try:
-        return "".join(map(ast.dump, tree.body)) + ";" * bool(tree.body and SILENCED.search(source))
+        dump = "".join(map(ast.dump, tree.body))
     except RecursionError:
         return code
+    return f"{dump};" if dump and SILENCED.search(source) else dump
 
 
 def imports(sources: Iterable[str]) -> list[str]:

@@ -4,8 +4,8 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from generator.execution.dependencies.ledger import Ledger, Peek, Result
 from generator.execution.job import Job, OwnCode
-from generator.execution.ledger import Ledger, Peek, Result
 from generator.outputs import Outputs
 from generator.project.cache import Cache
 from generator.project.inputs import Read, digest, program_digest
@@ -38,7 +38,7 @@ class Store:
         if not changed:
             return True
 
-        from generator.execution.writers import last_writers
+        from generator.execution.dependencies.writers import last_writers
 
         # If no later run has written it, the change was made by hand.
         versions = {path: writer.version for path, writer in last_writers(changed).items()}

@@ -21,8 +21,8 @@ from generator.project.loading import load_report
 from generator.project.report import Chapter, FileReport, Report
 
 if TYPE_CHECKING:
+    from generator.execution.dependencies.ledger import Result
     from generator.execution.job import Job
-    from generator.execution.ledger import Result
     from generator.execution.scheduler import Scheduler
     from generator.outputs import Outputs
     from generator.pages.layout.book import Book

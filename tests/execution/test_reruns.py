@@ -407,7 +407,7 @@ def test_a_picture_that_the_code_no_longer_saves_is_named(draft):
 
 @pytest.mark.slow
 def test_an_endless_loop_that_prints_is_stopped(draft, monkeypatch):
-    monkeypatch.setattr("generator.execution.running.MAX_PRINTED_BYTES", 10**6)
+    monkeypatch.setattr("generator.execution.processes.running.MAX_PRINTED_BYTES", 10**6)
     assert "printed more than 1 MB" in draft.with_script("while True: print('x' * 99)").error()
 
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from generator.errors import nearby
+from generator.errors import few, nearby
 from generator.execution import source
+from generator.execution.dependencies.ledger import Ledger
 from generator.execution.job import Script
-from generator.execution.ledger import Ledger
 from generator.pages.article.scanning import linked_files
 from generator.pages.article.sources import Prose
 from generator.project.inputs import is_hidden
@@ -22,7 +22,6 @@ CREDENTIAL = re.compile(
 )
 CHAPTERS_OWN = {name.casefold() for name in ["chapter.toml", *WORDING_FILES]}
 GITHUB_MAX_BYTES = 100 * 2**20
-MAX_LISTED = 40
 
 
 class NeededFiles:
@@ -93,12 +92,6 @@ class NeededFiles:
             if place.is_relative_to(self._root):
                 return f"Copy it to {nearby(place)}, or {change}"
         return f"Copy {change}"
-
-
-def few(names: list[str]) -> list[str]:
-    return names[:MAX_LISTED] + [f"and {len(names) - MAX_LISTED:,} more"] * (
-        len(names) > MAX_LISTED
-    )
 
 
 def _is_private(name: Path) -> bool:

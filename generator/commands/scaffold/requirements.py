@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from generator.execution import source
+from generator.execution.dependencies.ledger import Ledger
 from generator.execution.job import Script
-from generator.execution.ledger import Ledger
 from generator.project.inputs import PACKAGE
 from generator.project.notebook import is_notebook
 from generator.project.report import Report

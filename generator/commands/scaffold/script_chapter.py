@@ -11,13 +11,13 @@ from typing import Any
 import tomlkit
 
 from generator.commands.batch import terminal_session
-from generator.commands.scaffold.needed_files import NeededFiles, few
+from generator.commands.scaffold.needed_files import NeededFiles
 from generator.commands.scaffold.requirements import record_environment
 from generator.commands.scaffold.starters import new_chapter
 from generator.commands.terminal import print_text
-from generator.errors import ReportError, nearby
+from generator.errors import ReportError, few, nearby
+from generator.execution.dependencies.ledger import Ledger
 from generator.execution.job import Script
-from generator.execution.ledger import Ledger
 from generator.execution.pythons import find_python, quoted
 from generator.outputs import Drawing, Outputs
 from generator.pages.article.reading import script_prose, source_languages

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from generator.errors import ReportError, nearby
+from generator.execution.dependencies.ledger import Ledger, Result
 from generator.execution.job import Job, OwnCode
-from generator.execution.ledger import Ledger, Result
 from generator.execution.store import Store
 from generator.project.inputs import Inputs, Read
 from generator.worker.tracking.paths import stamp
@@ -15,25 +15,31 @@ Results = Mapping[Job, Result]
 Prerequisites = Mapping[Job, Collection[Job]]
 
 
-def settle(
+def accept_shared_writes(
     job: OwnCode, results: Results, before: Prerequisites, store: Store, inputs: Inputs
 ) -> None:
     """What a run wrote outdates no job before it, nor one that wrote the same file."""
-    written = results[job].ledger.written
-    for path in written.keys() & inputs.changed() if written else ():
+    own = results[job]
+    written = own.ledger.written.keys()
+    if written and (already_read := written & inputs.changed()):
         message = f"{job.name} wrote this file after the build had read it. Build again."
-        raise ReportError(message, Path(path))
+        raise ReportError(message, Path(min(already_read)))
+    has_changed = False
     for other, result in results.items():
-        ledger = result.ledger
-        paths = written.keys() if other in before[job] else written.keys() & ledger.written.keys()
-        if paths and other is not job and other in before:
-            ledger.accept_writes(paths, store.peek)
-            for each in (result, results[job]):  # either may have been the last to write
-                each.ledger.accept_outputs(paths, results[job].version, store.peek)
-            if other in before[job] and paths & ledger.written.keys():
-                ledger.replaced_by.add(job.file)
+        if other is job or other not in before:  # the latter is a variation
+            continue
+        is_earlier = other in before[job]
+        both_wrote = written & result.ledger.written.keys()
+        if paths := written if is_earlier else both_wrote:
+            result.ledger.accept_writes(paths, store.peek)
+            for each in (result, own):  # either may have been the last to write
+                each.ledger.accept_outputs(paths, own.version, store.peek)
+            if is_earlier and both_wrote:
+                result.ledger.replaced_by.add(job.file)
             store.keep_ledger(other, result)
-            store.keep_ledger(job, results[job])
+            has_changed = True
+    if has_changed:
+        store.keep_ledger(job, own)
 
 
 def check_overlaps(
@@ -46,8 +52,8 @@ def check_overlaps(
     """Refuse a result that another chapter's run has outdated, and give notices of the rest."""
     writers = {job: result.ledger for job, result in results.items() if result.ledger.written}
     for job, result in results.items():
-        ledger, unordered = result.ledger, [w for w in writers if w not in before[job]]
-        unordered = [w for w in unordered if w is not job and job not in before[w]]
+        ledger = result.ledger
+        unordered = [w for w in writers if not (w is job or w in before[job] or job in before[w])]
         outdated = ledger.outdated(store.peek) if any(w in ran for w in unordered) else []
         for writer in unordered:
             slug = writer.chapter.slug
@@ -68,7 +74,7 @@ def _cause(outdated: list[Read], reader: Ledger, writer: Ledger, store: Store) -
     if not outdated:
         return None
 
-    from generator.execution.writers import identity
+    from generator.execution.dependencies.writers import identity
 
     written = {identity(path): path for path in writer.written}
     for read in outdated:
@@ -76,8 +82,9 @@ def _cause(outdated: list[Read], reader: Ledger, writer: Ledger, store: Store) -
         paths = [read.path]
         if isinstance(then, frozenset) and isinstance(now, frozenset):
             paths = [os.path.join(read.path, name) for name in then ^ now]
-        for path in filter(None, (written.get(identity(path)) for path in paths)):
-            return path
+        for path in paths:
+            if identity(path) in written:
+                return written[identity(path)]
     return None
 
 
@@ -85,13 +92,14 @@ def _leftovers(results: Results, shown_files: Collection[str]) -> Iterator[str]:
     """A page may still show a picture that the code has stopped saving."""
     scripts = {str(job.file) for job in results if isinstance(job, OwnCode)}
     current = {path for result in results.values() for path in result.ledger.written}
-    if not (scripts and (others := sorted({*shown_files} - current))):
+    others = sorted({*shown_files} - current)
+    if not (scripts and others):
         return
 
-    from generator.execution.writers import last_writers
+    from generator.execution.dependencies.writers import last_writers
 
     for path, writer in last_writers(others).items():
-        if writer.script in scripts and writer.stamp == stamp(path) is not None:
+        if writer.script in scripts and writer.stamp and writer.stamp == stamp(path):
             problem = (
                 f"An earlier run of {Path(writer.script).name} wrote this, and this run did not."
             )

@@ -8,10 +8,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 
+from generator.execution.dependencies.ledger import Ledger, Result
+from generator.execution.dependencies.record import Record
 from generator.execution.job import Job
-from generator.execution.ledger import Ledger, Result
-from generator.execution.process import Needs, Worker, Workers, fills_the_cores
-from generator.execution.record import Record
+from generator.execution.processes.specs import spec_for
+from generator.execution.processes.workers import Worker, Workers
 from generator.execution.threads import process_count
 
 
@@ -67,7 +68,7 @@ class Pool:
         def carry_out() -> Result:
             run.started = time.monotonic()
             try:
-                with self._all_cores if fills_the_cores(job) else nullcontext():
+                with self._all_cores if job.fills_the_cores else nullcontext():
                     run.check()
                     return work(run)
             finally:
@@ -87,7 +88,7 @@ class Pool:
     def warm_up(self, jobs: Iterable[Job]) -> None:
         """Have workers load these jobs' libraries, so that one can start at once when it comes."""
         for job in jobs:
-            self._workers.put_back(self._workers.take(Needs.of(job)))
+            self._workers.put_back(self._workers.take(spec_for(job)))
 
     def abandon(self, keys: Collection[str]) -> None:
         # Last first: or a waiting run would start as soon as the one before it stopped.

@@ -6,9 +6,15 @@ import re
 from collections.abc import Collection, Iterator
 
 from generator.execution import source
+from generator.execution.dependencies.ledger import (
+    EDITED_MEANWHILE,
+    Ledger,
+    Peek,
+    Written,
+    meaning_of,
+)
+from generator.execution.dependencies.record import Record
 from generator.execution.job import OwnCode
-from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek, Written, meaning_of
-from generator.execution.record import Record
 from generator.project.inputs import OF_THE_TERMINAL, Fingerprint, Read, picked
 from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
@@ -25,32 +31,32 @@ SETTINGS_OF_RESULTS = ("CUDA_VISIBLE_DEVICES", "LC_ALL", "OMP_NUM_THREADS", "PYT
 
 def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
     touched = {path for each in record.written for path in _with_contents(each, record)}
+    used, written_inputs = record.used, record.written_inputs
     ledger = Ledger(
-        reads=dict(reads_of(record, job, peek)),
-        used={path for path in record.used if path not in touched or path in record.sought},
+        used=(used - (touched - written_inputs)) - {str(job.file)},
         probed=set(record.probed),
-        changed={path for path in touched & record.used if ("bytes", path) in record.looks},
-        looks_back=record.looks_back
-        or bool(record.unseen)
-        or any(
-            (how, folder) in record.looks
-            for folder in map(os.path.dirname, touched)
-            for how in ("names", "matches")
-        ),
+        changed={path for path in touched & used if ("bytes", path) in record.looks},
+        reads_own_output=_may_read_own_output(record, touched),
         is_online=record.is_online or bool(record.unseen),
         unseen=sorted(record.unseen),
     )
-    ledger.used -= {str(job.file)}
-    for read in [read for read in ledger.reads if read.path in touched and read.how != "names"]:
-        del ledger.reads[read]
-    inputs_too = (record.sought | record.read_back) - record.made_folders
-    ledger.reads |= {Read("bytes", path): None for path in inputs_too}  # as it left them
-    unedited = (path for path in record.modules - touched if path.endswith(".py"))
-    for path in unedited:
-        if ledger.reads.get(Read("bytes", path), EDITED_MEANWHILE) != EDITED_MEANWHILE:
+    for read, found in reads_of(record, job, peek):
+        if read.path not in touched or read.how == "names":
+            ledger.reads[read] = found
+    for path in (written_inputs | record.read_back) - record.made_folders:
+        ledger.reads[Read("bytes", path)] = None  # `add_writes` notes how the run left it
+    for path in record.modules - touched:
+        found = ledger.reads.get(Read("bytes", path), EDITED_MEANWHILE)
+        if path.endswith(".py") and found != EDITED_MEANWHILE:
             ledger.modules[path] = meaning_of(path)
     add_writes(ledger, touched, job, version, peek)
     return ledger
+
+
+def _may_read_own_output(record: Record, touched: Collection[str]) -> bool:
+    listed = {folder for how, folder in record.looks if how in ("names", "matches")}
+    lists_its_output = any(os.path.dirname(path) in listed for path in touched)
+    return record.reads_own_output or bool(record.unseen) or lists_its_output
 
 
 def add_writes(
@@ -67,36 +73,39 @@ def reads_of(record: Record, job: OwnCode, peek: Peek) -> Iterator[tuple[Read, F
     for (how, path), found in record.looks.items():
         if path == str(job.file) and path not in record.asked_by_author:
             continue  # the key has its meaning, and Python reads it again for a child process
-        if how == "bytes":
-            state = peek(read := Read("bytes", path))
-            is_unchanged = paths.stamp(path) == found or state in ("folder", "device")
-            yield read, state if is_unchanged or _is_idle_journal(path) else EDITED_MEANWHILE
-        elif how == "exists":
-            yield Read("exists", path), paths.kind(found)
-        elif (
-            how == "stamp" and paths.kind(found) == "folder" and path not in record.asked_by_author
-        ):
-            yield Read("exists", path), "folder"
-        elif how in ("stamp", "link"):
-            yield Read("stamp" if how == "stamp" else "link", path), found
-        elif how == "stamps":
-            for name in picked(listing(job, path), found):
-                yield Read("stamp", os.path.join(path, name.rstrip("/"))), found[name]
-        else:
-            read = listing(job, path, record.patterns if how == "matches" else ())
-            yield read, None if found is None else picked(read, found)
-    yield from ((read, peek(read)) for read in standing_reads(record, job))
+        match how:
+            case "bytes":
+                state = peek(Read("bytes", path))
+                is_unchanged = paths.stamp(path) == found or state in ("folder", "device")
+                is_reliable = is_unchanged or _is_idle_journal(path)
+                yield Read("bytes", path), state if is_reliable else EDITED_MEANWHILE
+            case "exists":
+                yield Read("exists", path), paths.kind(found)
+            case "stamp" if paths.kind(found) == "folder" and path not in record.asked_by_author:
+                yield Read("exists", path), "folder"  # a library has no use for a folder's time
+            case "stamp":
+                yield Read("stamp", path), found
+            case "link":
+                yield Read("link", path), found
+            case "stamps":
+                for name in picked(listing(job, path), found):
+                    yield Read("stamp", os.path.join(path, name.rstrip("/"))), found[name]
+            case _:
+                read = listing(job, path, record.patterns if how == "matches" else ())
+                yield read, None if found is None else picked(read, found)
+    yield from ((read, peek(read)) for read in implicit_reads(record, job))
 
 
-def standing_reads(record: Record, job: OwnCode) -> Iterator[Read]:
+def implicit_reads(record: Record, job: OwnCode) -> Iterator[Read]:
     """Variables, and the modules that would be imported in place of libraries loaded ahead."""
     names = record.variables | {*SETTINGS_OF_RESULTS}
     if "*" in names:  # code that copies them all has no use for the terminal's
         names = {name for name in names if not OF_THE_TERMINAL.fullmatch(name)}
     yield from (Read("variable", name) for name in sorted(names))
     for name in sorted(source.packages(job.sources) - {job.file.stem}):
-        for path in (f"{name}.py", os.path.join(name, "__init__.py")):
-            if ("exists", path := os.path.join(job.file.parent, path)) not in record.looks:
+        base = os.path.join(job.file.parent, name)
+        for path in (f"{base}.py", os.path.join(base, "__init__.py")):
+            if ("exists", path) not in record.looks:
                 yield Read("exists", path)
 
 
@@ -108,8 +117,10 @@ def listing(job: OwnCode, folder: str, globs: Collection[str] = ()) -> Read:
         document = job.chapter.document or job.file
         but += [glob.escape(document.stem) + product for product in PRODUCTS]
         if job.chapter.file.suffix == ".toml":
-            but += ["site/", "report*.pdf", f"{job.chapter.slug}*.pdf"] * (folder == str(job.root))
-            but += WORDING_FILES * (not only or "*" in only)
+            if folder == str(job.root):
+                but += ["site/", "report*.pdf", f"{job.chapter.slug}*.pdf"]
+            if not only or "*" in only:
+                but += WORDING_FILES
     return Read("names", folder, only or ("*",), tuple(but))
 
 

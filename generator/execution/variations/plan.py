@@ -9,9 +9,9 @@ from typing import Any
 
 from generator import outputs
 from generator.errors import ReportError, suggest
+from generator.execution.dependencies.ledger import Result
 from generator.execution.job import Script, Trial, Variation
-from generator.execution.ledger import Result
-from generator.execution.parameters import Parameters, overruled, owner_of
+from generator.execution.parameters import Parameters, overruling_notices, owner_of
 from generator.outputs import Constant, Drawing, Outputs, Sliders
 from generator.project.inputs import digest
 from generator.project.report import ScriptSettings
@@ -42,13 +42,14 @@ class Variations:
         for name, listed in sliders.items():
             owner = self._owner(name, "sliders", name)
             if self._chapter.source:  # in front matter, every value is written as a text
-                listed = [_constant(owner.understood(name, value), value) for value in listed]
+                listed = [_constant(owner.parsed(name, value), value) for value in listed]
             self._start[name] = owner.own_value(name)
             self._options[name] = _with_own(listed, self._start[name])
-        self.notices = [*overruled(self._parameters, [*sliders, *self._vary])]
+        self.notices = [*overruling_notices(self._parameters, [*sliders, *self._vary])]
 
         count = math.prod(map(len, self._options.values())) if sliders else 0
-        if (count := count + (redraws.count if redraws else 0)) > MAX_RUNS:
+        count += redraws.count if redraws else 0
+        if count > MAX_RUNS:
             problem = f"That is {count:,} runs, and the limit is {MAX_RUNS:,}."
             advice = "Give the sliders fewer values, or lower the count."
             raise self._chapter.error(f"{problem} {advice}", place)
@@ -56,9 +57,10 @@ class Variations:
     def check(self, main: Outputs) -> None:
         """Before the variations start, see what the main run left for them to show."""
         scalars = main.scalars()
-        for name in (name for name in self._settings.readouts if name not in scalars):
-            problem = f"The script leaves no number or word named '{name}'."
-            raise self._chapter.error(f"{problem} {suggest(name, scalars)}", "readouts")
+        for name in self._settings.readouts:
+            if name not in scalars:
+                problem = f"The script leaves no number or word named '{name}'."
+                raise self._chapter.error(f"{problem} {suggest(name, scalars)}", "readouts")
         # A page that names no figure of the script's will say so, and needs no runs.
         self._figures = tuple(
             name for name in self._figures if name in {*main.figures, ALL_FIGURES}
@@ -94,14 +96,13 @@ class Variations:
     ) -> Outputs:
         """The main run's outputs, with its variations. One that has no result yet is None."""
         variations = (
-            _shown(job.settings, job.seed, result.outputs, result.outputs.values)
-            if result
-            else None
+            _shown(job, result.outputs) if result else None
             for job, result in zip(self.jobs, results, strict=True)
         )
-        own = _shown({}, self._seed, main, main.scalars())
+        own = outputs.Variation({}, self._seed, main.scalars(), _drawings(main))
         if trial and trial.derived:  # the main run may have loaded a model of any age
-            own = _shown({}, self._seed, trial.outputs, trial.outputs.values)
+            own = replace(own, values=trial.outputs.values, drawings=_drawings(trial.outputs))
+        # The sliders' results come first. Those that are left are the redraws'.
         states = [next(variations) if edits else own for edits in self._edits()]
         self._check_effect(own, [state for state in states if state and len(state.settings) == 1])
         sliders = Sliders(self._options, self._start, [*self._settings.readouts], states)
@@ -109,19 +110,23 @@ class Variations:
 
     @property
     def _drawn(self) -> tuple[str, ...]:
-        """A figure's number depends on how many the earlier scripts drew."""
+        """The figures that a slider's run must draw."""
         if not self._options:
             return ()
+        # With several scripts, a figure's number depends on how many the earlier ones drew.
         return (ALL_FIGURES,) if self._figures and len(self._scripts) > 1 else self._figures
 
     def _fields(self, label: str, seed: int, edits: Mapping[str, Constant]) -> dict[str, Any]:
+        """What a `Variation` and a `Trial` share."""
         first = self._scripts[0]
         scripts = tuple(
             replace(script, seed=seed, keeps_going=False, cells=parameters.edited(edits))
             for script, parameters in self._parameters.items()
         )
-        place = {"chapter": first.chapter, "root": first.root, "python": first.python}
-        return place | {
+        return {
+            "chapter": first.chapter,
+            "root": first.root,
+            "python": first.python,
             "seed": seed,
             "scripts": scripts,
             "settings": edits,
@@ -135,7 +140,9 @@ class Variations:
 
     def _edits(self) -> Iterator[dict[str, Constant]]:
         """For each setting of the sliders, the parameters that are not the script's own."""
-        for values in product(*self._options.values()) if self._options and self._figures else ():
+        if not (self._options and self._figures):
+            return
+        for values in product(*self._options.values()):
             setting = zip(self._options, values, strict=True)
             yield {name: value for name, value in setting if value is not self._start[name]}
 
@@ -144,7 +151,7 @@ class Variations:
         for name in self._options:
             moved = [each for each in neighbours if name in each.settings]
             is_overruled = all(
-                e.values.get(name, e.settings[name]) != e.settings[name] for e in moved
+                name in each.values and each.values[name] != each.settings[name] for each in moved
             )
             is_alike = all(each.drawings.items() <= own.drawings.items() for each in moved)
             if moved and is_overruled and is_alike:
@@ -153,7 +160,7 @@ class Variations:
 
     def _owner(self, name: str, *keys: str) -> Parameters:
         for script, parameters in self._parameters.items():
-            parameters.check_unused(name, script)
+            parameters.check_not_in_arguments(name, script)
         try:
             return owner_of(name, self._parameters)
         except ReportError as error:
@@ -175,8 +182,9 @@ def _with_own(listed: list[Constant], own: Constant) -> list[Constant]:
     return sorted([*values, own], key=float) if are_numbers else [own, *values]
 
 
-def _shown(
-    settings: Mapping[str, Constant], seed: int, made: Outputs, values: dict[str, Constant]
-) -> outputs.Variation:
-    drawings = {name: f for name, f in made.figures.items() if isinstance(f, Drawing)}
-    return outputs.Variation(dict(settings), seed, values, drawings)
+def _shown(job: Variation, made: Outputs) -> outputs.Variation:
+    return outputs.Variation(dict(job.settings), job.seed, made.values, _drawings(made))
+
+
+def _drawings(made: Outputs) -> dict[str, Drawing]:
+    return {name: figure for name, figure in made.figures.items() if isinstance(figure, Drawing)}

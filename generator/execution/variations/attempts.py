@@ -1,5 +1,6 @@
 """One run of a chapter's scripts in a copy of their files, and what it did there."""
 
+import glob
 import os
 import re
 import shutil
@@ -10,32 +11,38 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from generator.errors import ReportError, nearby
-from generator.execution.accounting import listing, standing_reads
-from generator.execution.assumptions import code_strings, possible_reads
+from generator.execution.dependencies.accounting import implicit_reads, listing
+from generator.execution.dependencies.assumptions import code_strings, possible_reads
+from generator.execution.dependencies.ledger import EDITED_MEANWHILE, Ledger, Peek
+from generator.execution.dependencies.record import Record
 from generator.execution.job import Script, Variation
-from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek
-from generator.execution.pool import Run
-from generator.execution.process import Needs
-from generator.execution.record import Record
-from generator.execution.running import (
-    converse,
+from generator.execution.processes.pool import Run
+from generator.execution.processes.running import (
     edited_source,
     outputs_of,
+    run_in_worker,
     temporary_folder,
-    watched_request,
+    tracked_request,
 )
+from generator.execution.processes.specs import spec_for
 from generator.outputs import Outputs
+from generator.project.files import is_notebook
 from generator.project.inputs import Read, picked
-from generator.project.notebook import is_notebook
 from generator.worker.tracking import paths
 from generator.worker.tracking.copy import Copy
 
-RELATIVE = "Sliders and redraws run in a copy of the folder, so give it a relative path."
+
+class Unconfined(ReportError):
+    """The code could reach the author's own files from the copy."""
+
+    def __init__(self, problem: str, script: Script) -> None:
+        advice = "Sliders and redraws run in a copy of the folder, so give it a relative path."
+        super().__init__(f"{problem} {advice}", script.file)
 
 
 @dataclass
 class Attempt:
-    """Its paths are the originals'."""
+    """What a run in the copy did. Its paths are the originals'."""
 
     outputs: list[Outputs] = field(default_factory=list)
     error: ReportError | None = None
@@ -51,13 +58,15 @@ class Attempt:
         reads = (read for read in self.reads if read.how in ("bytes", "stamp", "exists"))
         return {read.path for read in reads if os.path.isfile(read.path)}
 
+    def listings_of(self, folder: str) -> list[Read]:
+        return [read for read in self.reads if read.how == "names" and read.path == folder]
+
     def ledger(self, hidden: Collection[str], peek: Peek) -> Ledger:
         """The originals that the run depends on. It leaves no file."""
-        ledger, absent = Ledger(is_complete=self.is_complete), dict[str, list[str]]()
+        ledger = Ledger(is_complete=self.is_complete)
+        absent: dict[str, list[str]] = {}  # patterns for the hidden names in each folder
         for folder, name in map(os.path.split, sorted(hidden)):
-            absent.setdefault(folder, []).extend(
-                re.sub(r"[*?[]", r"[\g<0>]", name) + end for end in ("", "/")
-            )
+            absent.setdefault(folder, []).extend([glob.escape(name), f"{glob.escape(name)}/"])
         for read, found in self.reads.items():
             if not paths.is_among(read.path, hidden):
                 if read.how == "names":
@@ -67,8 +76,8 @@ class Attempt:
         return ledger
 
 
-class Bench:
-    """A temporary folder for one attempt after another."""
+class Scratch:
+    """A temporary copy of the author's files, for one attempt after another."""
 
     def __init__(self, saves_figures: bool, assumed: Collection[Read]) -> None:
         """An unseen library asks for nothing, so all that it is `assumed` to read is brought in."""
@@ -77,12 +86,14 @@ class Bench:
         self._saves_figures, self._assumed = saves_figures, set(assumed)
 
     def attempt(self, run: Run, job: Variation, hidden: Collection[str]) -> Attempt:
+        """Run the job without the `hidden` files and folders."""
         self.copy.hidden = set(hidden)
-        while not (attempt := self._attempt(run, job)).assumed <= self._assumed:
-            if not (new := {read for read in attempt.assumed - self._assumed if self._lacks(read)}):
-                break
-            self._assumed |= new
-        return attempt
+        while True:  # until the copy has had all that the run may have read
+            attempt = self._attempt(run, job)
+            lacking = set(filter(self._lacks, attempt.assumed - self._assumed))
+            if not lacking:
+                return attempt
+            self._assumed |= lacking
 
     def _lacks(self, read: Read) -> bool:
         return os.path.exists(read.path) and not self.copy.hides(read.path)
@@ -99,9 +110,9 @@ class Bench:
         try:
             for script in job.scripts:
                 attempt.outputs.append(self._run(run, job, script, attempt))
+        except Unconfined:
+            raise
         except ReportError as error:
-            if error.message.endswith(RELATIVE):
-                raise
             attempt.error = self._as_original(error, job)
         for parent, folders, files in os.walk(copy.root):
             for path in (os.path.join(parent, name) for name in folders + files):
@@ -118,40 +129,43 @@ class Bench:
             moved.task, is_variation=True, figures=job.figures, saves_figures=self._saves_figures
         )
         with temporary_folder() as temporary:
-            worker = run.workers.take(needs := Needs.of(script))
-            request = replace(watched_request(moved, needs, temporary, copy), task=task)
-            ending = converse(run, worker, request, script)
-            (record := Record(temporary / "logs")).update()
-        for path in record.refused:
-            raise ReportError(f"The code may write {path}. {RELATIVE}", script.file)
+            spec = spec_for(script)
+            worker = run.workers.take(spec)
+            request = replace(tracked_request(moved, spec, temporary, copy), task=task)
+            ending = run_in_worker(run, worker, request, script)
+            record = Record(temporary / "logs")
+            record.update()
+        if record.refused:
+            raise Unconfined(f"The code may write {record.refused[0]}.", script)
         check_confined(script, record.unseen, {copy.original(path) or path for path in record.used})
         self._note(attempt, record, script)
         return outputs_of(ending, script)
 
     def _note(self, attempt: Attempt, record: Record, script: Script) -> None:
-        sought = record.sought
+        """Add what a script looked at and made in the copy, under the originals' paths."""
+        written_inputs = record.written_inputs
         for (how, place), found in record.looks.items():
             path = self.copy.original(place) or place
-            if place in record.written and place not in sought:
+            if place in record.written and place not in written_inputs:
                 continue
             if path == str(script.file) and place not in record.asked_by_author:
                 continue
             if how in ("names", "matches"):
-                attempt.reads[
-                    listing(script, path, record.patterns if how == "matches" else ())
-                ] = None
+                globs = record.patterns if how == "matches" else ()
+                attempt.reads[listing(script, path, globs)] = None
             elif how == "stamps":
                 names = (name.rstrip("/") for name in picked(listing(script, path), found))
                 attempt.reads |= {Read("stamp", os.path.join(path, name)): None for name in names}
             else:
-                is_own = path == str(script.file)  # its copy is edited, and so has another stamp
+                # The script's copy is edited, and so has another stamp.
+                is_the_script = path == str(script.file)
                 way = "exists" if paths.kind(found) == "folder" and how == "stamp" else how
-                attempt.reads[Read(way, path)] = None if is_own else found  # type: ignore[arg-type]
+                attempt.reads[Read(way, path)] = None if is_the_script else found  # type: ignore[arg-type]
         attempt.probed |= {self.copy.original(place) or place for place in record.probed}
         attempt.made |= {*filter(None, map(self.copy.original, record.written))}
         assumed, is_complete = possible_reads(record, script, self.copy.original)
         attempt.assumed |= {*assumed}
-        attempt.reads = dict.fromkeys([*assumed, *standing_reads(record, script)]) | attempt.reads
+        attempt.reads = dict.fromkeys([*assumed, *implicit_reads(record, script)]) | attempt.reads
         attempt.is_online |= record.is_online or bool(record.unseen)
         attempt.is_complete &= is_complete
 
@@ -169,10 +183,12 @@ class Bench:
 
 def check_confined(script: Script, unseen: Collection[str], used: Collection[str]) -> None:
     """An unseen library can be neither stopped nor misled, so the code must give it no way out."""
-    for text in sorted(code_strings(script, used)) if unseen else ():
+    if not unseen:
+        return
+    for text in sorted(code_strings(script, used)):
         if paths.leads_outside(text, str(script.root)):
             problem = f"The code names {text}, and fitbook can't see what {min(unseen)} does there."
-            raise ReportError(f"{problem} {RELATIVE}", script.file)
+            raise Unconfined(problem, script)
 
 
 def _differs(copied: str, original: str) -> bool:

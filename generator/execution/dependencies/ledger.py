@@ -36,7 +36,7 @@ class Ledger:
     changed: set[str] = field(default_factory=set)  # the files that it opened, and then wrote
     modules: dict[str, str | None] = field(default_factory=dict)  # the meaning of each helper
     replaced_by: set[Path] = field(default_factory=set)  # later scripts that rewrote its files
-    looks_back: bool = False  # whether it may have looked at a file that it wrote
+    reads_own_output: bool = False  # or may have
     is_online: bool = False
     unseen: list[str] = field(default_factory=list)  # libraries and programs that can't be heard
     is_complete: bool = True  # False if those could have read more files than can be checked
@@ -47,7 +47,8 @@ class Ledger:
     def accept_comments(self, peek: Peek) -> None:
         """Take a helper as it now is, if only its comments and spacing have changed."""
         for path, then in self.modules.items():
-            now = peek(read := Read("bytes", path))
+            read = Read("bytes", path)
+            now = peek(read)
             if now != self.reads.get(read, now) and meaning_of(path) == then:
                 self.reads[read] = now
 
@@ -76,7 +77,7 @@ class Result:
     outputs: Outputs
     ledger: Ledger = field(default_factory=Ledger)
     draft: str = ""  # why it is for a preview only: "hw.ipynb resumed after cell 3"
-    # What a trial found out.
+    # What a `Trial` found out about the files that the code reads.
     inputs: frozenset[str] = frozenset()
     derived: frozenset[str] = frozenset()  # files that the code can make, and that it went without
 

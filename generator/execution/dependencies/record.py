@@ -23,7 +23,7 @@ class Record:
         self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
         self.probed: set[str] = set()  # those that they asked after or opened, and found
         self.modules: set[str] = set()  # the files that were only imported
-        self.looks_back = False  # whether it asked anything about a file after writing it
+        self.reads_own_output = False  # whether it looked at a file after writing it
         self.read_back: set[str] = set()  # opened after being written
         self.patterns: set[str] = set()  # of its globs
         self.variables: set[str] = set()
@@ -37,18 +37,15 @@ class Record:
     def update(self) -> None:
         """Take in the lines that have been added."""
         with self._lock:
-            events = [event for file in self._folder.glob("*.log") for event in self._new(file)]
+            events = [
+                event for file in self._folder.glob("*.log") for event in self._new_events(file)
+            ]
             for _, event, subject, by_author, state in sorted(events, key=lambda event: event[0]):
                 self._add(event, subject, state)
-                if (
-                    by_author
-                    and event in ("exists", "bytes")
-                    and state
-                    and subject not in self.written
-                ):
-                    self.probed.add(subject)
                 if by_author and subject not in self.written:
                     self.asked_by_author.add(subject)
+                    if state and event in ("exists", "bytes"):
+                        self.probed.add(subject)
 
     def continued(self, logs: "Record | None" = None) -> "Record":
         """A copy, which goes on from where this record, or that one, has got to in the logs."""
@@ -61,18 +58,21 @@ class Record:
     @property
     def used(self) -> set[str]:
         """The files that it found in place, and opened or asked about."""
-        files = ((how, path, found) for (how, path), found in self.looks.items())
-        return {p for how, p, found in files if how in FILE_LOOKS and paths.kind(found) == "file"}
+        return {
+            path
+            for (how, path), found in self.looks.items()
+            if how in FILE_LOOKS and paths.kind(found) == "file"
+        }
 
     @property
-    def sought(self) -> set[str]:
+    def written_inputs(self) -> set[str]:
         """The paths that it wrote, but would have used if they had held something else.
 
         A library may ask whether a file is there just before saving it, which is no use of it.
         """
         looked = ((how, path) for how, path in self.looks if path in self.written)
-        telling = self.asked_by_author | self.read_back
-        return {path for how, path in looked if how == "bytes" or path in telling}
+        really_used = self.asked_by_author | self.read_back
+        return {path for how, path in looked if how == "bytes" or path in really_used}
 
     @property
     def cleared(self) -> set[str]:
@@ -89,11 +89,11 @@ class Record:
         # An unseen library may write any file but the code.
         return {path for path in changed - self.written if path.endswith(".py") or not self.unseen}
 
-    def _new(self, file: Path) -> list[Any]:
+    def _new_events(self, file: Path) -> list[Any]:
         with file.open("rb") as stream:
             stream.seek(self._offsets[file.name])
-            lines = stream.read().rpartition(b"\n")[0]  # the last may be half written
-        self._offsets[file.name] += len(lines) + bool(lines)
+            lines, newline, _ = stream.read().rpartition(b"\n")  # the last may be half written
+        self._offsets[file.name] += len(lines + newline)
         return [*map(json.loads, lines.splitlines())]
 
     def _add(self, event: str, subject: str, state: Any) -> None:
@@ -116,7 +116,7 @@ class Record:
             case "refused":
                 self.refused.append(subject)
             case _ if subject in self.written:
-                self.looks_back = True
+                self.reads_own_output = True
                 if event in ("bytes", "module"):
                     self.read_back.add(subject)
             case "module":

@@ -16,7 +16,7 @@ MAX_FILES = 200_000  # past which the oldest are forgotten, and so are written a
 SCHEMA = "CREATE TABLE IF NOT EXISTS writers (path PRIMARY KEY, version, script, stamp)"
 
 
-class Writer(NamedTuple):
+class LastWrite(NamedTuple):
     version: str
     script: str
     stamp: str | None  # of the file, as the run left it
@@ -32,14 +32,14 @@ def claim(paths: Collection[str], version: str, script: str) -> None:
         database.execute(f"DELETE FROM writers WHERE rowid < ({newest}) - {MAX_FILES}")
 
 
-def last_writers(paths: Collection[str]) -> dict[str, Writer]:
+def last_writers(paths: Collection[str]) -> dict[str, LastWrite]:
     found = {}
     if paths:
         with _database() as database:
             for path in paths:
                 query = "SELECT version, script, stamp FROM writers WHERE path = ?"
                 if row := database.execute(query, [identity(path)]).fetchone():
-                    found[path] = Writer(*row)
+                    found[path] = LastWrite(*row)
     return found
 
 

@@ -9,19 +9,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from generator.errors import ReportError
-from generator.execution import writers
-from generator.execution.accounting import ledger_of
-from generator.execution.assumptions import Outset, assume
+from generator.execution.dependencies import writers
+from generator.execution.dependencies.accounting import ledger_of
+from generator.execution.dependencies.assumptions import RunStart, assume
+from generator.execution.dependencies.ledger import Ledger, Result, new_version
+from generator.execution.dependencies.record import Record
 from generator.execution.failures import explain, sudden_death
 from generator.execution.job import BuiltIn, Job, OwnCode
-from generator.execution.ledger import Ledger, Result, new_version
-from generator.execution.pool import Run
-from generator.execution.process import Needs, Worker
-from generator.execution.record import Record
+from generator.execution.processes.pool import Run
+from generator.execution.processes.specs import WorkerSpec, spec_for
+from generator.execution.processes.workers import Worker
 from generator.execution.store import Store
 from generator.outputs import Outputs
+from generator.project.files import is_notebook
 from generator.project.inputs import PACKAGE, Read
-from generator.project.notebook import is_notebook, read_cells, read_code
+from generator.project.notebook import read_cells, read_code
 from generator.worker.task import Failure, Request
 from generator.worker.tracking.copy import Copy
 from generator.worker.tracking.log import SETTINGS
@@ -37,10 +39,10 @@ def run_built_in(run: Run, store: Store) -> Result:
     assert isinstance(job, BuiltIn)
     reads = [Read("bytes", os.path.normpath(file)) for file in job.chapter.named_files]
     run.ledger = Ledger({read: store.peek(read) for read in reads})
-    needs = Needs.of(job)
+    spec = spec_for(job)
     with temporary_folder() as temporary:
-        request = Request([], needs.runner, job.task, str(job.directory), str(temporary))
-        ending = converse(run, run.workers.take(needs), request, job)
+        request = Request([], spec.runner, job.task, str(job.directory), str(temporary))
+        ending = run_in_worker(run, run.workers.take(spec), request, job)
     return _kept(job, Result(new_version(), outputs_of(ending, job), run.ledger), store)
 
 
@@ -49,23 +51,24 @@ def run_own_code(run: Run, store: Store) -> Result:
     job = run.job
     assert isinstance(job, OwnCode)
     with temporary_folder() as temporary:
-        worker = run.workers.take(needs := Needs.of(job))
-        request = watched_request(job, needs, temporary)
+        spec = spec_for(job)
+        worker = run.workers.take(spec)
+        request = tracked_request(job, spec, temporary)
         run.record = Record(temporary / "logs")
-        accounts = Accounts(job, run.record, store)
+        files = RunFiles(job, run.record, store)
         try:
-            ending = converse(run, worker, request, job, accounts.claim_new_files)
+            ending = run_in_worker(run, worker, request, job, files.claim_new_files)
         finally:
-            run.record, run.ledger = None, accounts.close()
-    return _kept(job, Result(accounts.version, outputs_of(ending, job), run.ledger), store)
+            run.record, run.ledger = None, files.close()
+    return _kept(job, Result(files.version, outputs_of(ending, job), run.ledger), store)
 
 
-class Accounts:
+class RunFiles:
     """The files of one run in the author's folder. Make it just before the code starts."""
 
     def __init__(self, job: OwnCode, record: Record, store: Store) -> None:
         self.record, self.store, self.version = record, store, new_version()
-        self._job, self._outset, self._claimed = job, Outset(job), set[str]()
+        self._job, self._start, self._claimed = job, RunStart(job), set[str]()
 
     def claim_new_files(self) -> None:
         """At once, or a build that is killed would leave them to pass for edits by hand."""
@@ -79,7 +82,7 @@ class Accounts:
         record.update()
         ledger = ledger_of(record, job, self.version, peek)
         earlier = self.store.earlier_outputs(job)
-        assume(ledger, record, job, self._outset, earlier, self.version, peek)
+        assume(ledger, record, job, self._start, earlier, self.version, peek)
         return ledger
 
     def close(self) -> Ledger:
@@ -88,11 +91,12 @@ class Accounts:
         return ledger
 
 
-def watched_request(
-    job: OwnCode, needs: Needs, temporary: Path, copy: Copy | None = None
+def tracked_request(
+    job: OwnCode, spec: WorkerSpec, temporary: Path, copy: Copy | None = None
 ) -> Request:
     """The request for an author's code, whose processes will log to `temporary`/logs."""
-    (logs := temporary / "logs").mkdir()
+    logs = temporary / "logs"
+    logs.mkdir()
     settings: dict[str, object] = {
         "project": str(job.root),
         "copy": copy and copy.root,
@@ -100,16 +104,17 @@ def watched_request(
         "edited_sources": {},
     }
     if job.set_values and not (copy or is_notebook(job.file)):
-        (edited := temporary / job.file.name).write_bytes(edited_source(job, job.file))
+        edited = temporary / job.file.name
+        edited.write_bytes(edited_source(job, job.file))
         settings["edited_sources"] = {str(job.file): str(edited)}
     (logs / "settings").write_text(json.dumps(settings), "utf-8")
 
-    environment = needs.environment | {SETTINGS: str(logs), "PWD": str(job.directory)}
+    environment = spec.environment | {SETTINGS: str(logs), "PWD": str(job.directory)}
     search_path = [str(STARTUP), environment.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
     if copy:  # its temporary files are its own too
         environment["TMPDIR"] = str(temporary)
-    return Request([], needs.runner, job.task, str(job.directory), str(temporary), environment)
+    return Request([], spec.runner, job.task, str(job.directory), str(temporary), environment)
 
 
 def edited_source(job: OwnCode, original: Path) -> bytes:
@@ -125,7 +130,7 @@ def edited_source(job: OwnCode, original: Path) -> bytes:
     return "\n".join(lines).encode(encoding, "backslashreplace")
 
 
-def converse(
+def run_in_worker(
     run: Run, worker: Worker, request: Request, job: Job, on_beat: Callable[[], None] = lambda: None
 ) -> Ending:
     """Send the request, and follow the worker until it has answered or died."""
@@ -140,13 +145,14 @@ def converse(
         elif message == "ready":
             run.release(worker)
             break
-        elif ending is None:
+        elif ending is None:  # a heartbeat
             on_beat()
-            if ending := excess(Path(request.temporary), job):
+            if ending := too_much_output(Path(request.temporary), job):
                 worker.kill()
-    else:
-        run.worker, code = None, worker.close()
-        ending = ending or sudden_death(job, code)
+    else:  # it died before it was ready for another job
+        run.worker = None
+        exit_code = worker.close()
+        ending = ending or sudden_death(job, exit_code)
     run.check()
     return ending or sudden_death(job, 0)
 
@@ -163,7 +169,7 @@ def temporary_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-def excess(temporary: Path, job: Job) -> ReportError | None:
+def too_much_output(temporary: Path, job: Job) -> ReportError | None:
     if sum(file.stat().st_size for file in temporary.glob("stream-*")) <= MAX_PRINTED_BYTES:
         return None
     problem = f"The code printed more than {MAX_PRINTED_BYTES // 10**6} MB, and was stopped."

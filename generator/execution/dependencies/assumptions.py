@@ -11,12 +11,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
+from os.path import realpath
 
 from generator.execution import source
-from generator.execution.accounting import CLUTTER, add_writes, listing
+from generator.execution.dependencies.accounting import CLUTTER, add_writes, listing
+from generator.execution.dependencies.ledger import EDITED_MEANWHILE, Ledger, Peek
+from generator.execution.dependencies.record import Record
 from generator.execution.job import OwnCode
-from generator.execution.ledger import EDITED_MEANWHILE, Ledger, Peek
-from generator.execution.record import Record
 from generator.project.inputs import Read, picked
 from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
@@ -28,15 +29,16 @@ MAX_SURVEYED_AHEAD = 2000  # before every run, so it must be quick
 WRITE_UPS = ("*.md", "*.ipynb", "*.html", "*.pdf", "*.docx", "*.bib", ".gitignore", *OWN_SETTINGS)
 REPORT_FOLDERS = ("site", "out", "templates", "vendor", "environment")
 FOREIGN_MARKS = ("chapter.toml", "pyvenv.cfg", "conda-meta")
+MAY_BE_PATH = re.compile(r"\w|^\.\.(/|$)")
 
 Listings = dict[str, list[str]]  # the names in each folder
 
 
-class Outset:
+class RunStart:
     """The time at which a run began, and the nearest folders as they then were."""
 
     def __init__(self, job: OwnCode) -> None:
-        self._listings = _survey([str(job.file.parent), str(job.root)], MAX_SURVEYED_AHEAD)[0]
+        self._listings, _ = _survey([str(job.file.parent), str(job.root)], MAX_SURVEYED_AHEAD)
         self._time = time.time_ns()
 
     def has_changed(self, path: str) -> bool:
@@ -57,14 +59,15 @@ def assume(
     ledger: Ledger,
     record: Record,
     job: OwnCode,
-    outset: Outset,
+    start: RunStart,
     earlier_outputs: Collection[str],
     version: str,
     peek: Peek,
 ) -> None:
     """Add what the run may have used unheard. `earlier_outputs` are the last run's."""
     reads, ledger.is_complete = possible_reads(record, job)
-    outputs, doubtful = [], []
+    outputs = []
+    doubtful = []  # the reads of files that the author may have saved meanwhile
     ledger.assumed = {read.path for read in reads} - {path for _, path in record.looks}
     for read in reads:
         if read.path in record.written:
@@ -72,15 +75,15 @@ def assume(
         ledger.reads.setdefault(read, peek(read))
         if read.how == "names" or not os.path.isfile(read.path):
             continue
-        if not outset.has_changed(read.path):
+        if not start.has_changed(read.path):
             ledger.used.add(read.path)
         elif not record.unseen:
             doubtful.append(read)
         else:
             outputs.append(read.path)
-            if not (outset.is_new(read.path) or read.path in earlier_outputs):
+            if not (start.is_new(read.path) or read.path in earlier_outputs):
                 doubtful.append(read)  # the next run will tell: an output changes again
-            if not outset.is_new(read.path):
+            if not start.is_new(read.path):
                 ledger.used.add(read.path)
     add_writes(ledger, outputs, job, version, peek)
     ledger.reads |= dict.fromkeys(doubtful, EDITED_MEANWHILE)
@@ -96,8 +99,8 @@ def possible_reads(
     if not (record.unseen or record.is_partly_heard):
         return [], True
     named = set(_named_paths(job, [original(path) or path for path in record.used]))
-    for (how, folder), found in record.looks.items() if record.unseen else ():
-        if how == "matches":  # what it globbed for, it meant to open
+    for (how, folder), found in record.looks.items():
+        if how == "matches" and record.unseen:  # what it globbed for, it meant to open
             folder = original(folder) or folder
             matches = picked(listing(job, folder, record.patterns), found or ())
             named |= {os.path.join(folder, name) for name in matches if name[-1] != "/"}
@@ -108,7 +111,8 @@ def possible_reads(
     listings, is_complete = _survey(folders, MAX_SURVEYED)
     for folder, names in listings.items():
         is_top = paths.is_inside(str(job.file), folder) or folder == str(job.chapter.folder)
-        but = (*CLUTTER, ".*/", *WRITE_UPS * is_top, *_foreign_names(folder, names))
+        write_ups = WRITE_UPS if is_top else ()
+        but = (*CLUTTER, ".*/", *write_ups, *_foreign_names(folder, names))
         data = Read("names", folder, but=but)
         files = (os.path.join(folder, name) for name in picked(data, names) if name[-1] != "/")
         reads += [data, *(Read("stamp", file) for file in files if file not in named)]
@@ -124,11 +128,11 @@ def code_strings(job: OwnCode, used: Collection[str]) -> set[str]:
 def _named_paths(job: OwnCode, used: Collection[str]) -> Iterator[str]:
     """Where those strings and the chapter's settings lead."""
     texts = code_strings(job, used) | {*map(str, job.chapter.named_files)}
-    for text in (text for text in texts if re.search(r"\w|^\.\.(/|$)", text)):
+    for text in filter(MAY_BE_PATH.search, texts):
         is_file_name = re.search(r"\w\.[A-Za-z]\w{0,7}$", text) and "://" not in text
         here = os.path.normpath(os.path.join(job.directory, os.path.expanduser(text)))
         above = os.path.normpath(os.path.join(job.directory.parent, text))  # as from __file__
-        found = [path for path in (here, above)[: 1 + (text[:2] != "..")] if os.path.exists(path)]
+        found = [*filter(os.path.exists, [here] if text.startswith("..") else [here, above])]
         if "*" in text and "**" not in text:
             found += islice(glob.iglob(here), MAX_SURVEYED)
         elif is_file_name:
@@ -146,7 +150,8 @@ def _survey(folders: Iterable[str], limit: int) -> tuple[Listings, bool]:
     """The folders and all below them, nearest first, and whether the limit left room for all."""
     queue, listings = deque(folders), Listings()
     while queue and limit > 0:
-        if (folder := queue.popleft()) not in listings:
+        folder = queue.popleft()
+        if folder not in listings:
             listings[folder] = names = paths.entries(folder) or []
             limit -= 1 + len(names)
             inner = (name[:-1] for name in sorted(names) if name[-1] == "/")
@@ -173,11 +178,9 @@ def _is_foreign(parent: str, name: str, is_named: bool = False) -> bool:
     marks = list(FOREIGN_MARKS)
     if os.path.basename(parent) == "content":
         marks += ["en.md", "zh-Hant.md", "zh-Hans.md"]
-    leads_back = os.path.islink(folder) and paths.is_inside(
-        *map(os.path.realpath, (parent, folder))
-    )
+    is_loop = os.path.islink(folder) and paths.is_inside(realpath(parent), realpath(folder))
     is_marked = any(os.path.exists(os.path.join(folder, mark)) for mark in marks)
-    return is_marked or leads_back or name.startswith((".", "__pycache__", "node_modules"))
+    return is_marked or is_loop or name.startswith((".", "__pycache__", "node_modules"))
 
 
 def _text(file: str) -> str:

@@ -1,0 +1,1 @@
+"""Worker processes, and the running of one job in one of them."""
