@@ -143,7 +143,6 @@ SCRIPT = script_with(
     ("cited", "text"),
     [
         ("[-n ** 2, 2 ** n ** 2, (-n) ** 2, 2 ** -1]", "−9, 512, 9 and 0.500"),
-        ("[f32 >= 0.9, single[0] == 0.9, flag]", "True, True and True"),
         (
             "[round(x, 2), round(f64, 2), round(price, 2), round(f32, 3)]",
             "0.93, 0.92, 2.68 and 0.9",
@@ -153,6 +152,7 @@ SCRIPT = script_with(
         ("[frame.iloc[0, 1], frame.iloc[0] | max, frame['size'][0]]", "4, 7 and 6"),
         ("[column[1:][1], ranked.index[0], point.size]", "7, 2 and 2"),
         ("[ranked.iloc[1:][0], 2 in ranked.iloc[1:], True in frame.index]", "2, False and False"),
+        ("flag", "True"),
         ("group - group.intersection([3])", "2"),
         ("[day, path, z]", "2026-03-01, a.csv and 1−2i"),
         ("[CFG.lr, cfg.lr, true[0]]", "0.100, 0.100 and 1"),
@@ -192,6 +192,14 @@ def test_what_is_shown(cited, text):
 def test_what_is_refused(cited, message):
     with pytest.raises(ReportError, match=f"en.md:2: .*{message}"):
         shown(f"\n<%= {cited} %>", SCRIPT)
+
+
+@pytest.mark.parametrize(
+    "comparison", ["f32 >= 0.9", "single[0] == 0.9", "round(f32, 2) == 0.9", "f32 + single[1] >= 1"]
+)
+def test_a_float32_compares_as_in_the_authors_numpy(comparison):
+    """NumPy 1 and NumPy 2 disagree about the first three."""
+    assert shown(f"<%= {comparison} %>", SCRIPT) == str(eval(comparison, NUMBERS | OTHERS))
 
 
 def test_an_experiments_numbers_are_shown_as_in_its_tables():
