@@ -40,7 +40,7 @@ def without_answers(prose: Prose) -> Prose:
         lines = without_blocks(prose.text, TEXT_STUB, prose.file)
     text = with_cell_breaks("\n".join(line or "" for line in lines), prose)
     tokens = parse_blocks(text)[0]
-    spans = [*_folds(only_prose(text, tokens)), *(_span(text, *each) for each in _boxes(tokens))]
+    spans = [*_folds(only_prose(text)), *(_span(text, *each) for each in _boxes(tokens))]
     count = len(spans) + text.count(TEXT_STUB) - prose.text.count(TEXT_STUB)
     text = _without_unused_values(_without_unused_notes(_blanked(text, spans), prose.text))
     cells = set(PLACED_CELL.findall(prose.text)) - set(PLACED_CELL.findall(text))

@@ -115,7 +115,8 @@ class Outline:
         heading.attrib = {"id": anchor}
         self._alias(text, anchor)
         # Jupyter's anchor holds the TeX of a formula.
-        self._aliases.setdefault(_loose(self._document.source(heading)), anchor)
+        written = self._document.lines[self._document.line(heading)]
+        self._aliases.setdefault(_loose(written), anchor)
         if chosen:
             self._aliases[chosen] = self._aliases[_loose(chosen)] = anchor
         elif not given and (name := github_anchor(text)):

@@ -10,7 +10,7 @@ from generator.pages.article.sources import Mark, Prose
 from generator.pages.languages.language import Language
 from generator.pages.markup import Document, Reading
 from generator.pages.markup.blocks import CELL_BREAK
-from generator.pages.markup.code import in_code, without_comments
+from generator.pages.markup.code import change_code, without_comments
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.nodes import Element, Node
 from generator.pages.markup.stash import Stash
@@ -39,10 +39,10 @@ def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> 
     text = _template(_with_opening(prose), prose, stash)
     has_no_results = chapter.document and not chapter.has_code
     if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
-        text = in_code(text, lambda code: code.replace("<%", stash.hold("<%")))
+        text = change_code(text, lambda code: code.replace("<%", stash.hold("<%")))
     prose = replace(prose, text=language.localise_tags(text))
     text = _substituted(prose, values, language, stash) if "<%" in text else text
-    return Document(text, Lines(prose, text), stash, language, bool(chapter.bibliography))
+    return Document(Lines(prose, text), stash, language, bool(chapter.bibliography))
 
 
 @functools.lru_cache(4)  # an original is compared with each translation in turn
@@ -68,7 +68,7 @@ def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
     unfilled = TAG_OR_NEWLINE.sub(replaced, text)
     lines = Lines(prose, unfilled, dict(enumerate(origins)))
     with prose.located():
-        document = Document(unfilled, lines, stash, Language(ENGLISH), reads=reads)
+        document = Document(lines, stash, Language(ENGLISH), reads=reads)
     return Unfilled(document, tags)
 
 

@@ -88,7 +88,7 @@ def _trials(prose: Prose, error: ReportError) -> Iterator[Prose]:
         return
     is_here = error.file == prose.file
     line, message = (error.line, error.message) if is_here else (None, str(error))
-    masked = only_prose(prose.text, parse_blocks(prose.text)[0])
+    masked = only_prose(prose.text)
     for spans, is_quoted in _suspects(prose.text, masked, line):
         text, marks = prose.text, [*prose.marks]
         for start, stop in reversed(spans):

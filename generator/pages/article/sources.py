@@ -1,5 +1,6 @@
 """A page's prose before it is parsed, and the place in the author's files of each line."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,23 +10,29 @@ from typing import NamedTuple
 from generator.errors import ReportError
 from generator.project.notebook import is_notebook
 
+TEMPLATE_TAG = re.compile(r"<%.*?%>", re.DOTALL)
+CODE_CELL = "A code cell"
+
 
 class Origin(NamedTuple):
     """Where a cell's text is."""
 
     line: int  # in the prose
-    name: str
+    name: str  # for messages: "Markdown cell 2"
     first_line: int  # in a script
     place: int  # among the cells
     file: Path
 
 
 class Mark(NamedTuple):
-    """A fault that the page shows. The nth stands in the text as the stash's nth token."""
+    """A fault that the page shows, under --keep-going.
+
+    The marks are the first nodes in a page's stash, so the text holds the nth token for the nth.
+    """
 
     line: int | None
     message: str
-    source: str | None  # what it quotes of the text that it replaced. None: it replaced nothing
+    source: str | None  # a quote of the text that it replaced, or None if it is of the whole page
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Prose:
         if not (self.origins and line):
             return ReportError(message, self.file, line)
         start, cell, first_line, _, file = self.origin(line)
-        if is_notebook(file) and cell == "A code cell":  # the message names it
+        if is_notebook(file) and cell == CODE_CELL:  # the message itself names the cell
             return ReportError(message, file)
         if is_notebook(file):
             return ReportError(f"{cell}, line {line - start + 1}: {message}", file)
@@ -54,9 +61,26 @@ class Prose:
 
     @contextmanager
     def located(self) -> Iterator[None]:
+        """Turn an error at a line of the text into one at its place in a cell."""
         try:
             yield
         except ReportError as error:
             if error.file == self.file and error.line and self.origins:
                 raise self.fault(error.message, error.line) from error.__cause__
             raise
+
+
+def line_breaks(text: str) -> str:
+    """What to leave of a text that is removed, so that the lines below keep their numbers."""
+    return "\n" * text.count("\n")
+
+
+def template_comment(text: str) -> str:
+    """The same inside a template's comment, where it does not end a paragraph."""
+    return f"<%#{line_breaks(text)}%>"
+
+
+def span_of_lines(text: str, start: int, stop: int | None) -> tuple[int, int]:
+    """Where these lines start and end, in characters. They count from 0, as in a slice."""
+    lines = text.split("\n")
+    return sum(len(line) + 1 for line in lines[:start]), len("\n".join(lines[:stop]))

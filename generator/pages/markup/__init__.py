@@ -1,8 +1,11 @@
 """Markdown as people write it on GitHub, HackMD, Typora and Jupyter.
 
-markdown-it finds the blocks, Python-Markdown renders the text in them, and nh3 reads the result
-as a browser would, keeping only the HTML that is allowed. The result is a `Document`,
-which is edited in place and then finished as the nodes of `nodes.py`.
+1. markdown-it finds the blocks (`blocks.py`), which become a tree of elements (`elements.py`).
+2. Formulas, HTML tags and roles are taken out of each block's text (`spans.py`).
+3. Python-Markdown renders the rest of the text (`inline.py`).
+4. nh3 reads the HTML as a browser would, and keeps only what is allowed (`tags.py`).
+
+The result is a `Document`, which is edited in place and then finished as the nodes of `nodes.py`.
 """
 
 import re
@@ -13,7 +16,6 @@ from pathlib import Path
 from typing import Literal
 from xml.etree.ElementTree import Element
 
-from markdown.util import HTML_PLACEHOLDER_RE
 from markupsafe import Markup
 
 from generator.errors import ReportError
@@ -21,20 +23,22 @@ from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Language
 from generator.pages.markup import nodes
 from generator.pages.markup.blocks import outline, parse_blocks
-from generator.pages.markup.breaks import close_chinese_breaks
+from generator.pages.markup.breaks import close_chinese_breaks, keeps_every_break
 from generator.pages.markup.code import without_comments
-from generator.pages.markup.elements import BARE, MAX_DEPTH, Elements
+from generator.pages.markup.elements import MAX_DEPTH, Builder
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.inline import inline_renderer, render_inline
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.maths import Formulas, UnreadFormulas
 from generator.pages.markup.sanitise import BLOCK_TAGS
+from generator.pages.markup.spans import Spans
 from generator.pages.markup.stash import Stash
 from generator.pages.markup.tags import as_tree
-from generator.pages.markup.trees import HEADINGS, Content, contents, is_blank, make, refill
+from generator.pages.markup.trees import HEADINGS, Content, Slot, contents, is_blank, make, refill
 from generator.project.languages import ENGLISH
 
 CODE_TAGS = ("code", "kbd", "pre", "samp", "tt")
+RESERVED = re.compile("[\0\2\3\r\x1e\x1f]")  # control characters that the parsers use as markers
 # How much of a text to parse: all of it, all but its TeX, or only its headings, pictures and links.
 Reading = Literal["all", "words", "outline"]
 
@@ -48,7 +52,6 @@ class Document:
 
     def __init__(
         self,
-        text: str,
         lines: Lines,
         stash: Stash,
         language: Language,
@@ -57,53 +60,49 @@ class Document:
     ) -> None:
         self.stash, self.lines, self.language = stash, lines, language
         self._has_bibliography = has_bibliography
-        self.untranslated: dict[str, int] = {}
+        self.keeps_breaks = keeps_every_break(lines.text)
+        self.untranslated: dict[str, int] = {}  # the fault of each such label, and its line
         self.note_untranslated(0)
-        tokens, links = parse_blocks(re.sub("[\0\2\3\r\x1e\x1f]", "", text))
-        renderer = inline_renderer(text, links, has_bibliography)
-        if reads == "outline":
-            tokens = outline(tokens)
-        formulas = (Formulas if reads == "all" else UnreadFormulas)(stash, lines, language.localise)
-        elements = Elements(stash, renderer.htmlStash, lines, language, formulas)
-        root, self.keeps_breaks = elements.build(tokens), elements.keeps_breaks
+
+        self.root, self._indexes = as_tree(self._html(reads))
+        self._check_depth()
+        for element in self.root.iter():
+            element.attrib = {name: stash.as_text(v) for name, v in element.attrib.items()}
+        refill(self.root, _blocks(self.root))
+
+    def _html(self, reads: Reading) -> str:
+        lines = self.lines
+        tokens, links = parse_blocks(RESERVED.sub("", lines.text))
+        renderer = inline_renderer(lines.text, links, self._has_bibliography)
+        kind = Formulas if reads == "all" else UnreadFormulas
+        spans = Spans(kind(self.stash, lines, self.language.localise), renderer.htmlStash, lines)
+        builder = Builder(spans, self.stash, lines, self.language, self.keeps_breaks)
+        root = builder.build(outline(tokens) if reads == "outline" else tokens)
+        spans.finish()
         try:
-            render_inline(root, renderer)
+            return render_inline(root, renderer)
         except RecursionError:
             raise lines.too_deep(0) from None
-        for element in root.iter():
-            element.attrib = {
-                f"data-{name}" if name in ("href", "src") else name: HTML_PLACEHOLDER_RE.sub("", v)
-                for name, v in element.attrib.items()
-            }
-        markup = re.sub(f"</?{BARE}[^>]*>", "", renderer.serializer(root))
-        for postprocessor in renderer.postprocessors:
-            markup = postprocessor.run(markup)
-        self.root, self._lines = as_tree(markup)
+
+    def _check_depth(self) -> None:
         level = [self.root]
         for _ in range(MAX_DEPTH + 10):  # the blocks' own limit, and room for the text in them
             level = [child for element in level for child in element]
         if level:
-            raise lines.too_deep(self.line(level[0]))
-        for element in self.root.iter():
-            element.attrib = {name: stash.as_text(v) for name, v in element.attrib.items()}
-        refill(self.root, self._blocks(self.root))
+            raise self.lines.too_deep(self.line(level[0]))
 
     def line(self, element: Element) -> int:
-        """Where it starts in the text, for `lines`."""
-        return next((self._lines[each] for each in element.iter() if each in self._lines), 0)
+        """The index of its first line in the text, for the methods of `lines`."""
+        return next((self._indexes[each] for each in element.iter() if each in self._indexes), 0)
 
     def phrase(self, text: str, beside: Element) -> Element:
         """A paragraph from outside the text, whose faults are blamed on that element's line."""
         text = without_comments(" ".join(text.split()))
         lines = Lines(self.lines.prose, text)
-        parsed = Document(text, lines, self.stash, self.language, self._has_bibliography).root
+        parsed = Document(lines, self.stash, self.language, self._has_bibliography).root
         paragraph = parsed[0] if [block.tag for block in parsed] == ["p"] else make("p", text)
-        self._lines |= dict.fromkeys(paragraph.iter(), self.line(beside))
+        self._indexes |= dict.fromkeys(paragraph.iter(), self.line(beside))
         return paragraph
-
-    def source(self, element: Element) -> str:
-        """Its first line, as written."""
-        return self.lines.text[self.line(element)]
 
     @contextmanager
     def blamed(self, element: Element, near: str) -> Iterator[None]:
@@ -117,25 +116,29 @@ class Document:
         self.note_untranslated(self.line(element), near)
 
     def note_untranslated(self, index: int, near: str = "") -> None:
-        for advice in self.language.take_missing():
-            self.untranslated.setdefault(advice, self.lines.number(index, near))
+        """Blame this line for the labels that have lacked a translation since the last call."""
+        for fault in self.language.take_missing():
+            self.untranslated.setdefault(fault, self.lines.number(index, near))
 
     def localise(self, *apart: Element) -> None:
-        """Convert the words of a derived language. Code, addresses and cited values stay."""
+        """Convert the words to a derived language, here and in the trees that were taken `apart`.
+
+        Code, addresses and cited values stay as they are.
+        """
         if not self.language.derived:
             return
         elements = [element for tree in (*apart, self.root) for element in tree.iter()]
-        places = _wording(elements)
-        texts = self.language.localise("\x1e".join(getattr(*place) for place in places))
-        for (element, name), text in zip(places, texts.split("\x1e"), strict=False):
-            setattr(element, name, text)
+        slots = _wording(elements)
+        texts = self.language.localise("\x1e".join(slot.read() for slot in slots))  # in one call
+        for slot, text in zip(slots, texts.split("\x1e"), strict=False):
+            slot.write(text)
         for element in elements:
             for name in {"alt", "title"} & element.attrib.keys():
                 element.set(name, self.language.localise(element.attrib[name]))
 
     def running_text(self) -> str:
         """The author's own words: no code, formula, address or cited value."""
-        return " ".join(getattr(*place) for place in _wording([*self.root.iter()]))
+        return " ".join(slot.read() for slot in _wording([*self.root.iter()]))
 
     def finished(self, element: Element) -> list[nodes.Node]:
         """What the element holds, as finished nodes."""
@@ -147,53 +150,60 @@ class Document:
         for node in contents(element):
             if isinstance(node, str):
                 found += self.stash.nodes(node)
-            elif "data-held" in node.attrib:  # it only keeps a block's place
+            elif "data-held" in node.attrib:  # a wrapper that kept the place of a stashed block
                 found += self._nodes(node)
             else:
                 found.append(nodes.Element(node.tag, node.attrib, self._nodes(node)))
         return found
 
-    def _blocks(self, parent: Element) -> Iterator[Element]:
-        """The page's blocks. Loose text gets a paragraph, and headings leave their wrappers."""
-        for is_block, group in groupby(contents(parent), _is_block):
-            run = list(group)
-            if not is_block:
-                run = [] if is_blank(run) else [make("p", *run)]
-            for block in (node for node in run if isinstance(node, Element)):
-                if _only_wraps_headings(block):
-                    side = "center" if block.tag == "center" else block.get("align")
-                    for inner in self._blocks(block):
-                        if side and inner.tag == "p":
-                            inner.attrib.setdefault("align", side)
-                        yield inner
-                elif (
-                    block.tag not in ("p", *HEADINGS)
-                    or "id" in block.attrib
-                    or not is_blank(contents(block))
-                ):
-                    yield block
+
+def _blocks(parent: Element) -> Iterator[Element]:
+    """The page's blocks. Loose text gets a paragraph, and headings leave their wrappers."""
+    for block in _with_paragraphs(contents(parent)):
+        if _only_wraps_headings(block):
+            side = "center" if block.tag == "center" else block.get("align")
+            for inner in _blocks(block):
+                if side and inner.tag == "p":
+                    inner.attrib.setdefault("align", side)
+                yield inner
+        elif not _is_empty_text(block):
+            yield block
 
 
-def _wording(elements: list[Element]) -> list[tuple[Element, str]]:
-    """The elements and attributes that hold words, rather than code or a bare address."""
-    code = {inner for e in elements if e.tag in CODE_TAGS for inner in e.iter()}
-    code |= {a for a in elements if a.tag == "a" and a.text == a.get("data-href")}
-    return [
-        (element, name)
-        for element in elements
-        for name in ("text", "tail")
-        if getattr(element, name) and (name == "tail" or element not in code)
-    ]
+def _with_paragraphs(content: list[Content]) -> Iterator[Element]:
+    for is_block, group in groupby(content, _is_block):
+        run = list(group)
+        if is_block:
+            yield from (block for block in run if isinstance(block, Element))
+        elif not is_blank(run):
+            yield make("p", *run)
 
 
 def _is_block(node: Content) -> bool:
     return isinstance(node, Element) and node.tag in BLOCK_TAGS
 
 
+def _is_empty_text(block: Element) -> bool:
+    return block.tag in ("p", *HEADINGS) and "id" not in block.attrib and is_blank(contents(block))
+
+
 def _only_wraps_headings(block: Element) -> bool:
     is_wrapper = block.tag in ("center", "div", "section")
     is_plain = block.attrib.keys().isdisjoint({"class", "data-note", "hidden", "id"})
     return is_wrapper and is_plain and any(inner.tag in HEADINGS for inner in block.iter())
+
+
+def _wording(elements: list[Element]) -> list[Slot]:
+    """The slots that hold words, rather than code or a bare address."""
+    code = {inner for each in elements if each.tag in CODE_TAGS for inner in each.iter()}
+    code |= {a for a in elements if a.tag == "a" and a.text == a.get("data-href")}
+    slots = []
+    for element in elements:
+        if element.text and element not in code:
+            slots.append(Slot(element, "text"))
+        if element.tail:
+            slots.append(Slot(element, "tail"))
+    return slots
 
 
 def render_markdown(text: str, picture_address: Callable[[str], str] | None = None) -> Markup:
@@ -206,10 +216,12 @@ def render_markdown(text: str, picture_address: Callable[[str], str] | None = No
     except ReportError:  # an output is no reason to stop the build
         return Markup("<pre>{}</pre>").format(text)
     for element in document.root.iter():
-        element.tag = "h2" if element.tag == "h1" else element.tag
+        if element.tag == "h1":
+            element.tag = "h2"
         for name in ("id", "name", "data-kind", "data-refers"):
             element.attrib.pop(name, None)
-        if re.match("https?://|mailto:", address := element.attrib.pop("data-href", "")):
+        address = element.attrib.pop("data-href", "")
+        if re.match("https?://|mailto:", address):
             element.set("href", address)
         address = element.attrib.pop("data-src", "")
         if address and not re.match("https?://|data:image/", address):
@@ -221,5 +233,5 @@ def render_markdown(text: str, picture_address: Callable[[str], str] | None = No
 
 def parse_markdown(text: str) -> Document:
     """A text that is no page's prose, and so has no template tags."""
-    lines = Lines(Prose(Path(), ""), text)
-    return Document(without_comments(text), lines, Stash(), Language(ENGLISH))
+    lines = Lines(Prose(Path(), ""), without_comments(text))
+    return Document(lines, Stash(), Language(ENGLISH))

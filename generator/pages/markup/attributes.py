@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-ONE = r"""[#.][\w:.-]+|[\w-]+ *= *(?:"[^"]*"|'[^']*'|[^\s"'{}]+)|-(?=[\s}])"""
-ATTRIBUTES = rf"\{{:?(?:[\s,]*(?:{ONE}))++\s*\}}"
+ATTRIBUTE = r"""[#.][\w:.-]+|[\w-]+ *= *(?:"[^"]*"|'[^']*'|[^\s"'{}]+)|-(?=[\s}])"""
+ATTRIBUTES = rf"\{{:?(?:[\s,]*(?:{ATTRIBUTE}))++\s*\}}"
 
 
 class Attributes(NamedTuple):
@@ -15,18 +15,20 @@ class Attributes(NamedTuple):
     @property
     def is_hidden(self) -> bool:
         """Whether Quarto would leave it out of a web page that has no profile or metadata set."""
-        conditions = (
-            key.startswith("when-") == (key.endswith("-format") and value.startswith("html"))
-            for key, value in self.values.items()
-            if key.startswith(("when-", "unless-"))
-        )
+        conditions = []
+        for key, value in self.values.items():
+            matches = key.endswith("-format") and value.startswith("html")
+            if key.startswith("when-"):
+                conditions.append(matches)
+            elif key.startswith("unless-"):
+                conditions.append(not matches)
         if "content-visible" in self.classes:
             return not all(conditions)
         return "hidden" in self.classes or ("content-hidden" in self.classes and all(conditions))
 
 
 def read_attributes(text: str) -> Attributes:
-    items = re.findall(ONE, text)
+    items = re.findall(ATTRIBUTE, text)
     pairs = (item.split("=", 1) for item in items if item[0] not in "#." and "=" in item)
     return Attributes(
         next((item[1:] for item in items if item[0] == "#"), ""),
@@ -36,9 +38,11 @@ def read_attributes(text: str) -> Attributes:
 
 
 def split_attributes(text: str) -> tuple[str, Attributes]:
-    """A heading or a caption without the attributes that end it, which {k=3} is not."""
+    """A heading or a caption, and the attributes that end it. A bare {k=3} is only text."""
     found = re.search(rf"\s*(?=\{{:? *[#.-]){ATTRIBUTES}\s*$", text) if "{" in text else None
-    return text[: found.start()] if found else text, read_attributes(found[0] if found else "")
+    if not found:
+        return text, Attributes("", [], {})
+    return text[: found.start()], read_attributes(found[0])
 
 
 def unquoted(value: str) -> str:

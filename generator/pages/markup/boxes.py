@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
-from generator.pages.markup.attributes import ATTRIBUTES, read_attributes, unquoted
+from generator.pages.markup.attributes import ATTRIBUTES, Attributes, read_attributes, unquoted
 
 # By GitHub's, Quarto's and MyST's names: the colour, which is HackMD's name, and the title.
 ALERTS = {
@@ -34,7 +35,7 @@ class Box(NamedTuple):
     colour: str = ""
     name: str = ""  # for links
     is_open: bool = False
-    notice: str = ""
+    notice: str = ""  # if it is not shown as its author meant
     is_answer: bool = False
 
 
@@ -57,21 +58,26 @@ def alert(name: str, title: str) -> Box:
 def fenced_box(opening: str) -> Box:
     """From what follows the colons: HackMD's `info Title`, or Quarto's `{.callout-tip}`."""
     if found := re.fullmatch(rf"({ATTRIBUTES})\s*(.*?)[\s:]*", opening):
-        is_answer = _has_answer(read_attributes(found[1]).classes)
-        return _quarto_box(found[1], found[2])._replace(is_answer=is_answer)
+        return _quarto_box(found[1], found[2])
     found = re.fullmatch(r"\.?([\w-]+)\s*(.*?)(?:\s+:+)?", opening)
     name, title = (found[1].lower(), found[2]) if found else ("", opening)
     if name in ("spoiler", "details"):
         title, states = re.subn(r"""\{state=["']open["']\}\s*""", "", title)
         return Box("fold", title, is_open=states > 0)
     if name.startswith(("callout-", "column", "content-")) or name in {"hidden", *LAYOUTS}:
-        return _quarto_box(f".{name}", title)._replace(is_answer=_has_answer([name]))
+        return _quarto_box(f".{name}", title)
     colour = ALERTS[name][0] if name in ALERTS else name
     return Box("alert", title, colour=colour, is_answer=name in ANSWERS)
 
 
 def _quarto_box(written: str, title: str) -> Box:
-    name, classes, values = attributes = read_attributes(written)
+    attributes = read_attributes(written)
+    box = _quarto_look(written, attributes, title)
+    return box._replace(is_answer=_has_answer(attributes.classes))
+
+
+def _quarto_look(written: str, attributes: Attributes, title: str) -> Box:
+    name, classes, values = attributes
     title = title or values.get("title") or values.get("name", "")
     if attributes.is_hidden:
         return Box("hidden")
@@ -96,9 +102,7 @@ def read_directive(name: str, argument: str, lines: list[str]) -> Directive:
     if lines[:1] == ["---"] and "---" in lines[1:]:
         start = lines.index("---", 1) + 1
     else:
-        start = next(
-            (n for n, line in enumerate(lines) if not re.match(r":[\w-]+:", line)), len(lines)
-        )
+        start = len(list(takewhile(re.compile(r":[\w-]+:").match, lines)))
     entries = (line.lstrip(":").partition(":") for line in lines[:start])
     return Directive(name, argument, {key: unquoted(value) for key, _, value in entries}, start)
 
@@ -111,16 +115,19 @@ def directive_box(directive: Directive) -> Box | None:
         known = next((each for each in (name, *classes) if each in ALERTS), "")
         box = alert(known, title)
     elif name in ("dropdown", "toggle"):
-        box, classes = Box("fold", title), ["dropdown"]
+        box = Box("fold", title)
     elif name == "table":
         box = Box("table", title)
     elif name in LAYOUTS:
         box = Box("plain", notice=f"The parts of {{{name}}} show one below another.")
     else:
         return None
-    kind = "fold" if {"dropdown", "toggle"}.intersection(classes) else box.kind
-    box = box._replace(is_answer=_has_answer([name, *options.get("class", "").split()]))
-    return box._replace(kind=kind, name=directive.label, is_open="open" in options)
+    return box._replace(
+        kind="fold" if "dropdown" in classes or "toggle" in classes else box.kind,
+        name=directive.label,
+        is_open="open" in options,
+        is_answer=_has_answer([name, *classes]),
+    )
 
 
 def _has_answer(names: Iterable[str]) -> bool:

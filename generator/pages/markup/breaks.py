@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element
 
 from markdown.util import ETX
 
+from generator.pages.markup.trees import Slot
+
 # One line of "Name: Lin" and "ID: 42". HackMD and Typora keep such lines apart.
 FIELD = re.compile(r"[*_]*(?:\w+ ?){1,3}[*_]*(?::[*_]* |：).{0,60}(?<![,，、。；])")
 # Only a text from HackMD or Typora has these, and there every line break is kept.
@@ -14,26 +16,30 @@ EDITORS_MARK = re.compile(
     r"^###### tags:|^\s*```\w*=|^\{%\s?hackmd|hackmd\.io/_uploads|\[name=|^\.markdown-body"
     r'|/image-20\d{15}\.|style="zoom:'
 )
-# Where one piece of text ends: at a tag that leaves the sentence running on, or at any other.
-SEAM, EDGE = "\x1e", "\x1f"
-RUNNING_ON = ("a", "em", "strong")
-# A line break, and the characters on either side of it.
-BREAK = re.compile(f"(([^\n{SEAM}]?){SEAM}*)\n *(?={SEAM}*(.?))")
+# While a block's texts are joined, one of these stands for each tag between them.
+INLINE_TAG, OTHER_TAG = "\x1e", "\x1f"
+INLINE_TAGS = ("a", "em", "strong")  # a sentence runs on through these
+BREAK = re.compile(
+    f"(?P<kept>(?P<left>[^\n{INLINE_TAG}]?){INLINE_TAG}*)\n *(?={INLINE_TAG}*(?P<right>.?))"
+)
 
 
-def keeps_every_break(lines: list[str]) -> bool:
-    return any(map(EDITORS_MARK.search, lines))
+def keeps_every_break(text: str) -> bool:
+    return any(map(EDITORS_MARK.search, text.split("\n")))
 
 
 def with_breaks(text: str, is_display: Mapping[str, bool], keeps_all: bool) -> str:
-    """Mark the lines that are clearly meant to stay apart. `is_display` has the formulas."""
+    """End with two spaces each line that is clearly meant to stay apart from the next.
+
+    `is_display` has the token of each formula.
+    """
     lines = text.split("\n")
     are_apart = keeps_all or all(FIELD.fullmatch(line.strip()) for line in lines)
     for index, (above, below) in enumerate(pairwise([line.strip() for line in lines])):
         are_formulas = is_display.get(above) is False and is_display.get(below) is False
-        is_broken = above.endswith(("\\", ETX))  # the latter ends a tag, such as <br>
-        is_broken |= is_display.get(above[-1:], False) or is_display.get(below[:1], False)
-        if (are_apart or are_formulas) and not is_broken:
+        is_beside_display = is_display.get(above[-1:]) or is_display.get(below[:1])
+        has_own_break = above.endswith(("\\", ETX))  # ETX ends a stashed tag, such as <br>
+        if (are_apart or are_formulas) and not (is_beside_display or has_own_break):
             lines[index] += "  "
     return "\n".join(lines)
 
@@ -42,26 +48,30 @@ def close_chinese_breaks(block: Element) -> None:
     """Chinese has no spaces, so a line break beside its characters must not become one."""
 
     def closed(found: re.Match[str]) -> str:
-        sides = found[2], found[3]
+        sides = found["left"], found["right"]
         is_closed = any(map(_is_punctuation, sides)) or all(map(_is_han, sides))
-        return found[1] if is_closed else found[0]
+        return found["kept"] if is_closed else found[0]
 
     whole = "".join(block.itertext())
     if whole.isascii() or "\n" not in whole:
         return
-    places = list(_places(block))
-    joined = "".join(mark + (getattr(element, name) or "") for mark, element, name in places)
-    texts = re.split(f"[{SEAM}{EDGE}]", BREAK.sub(closed, joined))[1:]
-    for (_, element, name), text in zip(places, texts, strict=True):
-        setattr(element, name, text)
+    slots = list(_slots(block))
+    joined = "".join(_tag_before(slot) + slot.read() for slot in slots)
+    texts = re.split(f"[{INLINE_TAG}{OTHER_TAG}]", BREAK.sub(closed, joined))[1:]
+    for slot, text in zip(slots, texts, strict=True):
+        slot.write(text)
 
 
-def _places(element: Element) -> Iterator[tuple[str, Element, str]]:
-    """Where each piece of the text is kept, after the mark for the tag that precedes it."""
-    yield SEAM if element.tag in RUNNING_ON else EDGE, element, "text"
+def _slots(element: Element) -> Iterator[Slot]:
+    """In reading order."""
+    yield Slot(element, "text")
     for child in element:
-        yield from _places(child)
-        yield SEAM if child.tag in RUNNING_ON else EDGE, child, "tail"
+        yield from _slots(child)
+        yield Slot(child, "tail")
+
+
+def _tag_before(slot: Slot) -> str:
+    return INLINE_TAG if slot.element.tag in INLINE_TAGS else OTHER_TAG
 
 
 def _is_han(c: str) -> bool:

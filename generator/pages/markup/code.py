@@ -1,47 +1,46 @@
-"""The code in a text: where it is, what is no comment because of it, and its colours."""
+"""Telling a text's code and comments from its prose, and colouring code."""
 
 import functools
 import html
 import re
 from collections.abc import Callable
 
-from markdown_it.token import Token
-
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.maths import CODE_SPAN
 
 
-def without_code(text: str, tokens: list[Token]) -> str:
+def _without_code_blocks(text: str) -> str:
     """The text with spaces in place of its code blocks."""
     lines = text.split("\n")
-    for token in tokens:
+    for token in parse_blocks(text)[0]:
         if token.type in ("fence", "code_block") and token.map:
             code = slice(*token.map)
             lines[code] = [" " * len(line) for line in lines[code]]
     return "\n".join(lines)
 
 
-def only_prose(text: str, tokens: list[Token]) -> str:
+def only_prose(text: str) -> str:
     """The text with spaces in place of all its code and its comments."""
     hidden = re.compile(rf"\\[`<]|{CODE_SPAN}|<!--.*?-->", re.DOTALL)
-    return hidden.sub(lambda found: re.sub(".", " ", found[0]), without_code(text, tokens))
+    return hidden.sub(lambda found: re.sub(".", " ", found[0]), _without_code_blocks(text))
 
 
-def in_code(text: str, change: Callable[[str], str]) -> str:
+def change_code(text: str, change: Callable[[str], str]) -> str:
     """The text with that change made to each line of a code block, and to each code span."""
-    lines, prose = text.split("\n"), without_code(text, parse_blocks(text)[0]).split("\n")
-    return "\n".join(
-        re.sub(CODE_SPAN, lambda span: change(span[0]), line) if line == blanked else change(line)
-        for line, blanked in zip(lines, prose, strict=True)
-    )
+    prose = _without_code_blocks(text)
+    lines = []
+    for line, blanked in zip(text.split("\n"), prose.split("\n"), strict=True):
+        is_prose = line == blanked
+        lines.append(re.sub(CODE_SPAN, lambda s: change(s[0]), line) if is_prose else change(line))
+    return "\n".join(lines)
 
 
 def without_comments(text: str, gap: Callable[[str], str] = lambda _: "") -> str:
-    """The text with a gap for each <!-- comment --> outside code."""
+    """The text with `gap(comment)` in place of each <!-- comment --> outside code."""
     if "<!--" not in text:
         return text
     pieces, end = [], 0
-    prose = without_code(text, parse_blocks(text)[0])
+    prose = _without_code_blocks(text)
     for found in re.finditer(rf"{CODE_SPAN}|\\.|(?P<comment><!--.*?-->)", prose, re.DOTALL):
         if found["comment"]:
             pieces += [text[end : found.start()], gap(found[0])]

@@ -12,10 +12,12 @@ NEAREST = {
     "split": "aligned",
 }
 NUMBERING = r"\\tag\*? *\{[^{}]*\}|\\label *\{[^{}]*\}"
+NESTING = {"{": 1, "\\begin": 1, "}": -1, "\\end": -1}
 OUTER = r"(?:equation|align|gather|multline)\*?"
 
 
 def with_known_environments(tex: str) -> str:
+    """Each that math-core lacks becomes its nearest, without the options that it can't take."""
     if "\\begin" not in tex:
         return tex
     tex = re.sub(r"(?s)\\begin\{eqnarray.*?\\end\{eqnarray", _in_two_columns, tex)
@@ -45,7 +47,8 @@ def in_environment(tex: str, is_display: bool) -> str:
         return _wrapped(tex, is_display, is_numbered=is_display and "\\label" in tex)
     whole = re.fullmatch(r"(?s)(\s*)\\begin\{(equation\*?)\}(.*)\\end\{\2\}(\s*)", tex)
     if whole and "\\end{equation" not in whole[3]:
-        return _wrapped(_inner(whole[1] + whole[3] + whole[4]), False, whole[2] == "equation")
+        before, name, body, after = whole.groups()
+        return _wrapped(_inner(before + body + after), False, is_numbered=name == "equation")
     if "\\tag" in _top_level(tex):  # one number for all the rows
         return _wrapped(_inner(tex), is_display, is_numbered=False)
     return tex
@@ -57,6 +60,7 @@ def _inner(tex: str) -> str:
 
 
 def _wrapped(tex: str, may_fill_line: bool, is_numbered: bool) -> str:
+    """In the environments that its rows and its number need, if it has either."""
     outside = _top_level(tex)
     has_rows = "\\\\" in outside or "&" in outside
     rows = "align" if "&" in outside else "gather"
@@ -82,7 +86,7 @@ def _top_level(tex: str) -> set[str]:
     """The marks of rows, columns and tags that are in no group or environment."""
     depth, marks = 0, set()
     for token in re.findall(r"\\begin|\\end|\\tag|\\.|[{}&]", tex):
-        depth += (token in ("{", "\\begin")) - (token in ("}", "\\end"))
+        depth += NESTING.get(token, 0)
         if depth == 0:
             marks.add(token)
     return marks & {"\\\\", "&", "\\tag"}
@@ -95,10 +99,11 @@ def without_fenced_breaks(tex: str) -> str:
     opened = [""]
 
     def visit(token: re.Match[str]) -> str:
-        if token[1]:
-            opened.append(token[1])
-        elif token[2] and len(opened) > 1:
+        if token["opens"]:
+            opened.append(token[0])
+        elif token["closes"] and len(opened) > 1:
             opened.pop()
         return " " if token[0] == "\\\\" and opened[-1] == "\\left" else token[0]
 
-    return re.sub(r"(\\left\b|\\begin\b|\{)|(\\right\b|\\end\b|\})|\\.", visit, tex)
+    tokens = r"(?P<opens>\\left\b|\\begin\b|\{)|(?P<closes>\\right\b|\\end\b|\})|\\."
+    return re.sub(tokens, visit, tex)

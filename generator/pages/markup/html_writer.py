@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
+from itertools import starmap
 
 from markupsafe import Markup
 
@@ -18,7 +19,7 @@ from generator.pages.markup.nodes import (
     text_of,
 )
 
-VOID = {"br", "col", "hr", "img", "input", "wbr"}
+VOID = {"br", "col", "hr", "img", "input", "wbr"}  # the tags that are never closed
 OPENING = "(（「“"
 CLOSING = ",.;:?!)，。、；：？！）」”"
 
@@ -31,7 +32,7 @@ def as_html(nodes: Sequence[Node], exhibit: Callable[[Shown], str] = text_of) ->
             case str():
                 return html.escape(node, quote=False)
             case Element(tag, attributes, children):
-                start = f"<{tag}{''.join(map(_attribute, attributes.items()))}>"
+                start = f"<{tag}{''.join(starmap(_attribute, attributes.items()))}>"
                 if tag in VOID:
                     return start
                 whole = f"{start}{''.join(map(written, _kept_together(children)))}</{tag}>"
@@ -51,23 +52,23 @@ def as_html(nodes: Sequence[Node], exhibit: Callable[[Shown], str] = text_of) ->
     return Markup("".join(map(written, _kept_together(nodes))))
 
 
-def _attribute(pair: tuple[str, str]) -> str:
-    name, value = pair
+def _attribute(name: str, value: str) -> str:
     return ' {}="{}"'.format(name, html.escape(value, quote=False).replace('"', "&quot;"))
 
 
 def _kept_together(nodes: Sequence[Node]) -> list[Node]:
     """A browser would break the line between a formula and its comma, so a span holds both."""
-    nodes = ["", *nodes, ""]
+    nodes = ["", *nodes, ""]  # so that each has two neighbours
     for index, node in enumerate(nodes):
-        if isinstance(node, Formula) and node.mathml and not node.is_display:
-            before, after = nodes[index - 1], nodes[index + 1]
-            opening = closing = ""
-            if isinstance(before, str) and before.endswith(tuple(OPENING)):
-                nodes[index - 1], opening = before[:-1], before[-1]
-            if isinstance(after, str) and (found := re.match(f"[{CLOSING}]+", after)):
-                nodes[index + 1], closing = after[found.end() :], found[0]
-            if opening or closing:
-                formula = Value("", node.mathml)  # as finished HTML, so it is wrapped only once
-                nodes[index] = Element("span", {"class": "unbroken"}, [opening, formula, closing])
+        if not isinstance(node, Formula) or node.is_display or not node.mathml:
+            continue
+        before, after = nodes[index - 1], nodes[index + 1]
+        opening = closing = ""
+        if isinstance(before, str) and before.endswith(tuple(OPENING)):
+            nodes[index - 1], opening = before[:-1], before[-1]
+        if isinstance(after, str) and (found := re.match(f"[{CLOSING}]+", after)):
+            nodes[index + 1], closing = after[found.end() :], found[0]
+        if opening or closing:
+            formula = Value("", node.mathml)  # as finished HTML, so it is wrapped only once
+            nodes[index] = Element("span", {"class": "unbroken"}, [opening, formula, closing])
     return nodes

@@ -3,18 +3,19 @@
 import re
 import string
 from collections.abc import Callable
-from typing import cast
+from typing import NamedTuple, cast
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 from markdown.extensions.smarty import SmartyExtension
 from markdown.inlinepatterns import InlineProcessor
-from markdown.util import AtomicString
+from markdown.util import HTML_PLACEHOLDER_RE, AtomicString
 
 from generator.pages.markup.attributes import ATTRIBUTES, read_attributes
 
 Maker = Callable[[re.Match[str]], Element | str | None]
 
+BARE = "bare"  # the tag of an element that is left out around its contents
 # Chinese text may follow with no space, so it is part of an address only after a delimiter.
 REST_OF_ADDRESS = (
     r"[A-Za-z\d]"
@@ -33,10 +34,17 @@ class Skipped(AtomicString):
     """Text that one pass has nothing to do with. Unlike code, it is offered to the next."""
 
 
-class Pattern(InlineProcessor):
-    def __init__(self, pattern: str, make: Maker) -> None:
-        super().__init__(pattern)
-        self.make = make
+class Rule(NamedTuple):
+    sign: str  # a text without it has no need of the rule
+    priority: int  # Python-Markdown has 190 for code, 160 for links and 60 for emphasis
+    pattern: str
+    make: Maker  # gives None to leave the match as it is
+
+
+class RuleProcessor(InlineProcessor):
+    def __init__(self, rule: Rule) -> None:
+        super().__init__(rule.pattern)
+        self.make = rule.make
 
     def handleMatch(  # type: ignore[override]
         self, found: re.Match[str], _: str
@@ -44,8 +52,8 @@ class Pattern(InlineProcessor):
         return self.make(found), found.start(), found.end()
 
 
-class Address(Pattern):
-    ANCESTOR_EXCLUDES = ("a",)
+class LinkProcessor(RuleProcessor):
+    ANCESTOR_EXCLUDES = ("a",)  # a link can't hold another
 
 
 class WithAttributes(InlineProcessor):
@@ -59,7 +67,8 @@ class WithAttributes(InlineProcessor):
         self, found: re.Match[str], text: str
     ) -> tuple[Element | str | None, int | None, int | None]:
         element, start, end = self.inner.handleMatch(found, text)
-        if isinstance(element, Element) and (after := re.compile(ATTRIBUTES).match(text, end or 0)):
+        after = re.compile(ATTRIBUTES).match(text, end or 0)
+        if isinstance(element, Element) and after:
             name, _, values = read_attributes(self.unescape(after[0]))
             known = {"id": name, "alt": values.get("fig-alt")}
             known |= {side: values.get(side) for side in ("width", "height")}
@@ -74,20 +83,23 @@ def inline_renderer(
     """Every pattern is tried on every piece of the text, so it gets only those that it may need."""
     renderer = Markdown(output_format="html")
     renderer.ESCAPED_CHARS = list(string.punctuation)
-    renderer.treeprocessors.deregister("prettify")
-    patterns = renderer.inlinePatterns
     renderer.references.update(links)
-    for name in ("html", "automail", *(() if links else BY_REFERENCE)):
-        patterns.deregister(name)
-    for name in ("reference", "image_reference") if links else ():  # [1] [2] is two links
-        patterns[name].RE_LINK = re.compile(r"\[([^\]]*)\]")  # type: ignore[attr-defined]
+    patterns = renderer.inlinePatterns
+    patterns.deregister("html")  # `spans.py` has taken the tags
+    patterns.deregister("automail")
+    if links:
+        for name in ("reference", "image_reference"):  # with a space, [1] [2] is two links
+            patterns[name].RE_LINK = re.compile(r"\[([^\]]*)\]")  # type: ignore[attr-defined]
+    else:
+        for name in BY_REFERENCE:
+            patterns.deregister(name)
     for name, priority in (("link", 160), ("image_link", 150), ("image_reference", 140)):
         if name in patterns and ("){" in text or "]{" in text):
             patterns.register(WithAttributes(cast(InlineProcessor, patterns[name])), name, priority)
-    for sign, priority, pattern, make in PATTERNS + CITATIONS * has_bibliography:
-        if sign in text:
-            kind = Address if make in (_link, _mail, _refers, _names) else Pattern
-            patterns.register(kind(pattern, make), sign + pattern, priority)
+    for rule in RULES + CITATION_RULES if has_bibliography else RULES:
+        if rule.sign in text:
+            kind = LinkProcessor if rule.make in LINK_MAKERS else RuleProcessor
+            patterns.register(kind(rule), rule.sign + rule.pattern, rule.priority)
     quotes, dashes, dots = "'" in text or '"' in text, "--" in text, "..." in text
     if quotes or dashes or dots:
         smarty = SmartyExtension(smart_quotes=quotes, smart_dashes=dashes, smart_ellipses=dots)
@@ -95,7 +107,8 @@ def inline_renderer(
     return renderer
 
 
-def render_inline(root: Element, renderer: Markdown) -> None:
+def render_inline(root: Element, renderer: Markdown) -> str:
+    """The tree as HTML, with each address in `data-href` or `data-src`."""
     passes = renderer.treeprocessors
     for name, sign in (("inline", MARKDOWN_SIGN), ("smarty", SMARTY_SIGN)):
         if name in passes:
@@ -104,6 +117,15 @@ def render_inline(root: Element, renderer: Markdown) -> None:
                 element.tail = _offered(element.tail, sign)
             passes[name].run(root)
     passes["unescape"].run(root)
+    for element in root.iter():
+        element.attrib = {
+            f"data-{name}" if name in ("href", "src") else name: HTML_PLACEHOLDER_RE.sub("", value)
+            for name, value in element.attrib.items()
+        }
+    html = re.sub(f"</?{BARE}[^>]*>", "", renderer.serializer(root))
+    for postprocessor in renderer.postprocessors:
+        html = postprocessor.run(html)
+    return html
 
 
 def _offered(text: str | None, sign: re.Pattern[str]) -> str | None:
@@ -146,7 +168,7 @@ def _cites(found: re.Match[str]) -> Element:
     return Element("a", {"data-cites": found[1]})
 
 
-def _names(found: re.Match[str]) -> Element:
+def _bare_key(found: re.Match[str]) -> Element:
     """A bare @key. It keeps its text, in case the bibliography has no such key."""
     return _element("a", AtomicString(found[0]), {"data-cites": found[0]})
 
@@ -168,8 +190,9 @@ def _span(found: re.Match[str]) -> Element:
 
 def _stars(found: re.Match[str]) -> str | None:
     """Stars that end a word, as in "p < 0.05*, p < 0.01**", are text unless they end emphasis."""
-    opened: list[int] = []
-    for run in re.finditer(r"\*+", text := found.string[: found.start()]):
+    text = found.string[: found.start()]
+    opened: list[int] = []  # the length of each run of stars that is still to close
+    for run in re.finditer(r"\*+", text):
         before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
         may_close, may_open = bool(opened and before.strip()), bool(after.strip())
         if may_close and (opened[-1] == len(run[0]) or not may_open):
@@ -196,30 +219,33 @@ def _emoji(found: re.Match[str]) -> str | None:
     return None if emoji == found[0] else emoji
 
 
-# A sign that the text must hold, a priority, a pattern, and what to make of a match.
-PATTERNS: list[tuple[str, int, str, Maker]] = [
-    ("\\\n", 175, r"\\\n", lambda _: Element("br")),
-    ("![[", 174, r"!\[\[([^\]|]+)(\|\w+)?\]\]", _embed),
-    ("[^", 173, r"\[\^([^\]\s]+)\](?!\()", _footnote),
-    ("^[", 172, r"(?<!\[)\^\[((?:[^\[\]]|\[[^\]]*\])+)\](?!\()", _note),
-    ("]{", 135, rf"\[([^\[\]]*)\]((?=\{{ *(?:[#.]|style=)){ATTRIBUTES})", _span),
-    ("=", 116, r"\[(name|time|color)=([^\]]+)\]", _signature),
-    ("://", 115, rf"(?<![A-Za-z\d/@.])https?://{REST_OF_ADDRESS}", _link),
-    ("www.", 115, rf"(?<![A-Za-z\d/@.])www\.{REST_OF_ADDRESS}", _link),
-    ("@", 114, f"<(?:mailto:)?({EMAIL})>", _mail),
-    ("@", 113, rf"(?<![A-Za-z\d._+/:-])({EMAIL})", _mail),
-    ("@", 112, rf"(?<![A-Za-z\d/])(\[)?@(?P<label>{LABEL})(?(1)\])", _refers),
-    ("*", 75, r"(?<=[^\s*(\[（「])\*+(?=[,;)\]，。、；）]|[.:/](?!\w)|/\d)", _stars),
-    (":", 70, r"(?<![A-Za-z\d:]):([a-z][a-z\d_]+|\+1|100):", _emoji),
-    ("--", 85, r"(?<![^\s(])--(?=[A-Za-z])", lambda _: "&#45;&#45;"),  # an option, and no dash
+LINK_MAKERS = (_link, _mail, _refers, _bare_key)
+MARKED = r"(?<![A-Za-z\d=)\]])==(?![\s=>])(.+?)(?<![\s=])==(?![A-Za-z\d=])"
+INSERTED = r"(?<![A-Za-z\d+])\+\+(?![\s+])(.+?)(?<![\s+])\+\+(?![A-Za-z\d+])"
+# A rule is tried only on text that MARKDOWN_SIGN matches.
+RULES = [
+    Rule("\\\n", 175, r"\\\n", lambda _: Element("br")),
+    Rule("![[", 174, r"!\[\[([^\]|]+)(\|\w+)?\]\]", _embed),
+    Rule("[^", 173, r"\[\^([^\]\s]+)\](?!\()", _footnote),
+    Rule("^[", 172, r"(?<!\[)\^\[((?:[^\[\]]|\[[^\]]*\])+)\](?!\()", _note),
+    Rule("]{", 135, rf"\[([^\[\]]*)\]((?=\{{ *(?:[#.]|style=)){ATTRIBUTES})", _span),
+    Rule("=", 116, r"\[(name|time|color)=([^\]]+)\]", _signature),
+    Rule("://", 115, rf"(?<![A-Za-z\d/@.])https?://{REST_OF_ADDRESS}", _link),
+    Rule("www.", 115, rf"(?<![A-Za-z\d/@.])www\.{REST_OF_ADDRESS}", _link),
+    Rule("@", 114, f"<(?:mailto:)?({EMAIL})>", _mail),
+    Rule("@", 113, rf"(?<![A-Za-z\d._+/:-])({EMAIL})", _mail),
+    Rule("@", 112, rf"(?<![A-Za-z\d/])(\[)?@(?P<label>{LABEL})(?(1)\])", _refers),
+    Rule("*", 75, r"(?<=[^\s*(\[（「])\*+(?=[,;)\]，。、；）]|[.:/](?!\w)|/\d)", _stars),
+    Rule(":", 70, r"(?<![A-Za-z\d:]):([a-z][a-z\d_]+|\+1|100):", _emoji),
+    Rule("--", 85, r"(?<![^\s(])--(?=[A-Za-z])", lambda _: "&#45;&#45;"),  # --option has no dash
     # Each is narrow enough to leave a==1, C++, 1~5 and 2^3^4 alone.
-    ("~~", 65, r"(?<!~)~~(?![\s~])(.+?)(?<!\s)~~", _styled("del")),
-    ("==", 65, r"(?<![A-Za-z\d=)\]])==(?![\s=>])(.+?)(?<![\s=])==(?![A-Za-z\d=])", _styled("mark")),
-    ("++", 65, r"(?<![A-Za-z\d+])\+\+(?![\s+])(.+?)(?<![\s+])\+\+(?![A-Za-z\d+])", _styled("ins")),
-    ("~", 65, r"(?<=[A-Za-zα-ω])~([A-Za-z\d]{1,3})~", _styled("sub")),
-    ("^", 65, r"(?<=\w)\^([A-Za-z\d+-]{1,4})\^(?![A-Za-z\d({])", _styled("sup")),
+    Rule("~~", 65, r"(?<!~)~~(?![\s~])(.+?)(?<!\s)~~", _styled("del")),
+    Rule("==", 65, MARKED, _styled("mark")),
+    Rule("++", 65, INSERTED, _styled("ins")),
+    Rule("~", 65, r"(?<=[A-Za-zα-ω])~([A-Za-z\d]{1,3})~", _styled("sub")),
+    Rule("^", 65, r"(?<=\w)\^([A-Za-z\d+-]{1,4})\^(?![A-Za-z\d({])", _styled("sup")),
 ]
-CITATIONS: list[tuple[str, int, str, Maker]] = [
-    ("@", 171, r"(?<!!)\[((?:[^\[\]@]*[\s;])?-?@\w[^\[\]]*)\](?!\()", _cites),
-    ("@", 111, r"(?<![A-Za-z\d/\[])@(?a:\w(?:[\w:./+-]*\w)?)", _names),
+CITATION_RULES = [
+    Rule("@", 171, r"(?<!!)\[((?:[^\[\]@]*[\s;])?-?@\w[^\[\]]*)\](?!\()", _cites),
+    Rule("@", 111, r"(?<![A-Za-z\d/\[])@(?a:\w(?:[\w:./+-]*\w)?)", _bare_key),
 ]

@@ -1,28 +1,37 @@
-"""Which line of the author's file a piece of the text came from."""
+"""Which line of the author's file each line of a text came from, for errors and notices."""
 
-import re
+from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from generator.errors import ReportError
-from generator.pages.article.sources import Prose
+from generator.pages.article.sources import TEMPLATE_TAG, Prose, line_breaks
 from generator.pages.markup.stash import TOKEN
+
+MAX_BLOCK_LINES = 40  # how far below a block's start to look for a piece of its text
 
 
 class Lines:
-    """Template tags add and remove lines, so `text` is matched to the source that it came from."""
+    """`text` is `prose` once its template tags have run, which adds and removes lines.
+
+    An `index` counts the lines of the text from 0. A `number` counts those of the prose from 1.
+    """
 
     def __init__(self, prose: Prose, text: str, origins: dict[int, int] | None = None) -> None:
-        """`origins` are the source's lines for those of the text, from 0, if they are known."""
-        self.prose, self.text = prose, text.split("\n")
+        """`origins` gives the prose's index for each of the text's, if that is known."""
+        self.prose, self.text = prose, text
+        self._lines = text.split("\n")
         self.notices: list[tuple[int | None, str]] = []
         if origins is not None:
             self._origins = origins
 
+    def __getitem__(self, index: int) -> str:
+        return self._lines[index]
+
     def number(self, index: int, near: str = "") -> int:
-        """The source's line for this one of the text, or for the next that holds `near`."""
-        nearby = range(index, min(index + 40, len(self.text)))
-        index = next((each for each in nearby if near in self.text[each]), index)
+        """For this line of the text, or for the next one that holds `near`."""
+        nearby = range(index, min(index + MAX_BLOCK_LINES, len(self._lines)))
+        index = next((each for each in nearby if near in self._lines[each]), index)
         return self._origins.get(index, index) + 1
 
     def error(self, message: str, index: int, near: str = "") -> ReportError:
@@ -37,17 +46,16 @@ class Lines:
 
     @cached_property
     def _origins(self) -> dict[int, int]:
+        """Found by comparing the two texts, without their tags and cited values."""
         if "<%" not in self.prose.text:
             return {}
-        bare = re.sub(r"(?s)<%.*?%>", lambda tag: "\n" * tag[0].count("\n"), self.prose.text)
-        source = [TOKEN.sub("", line) for line in bare.split("\n")]
-        text = [TOKEN.sub("", line) for line in self.text]
+        untagged = TEMPLATE_TAG.sub(lambda tag: line_breaks(tag[0]), self.prose.text)
+        before, after = (TOKEN.sub("", each).split("\n") for each in (untagged, self.text))
         origins = {}
-        for _, first, last, start, stop in SequenceMatcher(None, source, text).get_opcodes():
+        for _, first, last, start, stop in SequenceMatcher(None, before, after).get_opcodes():
             for step, index in enumerate(range(start, stop)):
                 origins[index] = max(0, min(first + step, last - 1))
-        # A line that the source has only once is certain, even if a loop repeats it.
-        once: dict[str, int | None] = {}
-        for index, line in enumerate(source):
-            once[line] = None if line in once else index
-        return origins | {i: n for i, line in enumerate(text) if (n := once.get(line)) is not None}
+        # A line that the prose has only once is certain, even if a loop repeats it.
+        counts = Counter(before)
+        unique = {line: index for index, line in enumerate(before) if counts[line] == 1}
+        return origins | {index: unique[line] for index, line in enumerate(after) if line in unique}

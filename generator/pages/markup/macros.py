@@ -84,16 +84,17 @@ class Macros:
                 self._define(lexeme, rest)
                 done += "\n" * (lines - rest.count("\n"))
             elif lexeme in self._known and not isinstance(lexeme, Primitive):
-                if (expansions := expansions + 1) > MAX_EXPANSIONS:
+                expansions += 1
+                if expansions > MAX_EXPANSIONS:
                     raise ReportError(f"{lexeme} is defined by itself. Give it another name.")
                 rest.extendleft(reversed(_substituted(self._known[lexeme], rest)))
             else:
-                would_merge = lexeme.isalpha() and COMMAND.fullmatch(done[-1])
+                would_merge = lexeme.isalpha() and COMMAND.fullmatch(done[-1])  # \cdot, then x
                 done.append(f" {lexeme}" if would_merge else lexeme)
         return "".join(done)
 
     def _define(self, definer: str, rest: deque[str]) -> None:
-        star = "*" * _takes("*", rest)
+        star = "*" if _takes("*", rest) else ""
         name = "".join(_argument(rest)).strip()
         if not name.startswith("\\"):
             raise ReportError(f"{definer} needs a command's name, such as \\name.")
@@ -102,22 +103,35 @@ class Macros:
             other = "".join(_argument(rest))
             self._known[name] = self._known.get(other, Macro([Primitive(other)]))
             return
-        count, default = 0, None
         if definer.endswith("def"):
-            while _takes(f"#{count + 1}", rest):
-                count += 1
-            if _next(rest) != "{":
-                raise ReportError(f"Write {definer}{name}#1#2{{…}}, with only # before the brace.")
-        elif _takes("[", rest):
-            digits = "".join(_until("]", rest)).strip()
-            if not re.fullmatch("[0-9]", digits):
-                raise ReportError(f"Give the number of {name}'s arguments, such as [2].")
-            count, default = int(digits), _until("]", rest) if _takes("[", rest) else None
+            count, default = _parameters_of_def(definer, name, rest), None
+        else:
+            count, default = _parameters_of_newcommand(name, rest)
         body = [" " if lexeme == "\n" else lexeme for lexeme in _argument(rest)]
         if definer == r"\DeclareMathOperator":
             body = [r"\operatorname", *star, "{", *body, "}"]
         if definer != r"\providecommand" or name not in self._known:
             self._known[name] = Macro(body, count, default)
+
+
+def _parameters_of_def(definer: str, name: str, rest: deque[str]) -> int:
+    count = 0
+    while _takes(f"#{count + 1}", rest):
+        count += 1
+    if _next(rest) != "{":
+        raise ReportError(f"Write {definer}{name}#1#2{{…}}, with only # before the brace.")
+    return count
+
+
+def _parameters_of_newcommand(name: str, rest: deque[str]) -> tuple[int, list[str] | None]:
+    """How many there are, and any default of the first."""
+    if not _takes("[", rest):
+        return 0, None
+    digits = "".join(_until("]", rest)).strip()
+    if not re.fullmatch("[0-9]", digits):
+        raise ReportError(f"Give the number of {name}'s arguments, such as [2].")
+    default = _until("]", rest) if _takes("[", rest) else None
+    return int(digits), default
 
 
 def _substituted(macro: Macro, rest: deque[str]) -> list[str]:
@@ -146,7 +160,8 @@ def _takes(lexeme: str, rest: deque[str]) -> bool:
 def _argument(rest: deque[str]) -> list[str]:
     if _takes("{", rest):
         return _until("}", rest)
-    if (lexeme := _next(rest)) in ("", "}"):
+    lexeme = _next(rest)
+    if lexeme in ("", "}"):
         raise ReportError("A command lacks an argument. Check its braces.")
     _takes(lexeme, rest)
     return [lexeme]
@@ -156,8 +171,9 @@ def _until(closer: str, rest: deque[str]) -> list[str]:
     taken: list[str] = []
     depth = 0
     while rest:
-        if (lexeme := rest.popleft()) == closer and depth == 0:
+        lexeme = rest.popleft()
+        if lexeme == closer and depth == 0:
             return taken
-        depth += (lexeme == "{") - (lexeme == "}")
+        depth += {"{": 1, "}": -1}.get(lexeme, 0)
         taken.append(lexeme)
     raise ReportError(f"A {closer} is missing. Check the braces.")

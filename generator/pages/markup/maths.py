@@ -19,15 +19,19 @@ from generator.pages.markup.tex import GROUP, standard, with_names_restored
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 FORMULA = re.compile(
-    r"(?=[`\\$]|^[ ])(?:"  # one test rules out most places, which is several times as fast
-    + CODE_SPAN  # code stays as it is, and so does \$
+    r"(?=[`\\$]|^[ ])(?:"  # one quick test rules out most places
+    + CODE_SPAN  # which is matched so that it stays as it is
     + r"""
+    # Jupyter's delimiters, with the backslash doubled.
     | \\\\\[(?P<doubled_display>(?=[^\]]*\\[A-Za-z])(?:(?!\\\\\[).)+?)\\\\\]
-    | \\\\\((?P<doubled>(?:(?!\\\\\().)+?)\\\\\)  # as Jupyter has it
+    | \\\\\((?P<doubled>(?:(?!\\\\\().)+?)\\\\\)
+    # An escaped sign stays as it is.
     | \\[\\$`<]
     | (?P<reference>\\eqref\{[^{}]+\})
+    # $$ … $$, and then any label of Quarto's or MyST's.
     | \$\$(?!\$)(?P<display>(?:\\.|\$(?!\$)|[^$\\])++)\$\$(?!\$(?!\$|[^$\s][^$\n]*\$))
       (?:\s*\{\#(?P<label>eq-[\w-]+)\} | [ ]*\((?P<myst_label>[A-Za-z][\w:-]{2,})\)[ ]*$)?
+    # \[ also escapes a bracket. So it must fill its lines or an HTML tag, or clearly hold TeX.
     | ^[ ]*\\\[(?P<bracketed>(?:(?!\\\]).)+)\\\][ ]*$
     | \\\[(?=(?:(?!\\\]).)*?(?:\\[A-Za-z]{2}|[_^]\{))(?P<in_text>(?:(?!\\[\[\]]).)+)\\\]
     | (?<=>)\\\[(?=[^<\]]*[=^])(?P<in_tag>(?:(?!\\[\[\]]).)+)\\\](?=</)
@@ -35,12 +39,15 @@ FORMULA = re.compile(
     | \\\((?P<parenthesised>.+?)\\\)
     | \$`(?P<quoted>[^`]+)`\$
     | (?P<unclosed>\$\$+)
-    | (?!(?<=[A-Z])\$[ ]?[\d\U00100000-\U0010fffd])  # NT$30 is a price
+    # A single dollar, unless it is as in NT$30, or before a cited value's token.
+    | (?!(?<=[A-Z])\$[ ]?[\d\U00100000-\U0010fffd])
       (?: \$(?!\s)(?P<has_command>(?=[^$]*?(?:\\[A-Za-z]|\^|_\{)|_))?
           (?P<inline>(?:\\(?:text|mbox)\{[^{}]*\}|\\.|(?!</)[^$\\`])++)(?<!\s)\$
           (?(has_command)|(?!\d))  # or else it is two prices, as in $5/$6
+        # With a space inside its dollars, it must hold a command, a _ or a ^.
         | \$(?!\d[\d,.]*\ [A-Za-z]{2})(?=[^$]*?(?:\\[A-Za-z]|[_^]))
           (?P<spaced>(?:\\.|(?!</)[^$\\`])++)\$(?![A-Za-z\d\\])
+        # $ x + y $ stays text, with a notice.
         | (?P<doubtful>\$[ ]?[A-Za-z](?:(?![A-Za-z]{2})[^$\n`]){0,40}\$)(?![A-Za-z\d\\])
       )
     )""",
@@ -80,10 +87,14 @@ def awaited_closer(text: str) -> str | None:
     if re.search(r"^\s*\$\$|\$\$\s*$|\$\$.*[\\=]", rest, re.MULTILINE):
         return "$$"
     opener = OPENER.search(rest)
-    return opener and (rf"\end{{{opener[1]}}}" if opener[1] else r"\]")
+    if not opener:
+        return None
+    return rf"\end{{{opener[1]}}}" if opener[1] else r"\]"
 
 
-class Written(NamedTuple):
+class Waiting(NamedTuple):
+    """A formula that is still to be typeset."""
+
     token: str
     tex: str
     is_display: bool
@@ -95,19 +106,19 @@ class Formulas:
 
     def __init__(self, stash: Stash, lines: Lines, localise: Callable[[str], str]) -> None:
         self._stash, self._lines, self._localise = stash, lines, localise
-        self._formulas: list[Written] = []
+        self._formulas: list[Waiting] = []
         self._macros = Macros()
         self._references: dict[str, str] = {}  # as written, by token
         self.is_display: dict[str, bool] = {}  # by token
 
     def replace(self, found: re.Match[str], line: int) -> str:
         """What stands in the text for a match of FORMULA."""
-        if tex := next(filter(None, found.group(*DISPLAY_FORMS)), None):
+        if tex := _tex_of(found, DISPLAY_FORMS):
             label = found["label"] or found["myst_label"]
-            if found["myst_label"] and not any("{eq}`" in each for each in self._lines.text):
+            if found["myst_label"] and "{eq}`" not in self._lines.text:
                 return f"{self.add(tex, True, line)} ({label})"  # a remark, such as (MSE)
             return self.add(tex + (rf"\label{{{label}}}" if label else ""), True, line)
-        if tex := next(filter(None, found.group(*INLINE_FORMS)), None):
+        if tex := _tex_of(found, INLINE_FORMS):
             return self.add(tex, False, line)
         if found["doubtful"]:
             self._lines.notice(f"{found[0]} shows as text. For maths, remove the spaces.", line)
@@ -132,13 +143,14 @@ class Formulas:
         if stray := re.search(r"(?<!\\)%", source):
             line += source.count("\n", 0, stray.start())
             self._refuse("In TeX, % hides the rest of the line. Write \\%.", line)
-        source = source if source.isascii() else self._localise(source)
+        if not source.isascii():
+            source = self._localise(source)
         try:
             tex = self._macros.expand(self._stash.replace(source, _as_tex))
         except ReportError as error:
             raise self._lines.error(f"Bad TeX: {error.message}", line) from error
         token = self._stash.hold(Formula(tex, is_display))
-        self._formulas.append(Written(token, standard(tex, is_display), is_display, line))
+        self._formulas.append(Waiting(token, standard(tex, is_display), is_display, line))
         self.is_display[token] = is_display
         return token
 
@@ -151,13 +163,15 @@ class Formulas:
         try:
             results = converter.convert_all([(f.tex, f.is_display) for f in self._formulas])
         except LatexError as error:
+            # It reads "input2:14: Unknown command…", with the offset in bytes.
             index, offset, problem = str(error).removeprefix("input").split(":", 2)
             formula = self._formulas[int(index)]
             line = formula.line + formula.tex.encode()[: int(offset)].count(b"\n")
             message = f"Bad TeX:{problem} {_advice(problem.strip())}"
             raise self._lines.error(message, line) from error
         for formula, mathml in zip(self._formulas, results, strict=True):
-            if ">(??)<" not in mathml and ">??<" not in mathml:
+            is_resolved = ">(??)<" not in mathml and ">??<" not in mathml
+            if is_resolved:
                 self._stash[formula.token] = self._finished(formula, mathml)
             elif written := self._references.get(formula.token):
                 self._stash[formula.token] = written
@@ -165,7 +179,7 @@ class Formulas:
             else:
                 self._refuse("This refers to no \\label on the page.", formula.line)
 
-    def _finished(self, formula: Written, mathml: str) -> Formula:
+    def _finished(self, formula: Waiting, mathml: str) -> Formula:
         tex = with_names_restored(_with_numbers_resolved(formula.tex, mathml))
         tex = self._stash.replace(tex, lambda _, node: text_of(node).translate(TEX_ESCAPES))
         mathml = _with_even_rows(with_names_restored(mathml))
@@ -186,6 +200,10 @@ class UnreadFormulas(Formulas):
 
     def _refuse(self, message: str, line: int) -> None:
         pass
+
+
+def _tex_of(found: re.Match[str], forms: tuple[str, ...]) -> str:
+    return next(filter(None, found.group(*forms)), "")
 
 
 def _with_numbers_resolved(tex: str, mathml: str) -> str:

@@ -44,34 +44,36 @@ OUTPUT_STYLES = STYLES | _words("""
     padding-bottom padding-left padding-right padding-top
 """)
 HARMLESS_FUNCTIONS = re.compile(r"\b(linear-gradient|rgba?|hsla?)\(")
-# The text in a player is for browsers that have none.
 PLAYER = re.compile(r"(<(audio|video)\b[^>]*>)(.*?)</\2>", re.DOTALL)
 
 
 def sanitise(html: str) -> Markup:
     """An output's HTML with no script, style sheet, class or id, and every tag closed."""
 
-    def bare(player: re.Match[str]) -> str:
-        return f"{player[1]}{''.join(re.findall('<source[^>]*>', player[3]))}</{player[2]}>"
+    clean = _cleaner().clean(_with_inline_styles(html))
+    clean = PLAYER.sub(_without_fallback, clean)
+    clean = re.sub(r"<table\b", '<div class="scrolls"><table', clean)
+    return Markup(clean.replace("</table>", "</table></div>"))
 
-    return Markup(scrolling_tables(PLAYER.sub(bare, _cleaner().clean(_with_inline_styles(html)))))
 
-
-def scrolling_tables(html: str) -> str:
-    html = re.sub(r"<table\b", r'<div class="scrolls"><table', html)
-    return html.replace("</table>", "</table></div>")
+def _without_fallback(player: re.Match[str]) -> str:
+    """The text in a player is for browsers that have none."""
+    opening, tag, within = player.groups()
+    return f"{opening}{''.join(re.findall('<source[^>]*>', within))}</{tag}>"
 
 
 def _with_inline_styles(html: str) -> str:
     """pandas' Styler colours each cell through its id, in a style sheet."""
     styles: dict[str, str] = defaultdict(str)
     for sheet in re.findall(r"<style[^>]*>(.*?)</style>", html, re.DOTALL):
-        for selectors, _, declarations in (rule.partition("{") for rule in sheet.split("}")):
+        for rule in sheet.split("}"):
+            selectors, _, declarations = rule.partition("{")
             for selector in selectors.split(","):
                 styles[selector.strip()] += declarations.replace('"', "'") + ";"
 
     def styled(cell: re.Match[str]) -> str:
-        return f'{cell[1]} style="{style}"' if (style := styles["#" + cell[2]]) else cell[1]
+        style = styles[f"#{cell[2]}"]
+        return f'{cell[1]} style="{style}"' if style else cell[1]
 
     return re.sub(r'(<t[dh]) id="([\w-]+)"', styled, html)
 

@@ -3,15 +3,17 @@
 import functools
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from html import escape
 from html.parser import HTMLParser
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 
 import nh3
 from markdown.util import HtmlStash
 
+from generator.pages.markup.html_writer import VOID
 from generator.pages.markup.sanitise import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, STYLES
+from generator.pages.markup.trees import HEADINGS
 
 # Only these attributes may lack a value, so "a<b and c>d" holds no tag.
 FLAGS = "allowfullscreen|alt|border|center|controls|hidden|markdown|noshade|nowrap|open|scoped"
@@ -22,16 +24,13 @@ TAG = rf"""<(?P<slash>/?)(?P<tag>[A-Za-z][A-Za-z\d]*+)
     (?P<attributes>(?:\s*(?:{ATTRIBUTE.pattern})[,;]?)*+)\s*/?\s*>"""
 # What stands in for the tag of Notion's callout, and for GitHub's choice among pictures.
 STAND_INS = {"aside": ("div", ' class="alert"'), "picture": ("span", "")}
-VOID = {"br", "col", "hr", "img", "wbr"}
-WITH_ID = {"a", "details", "div", "figure", "img", "li", "p", "span", "sup", "table"} | {
-    f"h{level}" for level in range(1, 7)
-}
+WITH_ID = {"a", "details", "div", "figure", "img", "li", "p", "span", "sup", "table", *HEADINGS}
 ALERTS = {"alert", *(f"alert-{kind}" for kind in ("info", "success", "warning", "danger"))}
 CLASSES = {"details": {"answer"}, "div": {"code", "scrolls", *ALERTS}, "li": {"task"}}
+PAGE_BREAKS = {"break-after", "break-before", "page-break-after", "page-break-before"}
 
 
-@dataclass
-class Tag:
+class Tag(NamedTuple):
     name: str
     written: re.Match[str]
     owner: Element  # the paragraph, heading or cell that it is in
@@ -53,7 +52,7 @@ class Tags:
         if name in STAND_INS and f"</{name}>" in self._text:
             name, attributes = STAND_INS[name]
         else:
-            attributes = _as_ours(found["attributes"])
+            attributes = _unchecked(found["attributes"])
         if name not in BLOCK_TAGS | INLINE_TAGS:
             return self._stash.store(escape(found[0])) if found["attributes"] else found[0]
         is_closing = found["slash"] and name not in VOID
@@ -64,6 +63,7 @@ class Tags:
 
     def pair(self) -> None:
         """A tag without its partner is text, as in List<a>, or else ends with its paragraph."""
+        # By name. An inline tag's partner must also be in the same paragraph.
         opened: dict[tuple[str, Element | None], list[Tag]] = defaultdict(list)
         for tag in self._tags:
             others = opened[tag.name, tag.owner if tag.name in INLINE_TAGS else None]
@@ -72,21 +72,26 @@ class Tags:
             elif others:
                 others.pop()
             elif _may_be_text(tag):
-                self._stash.rawHtmlBlocks[tag.place] = escape(tag.written[0])
-        for tag in (tag for tags in opened.values() for tag in reversed(tags)):
+                self._show_as_text(tag)
+        unclosed = [tag for tags in opened.values() for tag in reversed(tags)]
+        for tag in unclosed:
             if _may_be_text(tag):
-                self._stash.rawHtmlBlocks[tag.place] = escape(tag.written[0])
+                self._show_as_text(tag)
             elif tag.name not in ("table", "tbody", "tr", "ul", "ol"):
                 tag.owner.text = f"{tag.owner.text}{self._stash.store(f'</{tag.name}>')}"
 
+    def _show_as_text(self, tag: Tag) -> None:
+        self._stash.rawHtmlBlocks[tag.place] = escape(tag.written[0])
 
-def _as_ours(attributes: str) -> str:
-    """The data- attributes are ours. Addresses wait in them until they have been checked."""
+
+def _unchecked(attributes: str) -> str:
+    """Without the author's data- attributes, and with each address in one until it is checked."""
     kept = [each for each in ATTRIBUTE.findall(attributes) if not each.lower().startswith("data-")]
     return re.sub(r"(?i) (href|src)(?=\s*=)", r" data-\1", "".join(f" {each}" for each in kept))
 
 
 def _may_be_text(tag: Tag) -> bool:
+    """Whether a lone tag could be meant as words: <b> anywhere, or <p> within a sentence."""
     if tag.written["attributes"] or tag.name in ("center", "font", "span", "li", "td", "th", "tr"):
         return False
     before = tag.written.string[: tag.written.start()].rstrip(" ")
@@ -125,9 +130,9 @@ class TreeReader(HTMLParser):
 
 @functools.cache
 def _cleaner() -> nh3.Cleaner:
-    attributes = defaultdict(
-        set, {tag: names - {"href", "src"} for tag, names in ATTRIBUTES.items()}
-    )
+    attributes: dict[str, set[str]] = defaultdict(set)
+    for tag, names in ATTRIBUTES.items():
+        attributes[tag] = names - {"href", "src"}
     attributes["*"] |= {"data-held", "data-line", "data-note"}
     attributes["a"] |= {"data-href", "data-cites", "data-refers", "name"}
     attributes["figure"] |= {"data-kind"}
@@ -138,7 +143,6 @@ def _cleaner() -> nh3.Cleaner:
         tags=BLOCK_TAGS | INLINE_TAGS,
         attributes=dict(attributes),
         allowed_classes=CLASSES,
-        filter_style_properties=STYLES
-        | {"zoom", "break-after", "break-before", "page-break-after", "page-break-before"},
+        filter_style_properties=STYLES | PAGE_BREAKS | {"zoom"},
         link_rel=None,
     )

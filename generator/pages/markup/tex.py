@@ -13,7 +13,7 @@ from generator.pages.markup.environments import (
 GROUP = r"\{(?:[^{}]|" * 7 + r"[^{}]" + r")*+\}" * 7  # with braces up to seven deep
 STYLED = rf"\\(?:math\w+|text|bm|boldsymbol|hat|bar|vec) *(?:{GROUP}|\\[A-Za-z]+|\w)"
 ARGUMENT = rf"(?:{GROUP}|{STYLED}|\\(?!frac)[A-Za-z]+|\w)"
-END = "(?![A-Za-z])"
+END = "(?![A-Za-z])"  # of a command's name
 SIZES = "tiny Tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge"
 BIG = " ".join(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lmr"))
 GREEK = "alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|sigma|phi"
@@ -24,7 +24,7 @@ SYMBOL = rf"\\(?:{GREEK}|times|pm|in|[lg]eq?|neq?|to|rightarrow){END}"
 @functools.lru_cache(4096)  # a translation has its original's formulas
 def standard(tex: str, is_display: bool) -> str:
     commands = set(re.findall(r"\\([A-Za-z]+)", tex))
-    if is_display and "mathop" in commands:  # where its limits go above and below, unasked
+    if is_display and "mathop" in commands:  # in MathJax, it then has \limits unasked
         tex = re.sub(rf"\\mathop *{GROUP}(?=\s*[_^](?! *\\limits))", r"\g<0>\\limits", tex)
     for names, old, new in REWRITES:
         if not commands.isdisjoint(names.split()):
@@ -32,8 +32,9 @@ def standard(tex: str, is_display: bool) -> str:
     return in_environment(without_fenced_breaks(with_known_environments(tex)), is_display)
 
 
-def with_names_restored(mathml: str) -> str:
-    return re.sub(r"UCS(\d+)Z", lambda code: chr(int(code[1])), mathml)
+def with_names_restored(text: str) -> str:
+    """Undo `_in_ascii`, in the TeX or in the MathML."""
+    return re.sub(r"UCS(\d+)Z", lambda code: chr(int(code[1])), text)
 
 
 def _in_ascii(found: re.Match[str]) -> str:
@@ -44,6 +45,7 @@ def _in_ascii(found: re.Match[str]) -> str:
 
 
 def _with_limits(found: re.Match[str]) -> str:
+    r"""math-core takes \limits only after its own operators, so they are set over and under."""
     tex = found[1]
     for side, limit in re.findall(rf"([_^])\s*({ARGUMENT})", found[2]):
         command = "underset" if side == "_" else "overset"
@@ -71,7 +73,7 @@ def _as_text(found: re.Match[str]) -> str:
     r"""In MathJax's \text, _, ^ and & are plain characters, and dollars go back to maths."""
     text = found[2][1:-1]
     pieces = re.split(r"(?<!\\)\$", text if "$" in text else re.sub(SYMBOL, r"$\g<0>{}$", text))
-    for index in range(0, len(pieces), 2):
+    for index in range(0, len(pieces), 2):  # those between are maths
         words = re.sub(r"(?<!\\)(?:[_&]|#(?!\d))", r"\\\g<0>", pieces[index].replace("\\\\", " "))
         words = re.sub(r"(?<!\\)\^", r"\\textasciicircum ", words)
         pieces[index] = f"{found[1]}{{{words}}}"
@@ -83,7 +85,8 @@ def _character(found: re.Match[str]) -> str:
     return rf"\text{{{chr(code)}}}" if code > 127 and chr(code).isprintable() else found[0]
 
 
-# The commands that call for a rewrite, what it replaces, and with what. Most formulas need none.
+# The commands that call for a rewrite, what it replaces, and with what. They apply in order.
+# Most formulas need none, so none of the patterns is compiled until one does.
 REWRITES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("limits nolimits", rf"([_^]) *(\\(?:no)?limits){END}", r"\2\1"),
     ("operatorname", rf"\\operatorname\*? *({GROUP})", _operator),

@@ -1,10 +1,24 @@
 """Edits to a tree of elements, which keeps text in each element's `text` and `tail`."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 Content = Element | str  # what an element holds while the tree can still be edited
+
+
+class Slot(NamedTuple):
+    """Where a piece of text is kept."""
+
+    element: Element
+    name: str  # "text" or "tail"
+
+    def read(self) -> str:
+        return getattr(self.element, self.name) or ""
+
+    def write(self, text: str) -> None:
+        setattr(self.element, self.name, text)
 
 
 def contents(element: Element) -> list[Content]:
@@ -31,7 +45,9 @@ def refill(element: Element, nodes: Iterable[Content]) -> Element:
 
 
 def make(tag: str, *nodes: Content, **attributes: str) -> Element:
-    return refill(Element(tag, {name.rstrip("_"): v for name, v in attributes.items()}), nodes)
+    """Write `class_` for the attribute `class`, and `data_note` for `data-note`."""
+    named = {name.rstrip("_").replace("_", "-"): value for name, value in attributes.items()}
+    return refill(Element(tag, named), nodes)
 
 
 def is_blank(nodes: Iterable[Content]) -> bool:

@@ -16,6 +16,7 @@ from generator.outputs.variables import ADVICE, Answer, Frame, Instance, Labelle
 from generator.pages.article.sources import Prose
 from generator.pages.fragments import typeset
 from generator.pages.languages.language import Language
+from generator.pages.markup.nodes import Value
 from generator.pages.markup.stash import TOKEN, Stash
 from generator.pages.values.limits import STEP
 from generator.pages.values.sandbox import Formatted, Number, Sandbox
@@ -119,7 +120,7 @@ def substitute(prose: Prose, scope: Scope, language: Language, stash: Stash) -> 
         text = _worded(value, environment, language)
         scope.end_tag()
         environment.budget.spend(_repeated(text, stash, times_free=0))
-        return stash.keep(text, typeset(text)) if text else ""
+        return stash.hold(Value(text, str(typeset(text)))) if text else ""
 
     def spaced(space: re.Match[str]) -> str:
         left, right = space.string[space.start() - 1], space.string[space.end()]
