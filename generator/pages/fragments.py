@@ -31,8 +31,13 @@ def unlinked(markup: str) -> Markup:
 
 
 def prefixed(markup: str, prefix: str, links: bool = True) -> Markup:
-    """Give anchors a prefix, so that several articles can share a page."""
-    # A drawing's ids have their own prefix. Each language's notes are its own.
+    """Give anchors a prefix, so that several articles can share a page.
+
+    So do the links to them, unless `links` is false. Those to notes and references always do.
+    """
+    if not prefix:
+        return Markup(markup)
+    # An id such as sine-fit.figure-1.a is in a drawing, and has a prefix already.
     ids = r'<(?:h\d|details|div|figure|img|li|p|span|sup|table) id="(?![\w-]+\.[\w-]+-\d+\.)'
-    starts = rf'{ids}|<a href="#' + ("" if links else r"(?=fn\.|ref\.)")
-    return Markup(re.sub(starts, rf"\g<0>{prefix}", str(markup))) if prefix else Markup(markup)
+    hrefs = '<a href="#' if links else r'<a href="#(?=fn\.|ref\.)'
+    return Markup(re.sub(f"{ids}|{hrefs}", rf"\g<0>{prefix}", str(markup)))

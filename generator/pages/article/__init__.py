@@ -1,1 +1,1 @@
-"""One page's prose, from its source to an article."""
+"""One page's prose, from its source to an `Article`. `prose.write_article` gives the order."""

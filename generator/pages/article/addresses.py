@@ -37,9 +37,11 @@ class Addresses:
         self._chapter, self._attachments = exhibits.chapter, exhibits.attachments
         self._language, self._labels = exhibits.language, pictures.labels
         self._is_alone = self._chapter.number == 0 and self._chapter.slug != HOME  # one file
+        # Where each exhibit is first shown.
         self._places = {placed.target: placed for placed in reversed(pictures.placed.values())}
         self.links: list[Link] = []  # to check once every page is written
-        self.unshown: list[ReportError] = []  # the fault may be the exhibit's, so these wait
+        # Links to exhibits that the page lacks. A mistyped exhibit is reported first, so they wait.
+        self.unshown: list[ReportError] = []
 
     def resolve(self, a: Element) -> None:
         if name := a.attrib.pop("data-refers", ""):
@@ -55,7 +57,7 @@ class Addresses:
     def _refer(self, a: Element, name: str) -> None:
         """@fig-loss reads "Figure 1", and @sec-data as that section's heading."""
         # Chinese may follow with no space, so the name is the longest that the page has.
-        ends = [n for n in range(len(name), 0, -1) if not name[n : n + 1].isascii() or not name[n:]]
+        ends = [len(name), *(n for n in range(len(name) - 1, 0, -1) if not name[n].isascii())]
         for end in ends:
             for known in (name[:end], name[0].lower() + name[1:end]):
                 anchor, text = self._named(known)
@@ -71,7 +73,8 @@ class Addresses:
         """The anchor of what has this name, and what to call it."""
         anchor = self._outline.find(name)
         if found := self._labels.get(name) or self._labels.get(anchor):
-            return found[0], found[1] and self._document.stash.hold(found[1])
+            anchor, label = found
+            return anchor, label and self._document.stash.hold(label)
         heading = self._outline.heading(anchor)
         return anchor, "" if heading is None else words(heading)
 
@@ -90,8 +93,8 @@ class Addresses:
             raise ReportError(f"'{written}' is not a link. Start a web address with https://.")
         if not url.path:
             anchor, text = self._named(unquote(url.fragment))
-            a.text = a.text or ("" if len(a) else text)
-            self._checked(a, f"{self._chapter.slug}.html", anchor)
+            _fill_if_empty(a, text)
+            self._in_site(a, f"{self._chapter.slug}.html", anchor)
             return f"#{anchor}"
         return self._local(a, url)
 
@@ -106,23 +109,22 @@ class Addresses:
             raise ReportError(
                 f"{target} has no number, so give this link a text: [here]({target})."
             )
-        a.text = a.text or ("" if len(a) else placed.label)
+        _fill_if_empty(a, placed.label)
         return f"#{placed.anchor}"
 
     def _local(self, a: Element, url: SplitResult) -> str:
         name, anchor = unquote(url.path), unquote(url.fragment)
         file = Path(os.path.normpath(self._chapter.folder / name))
-        if file == self._chapter.document or (
-            file.suffix == ".ipynb" and url.fragment and file in self._chapter.scripts
-        ):
+        is_own_notebook = file.suffix == ".ipynb" and file in self._chapter.scripts
+        if file == self._chapter.document or (is_own_notebook and url.fragment):
             return self._address(a, f"#{url.fragment}")
         if page := self._page_of(file):
-            return self._checked(a, page, github_anchor(anchor))
+            return self._in_site(a, page, github_anchor(anchor))
         is_page = name.endswith(".html") and file.stem in self._slugs and not self._is_alone
         if is_page or not (self._attachments.exists(name) or file.is_dir()):
             if self._is_alone or self._chapter.document:
                 raise ReportError(f"Broken link to '{name}'. {self._attachments.advice(name)}")
-            return self._checked(a, name, anchor)
+            return self._in_site(a, name, anchor)
         is_prose = self._chapter.document and file.suffix == ".md"
         if not is_prose and self._attachments.may_link(name):
             return self._attachments.attach(name)
@@ -150,7 +152,8 @@ class Addresses:
         is_named = file.suffix == ".md" and file.stem in self._slugs
         return f"{file.stem}.html" if is_named and not self._attachments.exists(file) else None
 
-    def _checked(self, a: Element, name: str, anchor: str) -> str:
+    def _in_site(self, a: Element, name: str, anchor: str) -> str:
+        """The address of a file of the site, which can be checked only once all is written."""
         page = posixpath.normpath(f"{self._language.code}/{name}")
         address = f"{page}#{anchor}".removesuffix("#")
         if address in self._dead:
@@ -158,3 +161,8 @@ class Addresses:
         line = self._document.lines.number(self._document.line(a), anchor or name)
         self.links.append(Link(address, line))
         return f"../{address}"
+
+
+def _fill_if_empty(a: Element, text: str) -> None:
+    if not a.text and not len(a):
+        a.text = text

@@ -11,7 +11,13 @@ from dataclasses import replace
 from markdown_it.token import Token
 
 from generator.pages.article.parsing import with_cell_breaks
-from generator.pages.article.sources import Prose
+from generator.pages.article.sources import (
+    TEMPLATE_TAG,
+    Prose,
+    line_breaks,
+    span_of_lines,
+    template_comment,
+)
 from generator.pages.markup.blocks import parse_blocks
 from generator.pages.markup.boxes import ANSWERS, Box
 from generator.pages.markup.code import only_prose
@@ -28,7 +34,6 @@ TITLE = re.compile(
        | \W*(?:[點点][我擊击開开]|[顯显]示|查?看|[參参]考)*(?:答案|解答|[詳详]解)[\W\d]*""",
     re.IGNORECASE | re.VERBOSE,
 )
-TAG = re.compile(r"<%.*?%>", re.DOTALL)
 ASSIGNMENT = re.compile(r"<%-?\s*set\s+([\w\s,]+)=")
 PLACED_CELL = re.compile(r"\b(?:cell|output):([\w-]+)")
 
@@ -39,8 +44,8 @@ def without_answers(prose: Prose) -> Prose:
     with prose.located():
         lines = without_blocks(prose.text, TEXT_STUB, prose.file)
     text = with_cell_breaks("\n".join(line or "" for line in lines), prose)
-    tokens = parse_blocks(text)[0]
-    spans = [*_folds(only_prose(text)), *(_span(text, *each) for each in _boxes(tokens))]
+    spans = list(_folds(only_prose(text)))
+    spans += [span_of_lines(text, start, stop) for start, stop in _boxes(parse_blocks(text)[0])]
     count = len(spans) + text.count(TEXT_STUB) - prose.text.count(TEXT_STUB)
     text = _without_unused_values(_without_unused_notes(_blanked(text, spans), prose.text))
     cells = set(PLACED_CELL.findall(prose.text)) - set(PLACED_CELL.findall(text))
@@ -49,7 +54,7 @@ def without_answers(prose: Prose) -> Prose:
 
 def _folds(text: str) -> Iterator[Span]:
     """Each <details> that is an answer. One that is never closed takes all that follows."""
-    opened: list[int | None] = []
+    opened: list[int | None] = []  # where each starts, or None if it is no answer
     for tag in FOLD.finditer(text):
         if not tag["slash"]:
             summary = SUMMARY.match(text, tag.end())
@@ -62,9 +67,10 @@ def _folds(text: str) -> Iterator[Span]:
 
 def _boxes(tokens: list[Token]) -> Iterator[tuple[int, int | None]]:
     """The lines of each fence, directive or callout that is an answer."""
-    fences: list[int | None] = []
+    fences: list[int | None] = []  # where each open one starts, or None if it is no answer
     for index, token in enumerate(tokens):
-        (start, stop), box = token.map or (0, 0), token.meta.get("box")
+        start, stop = token.map or (0, 0)
+        box = token.meta.get("box")
         if token.type == "container" and box:
             fences.append(start if _is_answer(box) else None)
         elif token.type == "container":
@@ -74,7 +80,8 @@ def _boxes(tokens: list[Token]) -> Iterator[tuple[int, int | None]]:
             yield start, stop
         elif token.type == "blockquote_open":
             opening = tokens[index + 2 : index + 3]  # the text of its first paragraph
-            yield from ((start, stop) for text in opening if CALLOUT.match(text.content))
+            if opening and CALLOUT.match(opening[0].content):
+                yield start, stop
     yield from ((start, None) for start in fences if start is not None)
 
 
@@ -91,7 +98,7 @@ def _without_unused_notes(text: str, whole: str) -> str:
     for token in parse_blocks(text)[0] if "[^" in text else ():
         if token.type == "footnote_open" and token.map:
             mark = f"[^{token.attrs['data-note']}]".lower()
-            rest = _blanked(text, [_span(text, *token.map)])
+            rest = _blanked(text, [span_of_lines(text, *token.map)])
             if mark not in rest.lower() and whole.lower().count(mark) > 1:
                 return _without_unused_notes(rest, whole)
     return text
@@ -99,25 +106,20 @@ def _without_unused_notes(text: str, whole: str) -> str:
 
 def _without_unused_values(text: str) -> str:
     """Whatever a `set` reads counts as cited, even if only an answer showed the result."""
-    tags = [*TAG.finditer(text)]
+    tags = [*TEMPLATE_TAG.finditer(text)]
     for tag in tags:
         if assignment := ASSIGNMENT.match(tag[0]):
             used = set(re.findall(r"\w+", " ".join(other[0] for other in tags if other is not tag)))
             if used.isdisjoint(re.findall(r"\w+", assignment[1])):
-                comment = "<%#" + "\n" * tag[0].count("\n") + "%>"
+                comment = template_comment(tag[0])
                 return _without_unused_values(text[: tag.start()] + comment + text[tag.end() :])
     return text
-
-
-def _span(text: str, start: int, stop: int | None) -> Span:
-    lines = text.split("\n")
-    return sum(len(line) + 1 for line in lines[:start]), len("\n".join(lines[:stop]))
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
     pieces, position = [], 0
     for start, stop in sorted(spans):
         if stop > position:  # or it is within the last
-            pieces += [text[position:start], "\n" * text.count("\n", max(start, position), stop)]
+            pieces += [text[position:start], line_breaks(text[max(start, position) : stop])]
             position = stop
     return "".join(pieces) + text[position:]

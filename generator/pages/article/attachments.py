@@ -54,7 +54,8 @@ class Attachments:
         if is_hidden and not all(map(_is_visible_picture, (file, file.resolve()))):
             advice = "Move it, or take the dot out of its name."
             raise ReportError(f"'{name}' is hidden, and is never published. {advice}")
-        if (data := self.read(file)) is None:
+        data = self.read(file)
+        if data is None:
             raise ReportError(f"There is no file '{name}'. {self.advice(name)}")
         if file.is_relative_to(folder) and not is_hidden:
             return self._publish(file.relative_to(folder).as_posix(), data)
@@ -73,7 +74,8 @@ class Attachments:
         name = re.sub(r"^file://(/(?=\w:))?", "", target).replace("\\", "/")
         if not PICTURE.search(name) or re.search(r"\.\w+[?#]\w+[=-]", name):
             name = re.sub("[?#].*", "", name)  # GitHub's ?raw=true
-        name = name if self.exists(name) else unquote(name)
+        if not self.exists(name):
+            name = unquote(name)
         if not PICTURE.search(name) or not PICTURE.search(self._file(name).resolve().name):
             advice = "Save it as PNG, JPEG or SVG, or link to it."
             raise ReportError(f"This is not a picture: '{name}'. {advice}")
@@ -89,16 +91,15 @@ class Attachments:
         file = self._file(name)
         if not file.parent.is_dir():
             return f"There is no folder '{name.rpartition('/')[0]}'."
-        beside = name.removesuffix(file.name)
+        folder = name.removesuffix(file.name)
         others = sorted(path.name for path in file.parent.glob("[!.]*") if path.is_file())
-        same = [other for other in others if other.lower() == file.name.lower()]
-        return suggest(beside + (same or [file.name])[0], (beside + other for other in others))
+        meant = next((other for other in others if other.lower() == file.name.lower()), file.name)
+        return suggest(folder + meant, (folder + other for other in others))
 
     def _file(self, name: str) -> Path:
         folder = self.chapter.folder
-        if (
-            name.startswith("/") and self.read(Path(name)) is None
-        ):  # on GitHub, from the repository's root
+        # On GitHub, /a.png is in the repository's root.
+        if name.startswith("/") and self.read(Path(name)) is None:
             for root in (folder, *folder.parents):
                 if self.read(root / name[1:]) is not None:
                     return Path(os.path.normpath(root / name[1:]))
@@ -129,7 +130,7 @@ class Pasted:
 
     @cached_property
     def _cells(self) -> list[Cell]:
-        return [cell for _, cell in read_all([*filter(self._read, self._notebooks)])]
+        return cells_of(self._notebooks, self._read)
 
     def address(self, name: str, place: int | None) -> str:
         """The picture as a data: address. `place` is its cell's, unless the text is a translation.
@@ -138,14 +139,14 @@ class Pasted:
         """
         name = unquote(name)  # editors encode the link, the key, both or neither
         cells = self._cells if place is None else [self._cells[place]]
-        bundles = [
-            bundle
-            for cell in cells
-            for key, bundle in cell.attachments.items()
-            if unquote(key) == name and "remove-cell" not in cell.tags
-            for _ in range(max(1, unquote(cell.source).count(f"attachment:{name}")))
-        ]
-        for kind, data in (bundles[self._uses[name] % len(bundles)] if bundles else {}).items():
+        bundles = []  # one for each time that a picture of this name is shown
+        for cell in cells:
+            times = max(1, unquote(cell.source).count(f"attachment:{name}"))
+            for key, bundle in cell.attachments.items():
+                if unquote(key) == name and "remove-cell" not in cell.tags:
+                    bundles += [bundle] * times
+        bundle = bundles[self._uses[name] % len(bundles)] if bundles else {}
+        for kind, data in bundle.items():
             if kind.startswith("image/"):
                 self._uses[name] += 1
                 if joined(data).lstrip().startswith("<"):  # SVG may be kept as it is
@@ -153,6 +154,11 @@ class Pasted:
                 return f"data:{kind};base64,{''.join(joined(data).split())}"
         advice = "Paste the picture into the cell again, or show it from a file."
         raise ReportError(f"The notebook holds no picture '{name}' here. {advice}")
+
+
+def cells_of(scripts: Sequence[Path], read: Reader) -> list[Cell]:
+    """Going through `read` makes the page depend on the files."""
+    return [cell for _, cell in read_all([script for script in scripts if read(script)])]
 
 
 def _is_visible_picture(file: Path) -> bool:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +49,7 @@ SYMBOLS = {
     **dict.fromkeys(["bf", "em", "it", "itshape", "relax", "rm", "sc", "sl", "tt"], ""),
 }
 LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": "\xa0", "{": "", "}": ""}
+SPACING = {"-": "", "/": "", "\\": " ", ",": " "}  # after a backslash
 MARKUP = re.compile(r"\\([A-Za-z]+) ?|\\(.)|" + "|".join(map(re.escape, LIGATURES)))
 SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 # Chinese, Japanese and Korean names put the family first, with no space.
@@ -77,16 +77,16 @@ class Bibliography:
         self.keys: list[str] = []
         self._spans: dict[str, list[slice]] = defaultdict(list)  # by key, in lower case
         self._strings: dict[str, str] = {}
-        for start, following in pairwise([*ENTRY.finditer(self._text), None]):
-            assert start
-            span = slice(start.start(), following and following.start())
-            if start["kind"].lower() == "string":
+        entries = list(ENTRY.finditer(self._text))
+        edges = [*(entry.start() for entry in entries), len(self._text)]
+        for entry, span in zip(entries, map(slice, edges, edges[1:]), strict=True):
+            if entry["kind"].lower() == "string":
                 with suppress(ReportError):
                     name, value = self._parse(span)
                     self._strings[name.lower()] = "".join(value)
-            elif start["kind"].lower() not in ("comment", "preamble"):
-                self.keys.append(start["key"])
-                self._spans[start["key"].lower()].append(span)
+            elif entry["kind"].lower() not in ("comment", "preamble"):
+                self.keys.append(entry["key"])
+                self._spans[entry["key"].lower()].append(span)
 
     def __contains__(self, key: str) -> bool:
         return key.lower() in self._spans
@@ -94,7 +94,8 @@ class Bibliography:
     def fields(self, key: str) -> Fields:
         """The entry's own fields, and those of the volume that it names as its `crossref`."""
         fields = self._own_fields(key)
-        if (parent := fields.get("crossref", "")) and parent in self:
+        parent = fields.get("crossref")
+        if parent and parent in self:
             volume = self._own_fields(parent)
             shared = {n: volume[n] for n in ("year", "date", "publisher", "volume") if n in volume}
             return shared | {"booktitle": volume.get("booktitle", volume.get("title", ""))} | fields
@@ -142,12 +143,13 @@ def decoded(latex: str) -> str:
 def _unmarked(found: re.Match[str]) -> str:
     command, sign = found.groups()
     if sign:
-        return "" if sign in "-/" else " " if sign in "\\," else sign
+        return SPACING.get(sign, sign)
     if not command:
         return LIGATURES[found[0]]
     if command in SYMBOLS:
         return SYMBOLS[command]
-    if not (known := str(Text.from_latex(f"\\{command}"))).startswith("\\"):
+    known = str(Text.from_latex(f"\\{command}"))
+    if not known.startswith("\\"):
         return known
     # One with an argument sets its style, as \emph does. One without is a name, as \LaTeX is.
     has_argument = re.match(r"\{[^}]", found.string[found.end() :])

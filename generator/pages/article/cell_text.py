@@ -1,6 +1,7 @@
 """What placed cells add to a page's own text: their captions, and an appendix of their code."""
 
 from contextlib import suppress
+from itertools import count
 from xml.etree.ElementTree import Element
 
 from generator.errors import ReportError
@@ -36,22 +37,25 @@ def add_appendix(
     say, hold, root = document.language.say, document.stash.hold, document.root
     parents = {child: parent for parent in root.iter() for child in parent}
     blocks: list[Element] = []
+    numbers = count(1)
 
     def link(label: str, anchor: str, target: str) -> Element:
         outline.targets.append(anchor)
         return make("p", make("a", hold(label), href=f"#{target}"), id=anchor, class_="to-code")
 
     for place, (_, target, anchor, _) in pictures.placed.items():
-        if target.startswith("cell:") and (code := exhibits.cells.code(target[len("cell:") :])):
-            label = say("Code {}", str(len(blocks) // 2 + 1))
+        kind, _, name = target.partition(":")
+        if kind == "cell" and (code := exhibits.cells.code(name)):
+            label = say("Code {}", str(next(numbers)))
             here, there = f"{anchor}.link", f"{anchor}.code"
             siblings = contents(parents[place])
             siblings.insert(siblings.index(place), link(f"{label} ↓", here, there))
             refill(parents[place], siblings)
-            listing = make("div", hold(code), **{"data-held": ""})
+            listing = make("div", hold(code), data_held="")
             blocks += [link(f"{label} ↑", there, here), listing]
     if blocks:
-        outline.add(heading := make("h2", hold(say("Appendix: code"))), "appendix-code")
+        heading = make("h2", hold(say("Appendix: code")))
+        outline.add(heading, "appendix-code")
         marks = [slide_mark("slide")] if root.find(f"div[@class='{CLASS}']") is not None else []
-        end = len(root) - (root[-1].get("class") == "footnotes")
+        end = len(root) - 1 if root[-1].get("class") == "footnotes" else len(root)
         root[end:end] = [*marks, heading, *blocks]

@@ -8,19 +8,13 @@ from generator.pages.markup.trees import contents, make, refill, words
 
 def take_footnotes(document: Document) -> Element | None:
     """Turn each mark into a link, and return the list of notes, which leave the text."""
-    notes: dict[str, Element] = {}
-    for parent in [*document.root.iter()]:
-        for note in parent.findall("div[@data-note]"):
-            label = note.attrib["data-note"].lower()
-            if notes.setdefault(label, note) is not note:
-                message = f"There are two footnotes [^{label}]. Rename one."
-                raise document.lines.error(message, document.line(note))
-            parent.remove(note)
-    items: dict[str, Element] = {}
+    notes = _take_notes(document)
+    items: dict[str, Element] = {}  # of the list, by label
 
     def number_marks(within: Element) -> None:
         for mark in [each for each in within.iter() if "data-note" in each.attrib]:
-            if not (label := mark.attrib.pop("data-note", "").lower()):
+            label = mark.attrib.pop("data-note", "").lower()
+            if not label:
                 continue  # it was within a note written in place
             if mark.tag == "span":  # written in place
                 notes[label] = make("div", make("p", *contents(mark)))
@@ -32,7 +26,8 @@ def take_footnotes(document: Document) -> Element | None:
                 continue
             is_first = label not in items
             number = len(items) + 1 if is_first else [*items].index(label) + 1
-            mark.tag, mark.attrib = "sup", {"id": f"fn.{number}.mark"} if is_first else {}
+            mark.tag = "sup"
+            mark.attrib = {"id": f"fn.{number}.mark"} if is_first else {}
             mark.set("class", "footnote-mark")
             refill(mark, [make("a", str(number), href=f"#fn.{number}")])
             if is_first:
@@ -48,7 +43,20 @@ def take_footnotes(document: Document) -> Element | None:
     return make("ol", *items.values(), class_="footnotes") if items else None
 
 
+def _take_notes(document: Document) -> dict[str, Element]:
+    notes: dict[str, Element] = {}
+    for parent in [*document.root.iter()]:
+        for note in parent.findall("div[@data-note]"):
+            label = note.attrib["data-note"].lower()
+            if label in notes:
+                message = f"There are two footnotes [^{label}]. Rename one."
+                raise document.lines.error(message, document.line(note))
+            notes[label] = note
+            parent.remove(note)
+    return notes
+
+
 def _add_way_back(item: Element, number: int, name: str) -> None:
-    link = make("a", "↩\ufe0e", href=f"#fn.{number}.mark", class_="back", **{"aria-label": name})
+    link = make("a", "↩\ufe0e", href=f"#fn.{number}.mark", class_="back", aria_label=name)
     last = item[-1] if len(item) and item[-1].tag == "p" else item
     refill(last, [*contents(last), "\xa0", link])

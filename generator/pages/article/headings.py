@@ -25,10 +25,11 @@ class Outline:
     """Takes the title out of a document, and gives every heading its level and anchor."""
 
     def __init__(self, document: Document, given: Sequence[str], set_title: str) -> None:
+        """`given` are the original's anchors, if this is a translation."""
         self._document = document
         self.targets: list[str] = []  # every id on the page
-        self._aliases = {"": TOP, "top": TOP}
-        self._seen: Counter[str] = Counter()
+        self._aliases = {"": TOP, "top": TOP}  # the anchor for each name that a link may use
+        self._seen: Counter[str] = Counter()  # how many headings have had each text
         _promote_large_opening(document.root)
         chosen = {e: _take_anchor(e) for e in document.root.iter() if e.tag in HEADINGS}
         self.sections = [block for block in document.root if block.tag in HEADINGS]
@@ -42,7 +43,8 @@ class Outline:
         for index, heading in enumerate(self.sections):
             self._anchor(heading, given[index] if index < len(given) else "", chosen.pop(heading))
         for heading, name in chosen.items():  # within a quote, a list or a folded block
-            heading.tag = "h2" if heading.tag == "h1" else heading.tag
+            if heading.tag == "h1":
+                heading.tag = "h2"
             self._anchor(heading, "", name)
         self._keep_authors_ids()
 
@@ -134,10 +136,13 @@ class Outline:
         for element in [e for e in self._document.root.iter() if e.tag not in HEADINGS]:
             if element.get("id", "").startswith(("fn.", "ref.")):  # a note's or a work's
                 continue
-            if not (name := element.attrib.pop("id", "") or element.attrib.pop("name", "")):
+            name = element.attrib.pop("id", "") or element.attrib.pop("name", "")
+            if not name:
                 continue
             anchor = re.sub(r"[^\w-]", "-", name)
-            self._aliases[name] = anchor = f"{anchor}-0" if TAKEN.fullmatch(anchor) else anchor
+            if TAKEN.fullmatch(anchor):
+                anchor += "-0"
+            self._aliases[name] = anchor
             if anchor in self.targets:
                 continue
             self.targets.append(anchor)
@@ -158,10 +163,12 @@ def _loose(name: str) -> str:
 
 def _promote_large_opening(root: Element) -> None:
     """To centre a title, Typora's users write <center><font size=6> in place of a heading."""
-    for block in root[:1] if root.find("h1") is None else ():
-        large = [font for font in block.iter("font") if font.get("size") in ("5", "6", "7")]
-        if block.tag in ("center", "div", "p") and large and words(large[0]) == words(block):
-            refill(block, contents(large[0])).tag = "h1"
+    if not len(root) or root.find("h1") is not None:
+        return
+    block = root[0]
+    large = [font for font in block.iter("font") if font.get("size") in ("5", "6", "7")]
+    if block.tag in ("center", "div", "p") and large and words(large[0]) == words(block):
+        refill(block, contents(large[0])).tag = "h1"
 
 
 def _is_section(first: str, second: str) -> bool:
@@ -172,9 +179,11 @@ def _is_section(first: str, second: str) -> bool:
 
 def _set_levels(sections: list[Element]) -> None:
     """The title is the only h1, and the sections start at h2."""
-    shift = min(0, 2 - min((int(heading.tag[1]) for heading in sections), default=2))
+    highest = min((int(heading.tag[1]) for heading in sections), default=2)
+    shift = min(0, 2 - highest)
     for heading in sections:
-        shift = 1 if heading.tag == "h1" else shift
+        if heading.tag == "h1":  # from here on, the sections are under it
+            shift = 1
         heading.tag = f"h{min(6, int(heading.tag[1]) + shift)}"
 
 

@@ -8,20 +8,20 @@ from generator.project.front_matter import without_front_matter
 from generator.project.notebook import Cell, uncommented
 
 
-def as_markdown(cells: list[Cell]) -> Iterator[tuple[Cell, str]]:
-    """Each cell that is shown, with its Markdown."""
+def as_markdown(cells: list[Cell]) -> Iterator[tuple[int, str]]:
+    """The index of each cell that is shown, and its Markdown."""
     for index, cell in enumerate(cells):
         if "remove-cell" in cell.tags:
             continue
         if index == 0 and _is_commented_front_matter(cell):
-            yield cell, uncommented(cell.source).rstrip()
+            yield index, uncommented(cell.source).rstrip()
         elif cell.kind == "code":
             heading = f"## {cell.heading}\n\n" if cell.heading else ""
-            yield cell, f"{heading}![](cell:{cell.label or cell.number})"
+            yield index, f"{heading}![](cell:{cell.label or cell.number})"
         elif cell.kind == "markdown" or (index == 0 and cell.source.startswith("---")):
-            yield cell, cell.source.rstrip("\n")
+            yield index, cell.source.rstrip("\n")
         else:
-            yield cell, f"~~~~text\n{cell.source}\n~~~~"
+            yield index, f"~~~~text\n{cell.source}\n~~~~"
 
 
 def docstring_title(cells: list[Cell]) -> str:

@@ -5,8 +5,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from generator.errors import ReportError
-from generator.pages.article.sources import Mark, Prose
+from generator.pages.article.sources import TEMPLATE_TAG, Mark, Prose, template_comment
 from generator.pages.languages.language import Language
 from generator.pages.markup import Document, Reading
 from generator.pages.markup.blocks import CELL_BREAK
@@ -25,7 +24,7 @@ LITERAL = re.compile(
     r"data:image/[\w.+-]+;base64,[A-Za-z\d+/=]+"
     r"|<%(?![=#-]|\s*(?:if|elif|else|for|set|end|raw)|(?:[^\n]|\n(?!\n))*?%>)"
 )
-TAG_OR_NEWLINE = re.compile(r"<%.*?%>|\n", re.DOTALL)
+TAG_OR_NEWLINE = re.compile(rf"{TEMPLATE_TAG.pattern}|\n", re.DOTALL)
 MAX_QUOTED = 600  # characters of the source, in a fault's mark
 
 
@@ -34,14 +33,14 @@ class Unfilled(NamedTuple):
     tags: list[tuple[int, str]]  # each one's line, and the tag as written
 
 
-def parse(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> Document:
-    stash = _with_marks(prose, language)
+def parse(prose: Prose, scope: Scope, language: Language, chapter: Chapter) -> Document:
+    stash = _stash_of_marks(prose, language)
     text = _template(_with_opening(prose), prose, stash)
-    has_no_results = chapter.document and not chapter.has_code
+    has_no_results = chapter.document and not chapter.has_code  # so a tag in code is an example
     if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
         text = change_code(text, lambda code: code.replace("<%", stash.hold("<%")))
     prose = replace(prose, text=language.localise_tags(text))
-    text = _substituted(prose, values, language, stash) if "<%" in text else text
+    text = _substituted(prose, scope, language, stash) if "<%" in text else text
     return Document(Lines(prose, text), stash, language, bool(chapter.bibliography))
 
 
@@ -50,11 +49,13 @@ def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
     """The tree with every branch of the template in it, and each cited value as its tag."""
     stash, tags = Stash(), []
     text = _template(without_front_matter(prose.text), prose, stash)
-    line, origins = 0, [0]  # in the source, from 0
+    line = 0  # in the source, from 0
+    origins = [0]  # the source's line for each of the unfilled text's
 
     def replaced(found: re.Match[str]) -> str:
         nonlocal line
-        tag, start, line = found[0], line, line + found[0].count("\n")
+        tag, start = found[0], line
+        line += tag.count("\n")
         if tag == "\n":
             origins.append(line)
             return tag
@@ -72,22 +73,23 @@ def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
     return Unfilled(document, tags)
 
 
-def given_title(prose: Prose, values: Scope, language: Language, chapter: Chapter) -> list[Node]:
+def given_title(prose: Prose, scope: Scope, language: Language, chapter: Chapter) -> list[Node]:
     """The front matter's title, which is plain text but for the values that it cites."""
     title = chapter.title
     if not title or ("<%" in title and prose.marks):  # a mark may have replaced a tag
         title = read_front_matter(prose.text, prose.file).get("title", title)
     if not isinstance(title, str):
         return []
-    stash = _with_marks(prose, language)
+    stash = _stash_of_marks(prose, language)
     if "<%" in title:
         above = "\n" * ((line_in(prose.text, "title") or 1) - 1)  # so that an error has its line
         template = above + language.localise_tags(_literal(title, stash))
-        title = _substituted(replace(prose, text=template), values, language, stash).strip()
+        title = _substituted(replace(prose, text=template), scope, language, stash).strip()
     return stash.nodes(language.localise(title))
 
 
 def with_cell_breaks(text: str, prose: Prose) -> str:
+    """With a CELL_BREAK on the empty line above each cell but the first."""
     lines = text.split("\n")
     for origin in prose.origins[1:]:
         lines[origin.line - 2] = lines[origin.line - 2] or CELL_BREAK
@@ -98,13 +100,13 @@ def mark_node(mark: Mark, language: Language) -> Element:
     """It gives only the cause. The advice may list the author's files and variables."""
     cause = re.split(r"(?<=\.)\s", mark.message)[0]
     source = " ".join((mark.source or "").split())
-    quoted = Element("code", {}, [source[:MAX_QUOTED] + "…" * (len(source) > MAX_QUOTED)])
+    quoted = Element("code", {}, [f"{source[:MAX_QUOTED]}…" if source[MAX_QUOTED:] else source])
     label = Element("strong", {}, [language.say("Error!")])
     parts: list[Node] = [label, " ", quoted, " ", cause] if source else [label, " ", cause]
     return Element("span", {"class": "fault"}, parts)
 
 
-def _with_marks(prose: Prose, language: Language) -> Stash:
+def _stash_of_marks(prose: Prose, language: Language) -> Stash:
     stash = Stash()
     for mark in prose.marks:
         stash.hold(mark_node(mark, language))
@@ -115,8 +117,7 @@ def _template(text: str, prose: Prose, stash: Stash) -> str:
     """The text as Jinja should see it. Every line keeps its number."""
 
     def gap(comment: str) -> str:
-        """A Jinja comment, so that a paragraph stays whole."""
-        return "<%#" + "\n" * comment.count("\n") + "%>" if "\n" in comment else ""
+        return template_comment(comment) if "\n" in comment else ""
 
     return _literal(without_comments(with_cell_breaks(text, prose), gap), stash)
 
@@ -125,17 +126,11 @@ def _literal(text: str, stash: Stash) -> str:
     return LITERAL.sub(lambda found: stash.hold(found[0]), text)
 
 
-def _substituted(prose: Prose, values: Scope, language: Language, stash: Stash) -> str:
+def _substituted(prose: Prose, scope: Scope, language: Language, stash: Stash) -> str:
+    """Most notebooks cite nothing, and never load the sandbox."""
     from generator.pages.values.substitution import substitute
 
-    try:
-        return substitute(prose, values, language, stash)
-    except ReportError as error:
-        if not error.message.startswith("Bad template tag"):
-            raise
-        advice = "To show <% as it is, put the text between <% raw %> and <% endraw %>."
-        message = f"{error.message.rstrip('.')}. {advice}"
-        raise ReportError(message, error.file, error.line) from error.__cause__
+    return substitute(prose, scope, language, stash)
 
 
 def _with_opening(prose: Prose) -> str:

@@ -16,7 +16,7 @@ from generator.pages.markup import Document
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Code, Diagram, Shown
 from generator.pages.markup.sanitise import BLOCK_TAGS
-from generator.pages.markup.trees import Content, contents, is_blank, make, refill, words
+from generator.pages.markup.trees import HEADINGS, Content, contents, is_blank, make, refill, words
 
 SCHEMES = ("figure", "table", "explorer", "code", "cell", "output", "redraws")
 LENGTH = r"(\d+(?:\.\d+)?)(%|px|r?em|cm|mm|in|pt)?"
@@ -40,6 +40,8 @@ class OuterFigure(NamedTuple):
 
 
 class Pictures:
+    """Numbers a page's exhibits at once, so that links can name them. `finish` then makes them."""
+
     def __init__(self, document: Document, exhibits: Exhibits, title: Element) -> None:
         self._document, self._exhibits = document, exhibits
         self.placed: dict[Element, Placed] = {}  # by the paragraph that is its caption
@@ -58,14 +60,7 @@ class Pictures:
                 self._unpack(image)
         refill(document.root, self._arranged(document.root))
         for image in [*title.iter("img"), *document.root.iter("img")]:
-            target = image.attrib.pop("data-src", "")
-            with document.blamed(image, target):
-                if is_exhibit(target):
-                    raise ReportError("An exhibit can't be in a heading, a link or emphasis.")
-                if exhibits.is_withheld(target):
-                    image.tag, image.attrib = "span", {}
-                    continue
-                image.attrib |= {"src": self._address(target), "alt": image.get("alt", "")}
+            self._keep_in_text(image)
 
     @property
     def labels(self) -> dict[str, tuple[str, str]]:
@@ -84,12 +79,23 @@ class Pictures:
                 refill(element, [self._document.stash.hold(shown)]).set("data-held", "")
                 self._pass_on_notices(image, target)
             elif "data-held" in element.attrib:
-                self._draw(element)
+                self._draw_diagram(element)
         return made
 
-    def _draw(self, holder: Element) -> None:
+    def _keep_in_text(self, image: Element) -> None:
+        target = image.attrib.pop("data-src", "")
+        with self._document.blamed(image, target):
+            if is_exhibit(target):
+                raise ReportError("An exhibit can't be in a heading, a link or emphasis.")
+            if self._exhibits.is_withheld(target):
+                image.tag, image.attrib = "span", {}
+            else:
+                image.attrib |= {"src": self._address(target), "alt": image.get("alt", "")}
+
+    def _draw_diagram(self, holder: Element) -> None:
         document, token = self._document, words(holder)
-        if isinstance(code := document.stash[token], Code) and code.language == "mermaid":
+        code = document.stash[token]
+        if isinstance(code, Code) and code.language == "mermaid":
             source = document.language.localise(code.text)
             with document.blamed(holder, ""):
                 document.stash[token] = Diagram(source, str(self._exhibits.diagram(source)))
@@ -103,7 +109,7 @@ class Pictures:
     def _make(self, shown: Shown, image: Element) -> Exhibit:
         with self._document.blamed(image, shown.target):
             if not is_exhibit(shown.target):
-                self._address(shown.target)
+                self._address(shown.target)  # to report a target that is no picture either
             caption = Markup(as_html(shown.caption).strip())
             exhibit = self._exhibits.make(
                 shown.target, shown.anchor, shown.label, shown.alt, caption
@@ -128,29 +134,32 @@ class Pictures:
 
     def _arranged(self, parent: Element) -> Iterator[Content]:
         """The parent's contents, in which each exhibit has become a paragraph of its own."""
-        caption = None
+        caption = None  # of the last exhibit. It takes all that follows, up to the next block.
         for node in contents(parent):
             if isinstance(node, Element) and node.tag == "img" and is_exhibit(_target(node)):
-                yield (caption := self._place(node))
+                caption = self._place(node)
+                yield caption
             elif isinstance(node, Element) and node.tag in BLOCK_TAGS:
                 caption = None
                 if node.tag == "p":
                     yield from self._paragraphs(node, parent is self._document.root)
-                elif kind := node.attrib.pop("data-kind", ""):
-                    around = self._outer
-                    self._outer = OuterFigure(self._number(node, kind), count())
-                    refill(node, self._arranged(node))
-                    self._outer = around
-                    yield node
                 else:
-                    is_heading = re.fullmatch(r"h\d", node.tag)
-                    yield node if is_heading else refill(node, self._arranged(node))
+                    self._arrange_block(node)
+                    yield node
             elif caption is not None:
                 is_break = isinstance(node, Element) and node.tag == "br"
                 if not (is_break and is_blank(contents(caption))):
                     refill(caption, [*contents(caption), node])
             else:
                 yield node
+
+    def _arrange_block(self, block: Element) -> None:
+        around = self._outer
+        if kind := block.attrib.pop("data-kind", ""):
+            self._outer = OuterFigure(self._number(block, kind), count())
+        if block.tag not in HEADINGS:
+            refill(block, self._arranged(block))
+        self._outer = around
 
     def _number(self, figure: Element, kind: str) -> str:
         """Caption a block of the prose's own, and give its label. It has one if it has a name."""
@@ -171,21 +180,23 @@ class Pictures:
         return label
 
     def _paragraphs(self, paragraph: Element, may_number: bool) -> Iterator[Element]:
+        """What is left of it, and then its exhibits. A picture that opens it may be a figure."""
         nodes = [*self._arranged(paragraph)]
         captions = [node for node in nodes if isinstance(node, Element) and node in self.placed]
-        refill(paragraph, nodes := nodes[: len(nodes) - len(captions)])
+        nodes = nodes[: len(nodes) - len(captions)]
+        refill(paragraph, nodes)
         images, text = [*paragraph.iter("img")], words(paragraph)
-        # On HackMD and in Typora, the text on the next line is no caption.
         is_named = any(image.get("id", "").startswith("fig-") for image in images)
+        # On HackMD and in Typora, the text on the next line is no caption.
         has_caption = is_named or not self._document.keeps_breaks
         if len(images) == 1 and nodes[0] is images[0] and (has_caption or not text):
             image, caption = images[0], nodes[1:]
-            image.set("data-src", target := self._exhibits.resolve(_target(image)))
+            target = self._exhibits.resolve(_target(image))
+            image.set("data-src", target)
             is_numbered = is_named or (may_number and bool(text) and not self._has_own_numbers)
             if is_numbered or is_exhibit(target):
-                paragraph = refill(
-                    self._place(image, is_numbered or target in self._linked), caption
-                )
+                paragraph = self._place(image, is_numbered or target in self._linked)
+                refill(paragraph, caption)
             elif text:
                 paragraph = make("figure", image, make("figcaption", *caption), class_="picture")
         if images and not text and paragraph not in self.placed:
@@ -195,6 +206,7 @@ class Pictures:
         yield from captions
 
     def _place(self, image: Element, is_numbered: bool = True) -> Element:
+        """Give an exhibit its anchor and label. The result is the paragraph for its caption."""
         target, caption, unnumbered = _target(image), Element("p"), f"picture-{len(self.placed)}"
         if is_numbered and self._outer and self._outer.label and not is_exhibit(target):
             anchor, label = unnumbered, f"({chr(ord('a') + next(self._outer.parts) % 26)})"

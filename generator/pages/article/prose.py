@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from markupsafe import Markup
 
 from generator.pages.article.addresses import Addresses
+from generator.pages.article.attachments import cells_of
 from generator.pages.article.cell_text import add_appendix, add_captions
 from generator.pages.article.footnotes import take_footnotes
 from generator.pages.article.headings import Outline
@@ -17,65 +18,61 @@ from generator.pages.article.slide_marks import is_slide_mark, mark_slides
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.languages.language import TranslationError
+from generator.pages.markup import Document
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Element, Node, Shown, text_of
 from generator.pages.markup.trees import HEADINGS, make
 from generator.pages.values.scope import Scope
 from generator.project.front_matter import unread_entries
-from generator.project.notebook import read_all
 
 
 def write_article(
     prose: Prose,
-    values: Scope,
+    scope: Scope,
     exhibits: Exhibits,
     anchors: Sequence[str],
     dead_links: Mapping[str, str],
     reuse: Reuse = lambda _, compute: compute(),
 ) -> Article:
-    """`anchors` are the original's, which a translation takes over in order."""
+    """`anchors` are the original's, which a translation takes over in order.
+
+    `dead_links` has the fault of each address that is known to lead nowhere.
+    """
     chapter, language = exhibits.chapter, exhibits.language
-    given = given_title(prose, values, language, chapter)
-    document = parse(prose, values, language, chapter)
+    set_title = given_title(prose, scope, language, chapter)
+    document = parse(prose, scope, language, chapter)
     captions = add_captions(document, exhibits) if chapter.scripts else {}
-    footnotes = take_footnotes(document)
-    if footnotes is not None:
-        document.root.append(footnotes)
-    if chapter.bibliography:
-        add_references(document, chapter.bibliography, exhibits.attachments.read, reuse)
-    if footnotes is not None:  # the references were numbered with them, and go before them
-        document.root.remove(footnotes)
-        document.root.append(footnotes)
-    for caption in captions.values():
+    _add_notes_and_references(document, exhibits, reuse)
+    for caption in captions.values():  # they were there only to have their citations numbered
         document.root.remove(caption)
 
-    outline = Outline(document, anchors, "".join(map(text_of, given)))
+    outline = Outline(document, anchors, "".join(map(text_of, set_title)))
     title = make("h1") if outline.title is None else outline.title
     if prose.origins:
-        cells = read_all([*filter(exhibits.attachments.read, chapter.scripts)])
-        mark_slides(document, [cell for _, cell in cells])
+        mark_slides(document, cells_of(chapter.scripts, exhibits.attachments.read))
     document.localise(title, *captions.values())
     pictures = Pictures(document, exhibits, title)
     if exhibits.settings.code == "appendix":
         add_appendix(document, outline, pictures, exhibits)
-    slugs = list(values["chapters"])
+    slugs = list(scope["chapters"])
     addresses = Addresses(document, outline, pictures, exhibits, slugs, dead_links)
-    for link in [a for tree in (title, document.root, *captions.values()) for a in tree.iter("a")]:
-        addresses.resolve(link)
+    for holder in (title, document.root, *captions.values()):
+        for link in list(holder.iter("a")):
+            addresses.resolve(link)
+
     for text, caption in captions.items():
         exhibits.cells.finished_captions[text] = as_html(document.finished(caption)).strip()
     headings = outline.finish()
     made = pictures.finish()
-    for error in addresses.unshown:
-        raise error
-    document.note_untranslated(0)
-    marked = {mark.message for mark in prose.marks}
-    if faults := [(n, fault) for fault, n in document.untranslated.items() if fault not in marked]:
-        raise TranslationError(faults, prose.file)
+    if addresses.unshown:
+        raise addresses.unshown[0]
+    _require_translations(document, prose)
 
-    own_title = given or document.finished(title)
-    general = (mark_node(mark, language) for mark in prose.marks if mark.source is None)
-    blocks = [*(Element("p", {}, [node]) for node in general), *document.finished(document.root)]
+    own_title = set_title or document.finished(title)
+    general = [mark for mark in prose.marks if mark.source is None]
+    blocks: list[Node] = [Element("p", {}, [mark_node(mark, language)]) for mark in general]
+    blocks += document.finished(document.root)
+    faults = {(mark.line, mark.message) for mark in prose.marks}
     tree = Tree(own_title or [prose.title], blocks)
     return Article(
         title=as_html(tree.title).strip(),
@@ -86,14 +83,32 @@ def write_article(
         files=exhibits.files,
         scripts=exhibits.scripts,
         notices=sorted({*document.lines.notices, *unread_entries(prose.text, prose.file)}),
-        faults=sorted(
-            {(mark.line, mark.message) for mark in prose.marks}, key=lambda f: (f[0] or 0, f[1])
-        ),
+        faults=sorted(faults, key=lambda fault: (fault[0] or 0, fault[1])),
         anchors=[*outline.targets, *made, *(anchor for anchor, _ in exhibits.labels.values())],
         has_title=bool(own_title),
         exhibits=made,
         packed_tree=pickle.dumps(tree),
     )
+
+
+def _add_notes_and_references(document: Document, exhibits: Exhibits, reuse: Reuse) -> None:
+    """The notes end the page. They may cite works, so they are numbered with the text."""
+    footnotes = take_footnotes(document)
+    if footnotes is not None:
+        document.root.append(footnotes)
+    if file := exhibits.chapter.bibliography:
+        add_references(document, file, exhibits.attachments.read, reuse)
+    if footnotes is not None:  # they move below the list of works
+        document.root.remove(footnotes)
+        document.root.append(footnotes)
+
+
+def _require_translations(document: Document, prose: Prose) -> None:
+    document.note_untranslated(0)
+    marked = {mark.message for mark in prose.marks}
+    faults = [(line, fault) for fault, line in document.untranslated.items() if fault not in marked]
+    if faults:
+        raise TranslationError(faults, prose.file)
 
 
 def _parts(blocks: list[Node], made: dict[str, Exhibit], exhibits: Exhibits) -> Iterator[Part]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from generator.errors import ReportError
-from generator.pages.article.sources import Origin, Prose
+from generator.pages.article.sources import CODE_CELL, Origin, Prose
 from generator.project.front_matter import without_front_matter
 from generator.project.inputs import Inputs
 from generator.project.languages import source_of
@@ -36,21 +36,28 @@ def script_prose(files: Sequence[Path], adapt: Callable[[Cell, Path], Cell] | No
     """Notebooks or scripts as their own write-up. Each of several has its name as a heading."""
     from generator.pages.article.notebooks import as_markdown, docstring_title
 
-    shown = ((file, adapt(cell, file) if adapt else cell) for file, cell in read_all(files))
-    cells, text, origins, line = [*enumerate(shown)], "", [], 1
+    shown = [(file, adapt(cell, file) if adapt else cell) for file, cell in read_all(files)]
+    text, origins, line = "", [], 1
     for file in files:
-        places = {id(cell): place for place, (owner, cell) in cells if owner == file}
-        own = [cell for _, (owner, cell) in cells if owner == file]
-        ordinals = {id(c): n for n, c in enumerate((c for c in own if c.kind != "code"), start=1)}
-        heading = f"## `{file.name}`\n\n" * (len(files) > 1)
-        for cell, markdown in as_markdown(own):
-            name = f"Markdown cell {ordinals[id(cell)]}" if id(cell) in ordinals else "A code cell"
-            first_line = cell.line - heading.count("\n")
-            origins.append(Origin(line, name, first_line, places[id(cell)], file))
-            markdown = heading + without_front_matter(markdown) if heading else markdown
-            text, line, heading = f"{text}{markdown}\n\n", line + markdown.count("\n") + 2, ""
-    title = files[0].parent.name if len(files) > 1 else docstring_title(own) or files[0].stem
+        places = [place for place, (owner, _) in enumerate(shown) if owner == file]
+        cells = [shown[place][1] for place in places]
+        heading = f"## `{file.name}`\n\n" if len(files) > 1 else ""
+        for index, markdown in as_markdown(cells):
+            first_line = cells[index].line - heading.count("\n")
+            origins.append(Origin(line, _name(cells, index), first_line, places[index], file))
+            if heading:
+                markdown = heading + without_front_matter(markdown)
+                heading = ""
+            text += f"{markdown}\n\n"
+            line += markdown.count("\n") + 2
+    title = files[0].parent.name if len(files) > 1 else docstring_title(cells) or files[0].stem
     return Prose(files[0], text, title, tuple(origins))
+
+
+def _name(cells: list[Cell], index: int) -> str:
+    if cells[index].kind == "code":
+        return CODE_CELL
+    return f"Markdown cell {sum(cell.kind != 'code' for cell in cells[: index + 1])}"
 
 
 def _students_prose(chapter: Chapter, code: str, is_original: bool, inputs: Inputs) -> Prose:
@@ -67,17 +74,18 @@ def _prose(
     chapter: Chapter, code: str, is_original: bool, inputs: Inputs, has_answers: bool = True
 ) -> Prose:
     file = chapter.document or chapter.folder / f"{code}.md"
-    if not (chapter.scripts and chapter.number == 0 and not chapter.document):  # or it stands alone
+    is_lone_script = chapter.scripts and chapter.number == 0 and not chapter.document
+    if not is_lone_script:  # an en.md beside that is none of its own
         inputs.digest([file])
         if file.is_file():
             return Prose(file, read_text(file), file.stem if chapter.document else chapter.slug)
     if chapter.scripts and is_original:
         inputs.digest(chapter.scripts)
-        are_there = all(script.is_file() for script in chapter.scripts)  # or the plan will say
-        adapt = None if has_answers else for_students
-        return script_prose(chapter.scripts, adapt) if are_there else Prose(file, "")
+        if not all(script.is_file() for script in chapter.scripts):
+            return Prose(file, "")  # planning the runs will report it
+        return script_prose(chapter.scripts, None if has_answers else for_students)
     advice = f"Write it, or take {code} out of the languages in report.toml."
-    for twin in chapter.folder.iterdir():
-        if twin.name.lower().startswith(file.name.lower()):
-            advice = f"Rename {twin.name}, if that is it."
+    for other in chapter.folder.iterdir():
+        if other.name.lower().startswith(file.name.lower()):
+            advice = f"Rename {other.name}, if that is it."
     raise ReportError(f"This page's {code} text is missing. {advice}", file)

@@ -12,18 +12,20 @@ from typing import NamedTuple, TypeVar
 
 from generator.errors import ReportError
 from generator.pages.article.parsing import with_cell_breaks
-from generator.pages.article.sources import Mark, Prose
+from generator.pages.article.sources import Mark, Prose, line_breaks, span_of_lines
 from generator.pages.languages.language import TranslationError
 from generator.pages.markup.blocks import CELL_BREAK, parse_blocks
 from generator.pages.markup.code import only_prose, without_comments
 from generator.pages.markup.maths import FORMULA
-from generator.pages.markup.stash import FIRST, TOKEN
+from generator.pages.markup.stash import TOKEN, nth_token
 
 T = TypeVar("T")
 
 BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 TARGET = rf"(?:\((?:[^()\n]|\([^()\n]*\))*\)|{BRACKETS})(?:\{{[^{{}}\n]*\}})?"
 CITATION = re.compile(r"\[[^\[\]]*@\w[^\[\]]*\]|(?<!\w)@\w[\w:./+-]*|\{cite[:\w]*\}`[^`]*`")
+# The parser gives lines but no columns, so these find the pieces of a block. A wrong match does no
+# harm: removing it cures nothing. In order: a picture, a link, a formula, a citation and a value.
 PIECES = [
     re.compile(rf"!{BRACKETS}{TARGET}|!\[\[.*?\]\]|<img\b[^>]*>", re.IGNORECASE),
     re.compile(rf"(?<!!){BRACKETS}{TARGET}|<a\s(?s:.*?)</a>", re.IGNORECASE),
@@ -37,6 +39,8 @@ UNCLOSED_COMMENT = re.compile(r"<!--|<%#")
 
 
 class Suspect(NamedTuple):
+    """What to try replacing with marks."""
+
     spans: list[tuple[int, int]]
     is_quoted: bool = True  # in its mark. A longer passage may hold what the page hides.
 
@@ -57,7 +61,8 @@ def written_anyway(prose: Prose, write: Callable[[Prose], T], bibliography: Path
         error = outcome
         for trial in _trials(prose, error):
             outcome = attempt(trial)
-            if not (isinstance(outcome, ReportError) and outcome.args == error.args):
+            is_same_fault = isinstance(outcome, ReportError) and outcome.args == error.args
+            if not is_same_fault:
                 prose = trial
                 break
         else:
@@ -73,12 +78,8 @@ def with_faults(prose: Prose, error: TranslationError) -> Prose:
 
 def _without_comments(prose: Prose) -> Prose:
     """So that no mark quotes a comment, or takes away only its start."""
-
-    def gap(comment: str) -> str:
-        return "\n" * comment.count("\n")
-
-    text = without_comments(with_cell_breaks(prose.text, prose), gap)
-    return replace(prose, text=re.sub(r"(?s)<%#.*?%>", lambda found: gap(found[0]), text))
+    text = without_comments(with_cell_breaks(prose.text, prose), line_breaks)
+    return replace(prose, text=re.sub(r"(?s)<%#.*?%>", lambda found: line_breaks(found[0]), text))
 
 
 def _trials(prose: Prose, error: ReportError) -> Iterator[Prose]:
@@ -96,10 +97,10 @@ def _trials(prose: Prose, error: ReportError) -> Iterator[Prose]:
             if comment := UNCLOSED_COMMENT.search(masked, start, stop):  # the rest may be private
                 source = source[: comment.end() - start]
                 stop = max(stop, _cell_around(text, comment.start())[1])
-            token = chr(FIRST + len(marks))
+            token = nth_token(len(marks))
             place = line or text.count("\n", 0, start) + 1
             marks.append(Mark(place, message, TOKEN.sub("…", source)))
-            text = text[:start] + token + "\n" * text.count("\n", start, stop) + text[stop:]
+            text = text[:start] + token + line_breaks(text[start:stop]) + text[stop:]
         if TOKEN.sub("", text) != TOKEN.sub("", prose.text):
             yield replace(prose, text=text, marks=tuple(marks))
 
@@ -119,28 +120,29 @@ def _citations(masked: str, text: str) -> Iterator[Suspect]:
 
 
 def _around(text: str, masked: str, line: int) -> Iterator[Suspect]:
-    starts = [0, *(found.end() for found in re.finditer("\n", text)), len(text) + 1]
-    index = min(line, len(starts) - 1) - 1
-    start, stop = starts[index], starts[index + 1] - 1
-    tokens = (token for token in parse_blocks(text)[0] if token.map and not token.nesting)
-    block = next((each for each in tokens if each.map and index in range(*each.map)), None)
-    first, last = block.map if block and block.map else (index, index + 1)
-    whole = starts[first], starts[last] - 1
+    """A piece of the line's block, then the line, the block, a statement around it and the cell."""
+    index = min(line - 1, text.count("\n"))
+    start, stop = span_of_lines(text, index, index + 1)
+    whole, is_fence = (start, stop), False
+    for token in parse_blocks(text)[0]:
+        if token.map and not token.nesting and index in range(*token.map):
+            whole, is_fence = span_of_lines(text, *token.map), token.type == "fence"
+            break
 
     pieces = [found for pattern in PIECES for found in pattern.finditer(masked, *whole)]
     pieces.sort(key=lambda found: not (found.start() <= stop and start < found.end()))
-    for piece in pieces:  # with its repeats, which would give the same error
+    for piece in pieces:  # those on the line first
         yield Suspect([piece.span()])
-        repeats = [other.span() for other in pieces if other[0] == piece[0]]
-        if len(repeats := sorted(set(repeats))) > 1:
+        repeats = sorted({other.span() for other in pieces if other[0] == piece[0]})
+        if len(repeats) > 1:  # each would give the same error
             yield Suspect(repeats)
     if comment := UNCLOSED_COMMENT.search(masked, start, stop):
         yield Suspect([comment.span()])
     statements = [*_statements(text)]
     yield from (Suspect([span], False) for span in statements if start <= span[0] <= stop)
-    if not (block and block.type == "fence"):
+    if not is_fence:
         yield Suspect([(start, stop)])
-    yield Suspect([whole], is_quoted=bool(block and block.type == "fence"))
+    yield Suspect([whole], is_quoted=is_fence)
     yield from (Suspect([span], False) for span in statements if span[0] <= start <= span[1])
     yield Suspect([_cell_around(text, start)], is_quoted=False)
 

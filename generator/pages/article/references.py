@@ -35,7 +35,7 @@ def add_references(document: Document, file: Path, read: Reader, reuse: Reuse) -
             number = numbers.setdefault(key.lower(), len(numbers) + 1)
             return make("a", str(number), href=f"#ref.{number}")
         if re.fullmatch(LABEL, key):
-            return make("a", f"@{key}", **{"data-refers": key})
+            return make("a", f"@{key}", data_refers=key)
         message = f"{file.name} has no entry '{key}'. {suggest(key, works.all_keys)}"
         raise document.lines.error(message, document.line(citation), f"@{key}")
 
@@ -44,7 +44,8 @@ def add_references(document: Document, file: Path, read: Reader, reuse: Reuse) -
         del citation.attrib["data-cites"]
         citation.tag, authors = "span", ""
         if citation.text:  # a bare @key, which may be only someone's handle
-            if not (work := works.cited.get(pieces[0].removeprefix("@").lower())):
+            work = works.cited.get(pieces[0].removeprefix("@").lower())
+            if not work:
                 continue
             authors = document.stash.hold(work.authors)
         are_bare = all(re.fullmatch(r"\s*@\S+\s*", piece) for piece in pieces)
@@ -70,7 +71,8 @@ def _pieces(citation: Element) -> list[str]:
 
 def _works(citations: list[Element], file: Path, read: Reader, reuse: Reuse) -> Works:
     """They are kept between builds, since pybtex takes longer to load than a page to parse."""
-    if (data := read(file)) is None:
+    data = read(file)
+    if data is None:
         raise ReportError("There is no such file. Correct the setting 'bibliography'.", file)
     pieces = [piece for citation in citations for piece in _pieces(citation)]
     keys = [found["key"] for found in map(CITATION.fullmatch, pieces) if found]

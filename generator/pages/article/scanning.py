@@ -6,7 +6,6 @@ The parser is slow to load, so it is imported only when a text needs it.
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,19 +23,29 @@ def explored_figures(
     Give the `slugs` of the chapters that have sliders, and no other text need be parsed.
     """
     found: dict[str, set[str]] = {slug: set() for slug in (texts if slugs is None else slugs)}
-    for page, translations in texts.items() if found else ():
-        for prose in {prose for prose in translations.values() if "explorer:" in prose.text}:
-            targets = ["explorer:<%"]  # any, if the text has a fault: writing it will say which
-            with suppress(ReportError):
-                targets = [*_targets(prose)]
-            for target in targets:
+    if not found:
+        return {}
+    for page, translations in texts.items():
+        for prose in set(translations.values()):
+            for target in _explorers(prose):
                 kind, _, path = target.partition(":")
                 slug, _, name = path.rpartition("/")
-                if kind == "explorer" or "<%" in kind:
-                    is_anywhere = "<%" in kind or "<%" in slug
-                    for each in found if is_anywhere else found.keys() & {slug or page}:
+                is_anywhere = "<%" in kind or "<%" in slug
+                for each in found:
+                    if is_anywhere or each == (slug or page):
                         found[each].add("*" if "<%" in target else name)
     return {slug: names for slug, names in found.items() if names}
+
+
+def _explorers(prose: Prose) -> list[str]:
+    """The targets that are explorers, or may be once the tags in them are filled in."""
+    if "explorer:" not in prose.text:
+        return []
+    try:
+        targets = list(_targets(prose))
+    except ReportError:
+        return ["explorer:<%"]  # any of the page's own. Writing it will report the fault.
+    return [t for t in targets if t.startswith("explorer:") or "<%" in t.partition(":")[0]]
 
 
 def linked_files(prose: Prose) -> set[str]:

@@ -24,7 +24,7 @@ def mark_slides(document: Document, cells: Sequence[Cell]) -> None:
 
 
 def slide_mark(kind: str) -> Element:
-    return make("div", class_=CLASS, **{"data-slide": kind})
+    return make("div", class_=CLASS, data_slide=kind)
 
 
 def is_slide_mark(node: nodes.Node) -> bool:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from generator.pages.article.parsing import parse_unfilled
 from generator.pages.article.pictures import picture_targets
@@ -12,28 +12,33 @@ from generator.pages.languages.language import Fault, TranslationError
 from generator.pages.markup.trees import HEADINGS, words
 
 VALUE_TAG = re.compile(r"<%-?(=.*?|\s*set\s.*?)-?%>", re.DOTALL)
-WORDING = re.compile(r"""([\[(]\s*(?:"[^"]*"|'[^']*'))|"[^"]*"|'[^']*'""")
+# A string is wording, and may differ. The first group has one that is a key or an argument.
+STRING = re.compile(r"""([\[(]\s*(?:"[^"]*"|'[^']*'))|"[^"]*"|'[^']*'""")
 
 
-@dataclass
-class Section:
+class Citation(NamedTuple):
+    tag: str  # as written
+    line: int
+
+
+class Section(NamedTuple):
     level: int
     heading: str
     line: int
-    exhibits: list[str] = field(default_factory=list)
-    # Each value that it cites, by its expression: the tag as written, and its line.
-    values: dict[str, tuple[str, int]] = field(default_factory=dict)
+    exhibits: list[str]
+    values: dict[str, Citation]  # by expression
 
 
 def check_parity(original: Prose, translation: Prose, untranslated: Iterable[Fault] = ()) -> None:
     """Stop with every fault of the translation, those of its labels included."""
-    drift = _drift(_sections(translation), _sections(original), original.file.name)
-    faults = [(line, f"{message} Make the two files agree.") for line, message in drift]
-    if faults := [*faults, *untranslated]:
+    found = _differences(_sections(translation), _sections(original), original.file.name)
+    faults = [(line, f"{message} Make the two files agree.") for line, message in found]
+    faults += untranslated
+    if faults:
         raise TranslationError(faults, translation.file)
 
 
-def _drift(ours: list[Section], theirs: list[Section], other: str) -> Iterator[Fault]:
+def _differences(ours: list[Section], theirs: list[Section], other: str) -> Iterator[Fault]:
     if [s.level for s in ours] != [s.level for s in theirs]:
         here, there = (" / ".join(s.heading for s in sections[1:]) for sections in (ours, theirs))
         yield 1, f"The sections differ.\n  here: {here}\n  {other}: {there}\n"
@@ -49,7 +54,7 @@ def _drift(ours: list[Section], theirs: list[Section], other: str) -> Iterator[F
         for tag, line in extra:
             yield line, f"{what} cites {tag}, which {other} does not."
         for tag, line in lacking:
-            yield extra[-1][1] if extra else mine.line, f"{what} lacks {tag} of {other}:{line}."
+            yield extra[-1].line if extra else mine.line, f"{what} lacks {tag} of {other}:{line}."
 
 
 def _merged(sections: list[Section]) -> Section:
@@ -61,17 +66,17 @@ def _merged(sections: list[Section]) -> Section:
 def _sections(prose: Prose) -> list[Section]:
     """From the text with every branch in it, so that the check is the same for any seed."""
     document, tags = parse_unfilled(prose)
-    sections = [Section(0, "", 1)]
+    sections = [Section(0, "", 1, [], {})]
     for block in document.root:
         if block.tag in HEADINGS:
             level, heading = int(block.tag[1]), document.stash.as_text(words(block))
             line = document.lines.number(document.line(block))
-            sections.append(Section(level, f"{'#' * level} {heading}", line))
-        sections[-1].exhibits += [target[:200] for target in picture_targets(block)]
+            sections.append(Section(level, f"{'#' * level} {heading}", line, [], {}))
+        # A pasted picture's target is all its data, and its start is enough to tell it by.
+        sections[-1].exhibits.extend(target[:200] for target in picture_targets(block))
     starts = [section.line for section in sections]
     for line, tag in tags:
         if value_tag := VALUE_TAG.fullmatch(tag):
-            # A string is wording, and may differ, unless it is a key or an argument.
-            key = re.sub(r"\s", "", WORDING.sub(r"\1", value_tag[1])).replace("'", '"')
-            sections[bisect(starts, line) - 1].values.setdefault(key, (tag, line))
+            key = re.sub(r"\s", "", STRING.sub(r"\1", value_tag[1])).replace("'", '"')
+            sections[bisect(starts, line) - 1].values.setdefault(key, Citation(tag, line))
     return sections

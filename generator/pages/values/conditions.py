@@ -1,4 +1,8 @@
-"""An expression over each redraw's variables, such as `acc_knn > main.acc + 0.01`."""
+"""An expression over each redraw's variables, such as `acc_knn > main.acc + 0.01`.
+
+It is written as in Python, which has `.5` where Jinja has only `0.5`. So Python's parser reads it,
+to find its variables. It is then worked out by prose's sandbox, like any cited value.
+"""
 
 import ast
 from collections.abc import Mapping
@@ -17,26 +21,34 @@ ALLOWED = (
 )
 
 
-class Expression(ast.NodeTransformer):
-    """Python reads it, to find the variables that it uses. Prose's sandbox works it out."""
-
+class Expression:
     def __init__(self, text: str) -> None:
         self.text = str(text).strip()
-        self.names: list[str] = []
+        renamer = Renamer()
         try:
-            source = ast.unparse(self.visit(ast.parse(self.text, mode="eval")))
+            source = ast.unparse(renamer.visit(ast.parse(self.text, mode="eval")))
             sandbox = Sandbox(undefined=StrictUndefined)
             self._template = sandbox.from_string(f"<% set result = {source} %>")
         except (SyntaxError, TemplateSyntaxError, ValueError, RecursionError) as error:
             advice = "Compare with ==." if " = " in self.text else ALLOWED
             raise ReportError(f"Can't read '{self.text}'. {advice}") from error
+        self.names = renamer.names
 
     def value(self, variables: Mapping[str, Any]) -> Any:
         given = {f"v{n}": variables[name] for n, name in enumerate(self.names)}
-        return self._template.make_module(given | {"truth": _truth}).result  # type: ignore[attr-defined]
+        module: Any = self._template.make_module(given | {"truth": _truth})
+        return module.result
+
+
+class Renamer(ast.NodeTransformer):
+    """Calls the variables v0, v1 and so on, and refuses what a redraw's values can't answer."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
 
     def visit_Name(self, node: ast.expr) -> ast.expr:
-        if (name := _dotted(node)) not in self.names:
+        name = _dotted(node)
+        if name not in self.names:
             self.names.append(name)
         return ast.Name(f"v{self.names.index(name)}")
 

@@ -42,9 +42,9 @@ class Spread(float):
         """Interpolated between neighbours, as NumPy's is."""
         if not 0 <= share <= 1:
             raise ReportError(f"A quantile is from 0 to 1, such as 0.95, not {share}.")
-        below, part = divmod(share * (len(self._sorted) - 1), 1)
-        value = self._sorted[int(below)]
-        return value + part * (self._sorted[int(below) + 1] - value) if part else value
+        place = share * (len(self._sorted) - 1)
+        below, above = self._sorted[math.floor(place)], self._sorted[math.ceil(place)]
+        return below + place % 1 * (above - below) if place % 1 else below
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("_", "jinja_")):
@@ -67,7 +67,7 @@ class Pending(float):
     def __getitem__(self, name: str | int) -> "Pending":
         """As in `redraws.main.accuracy`, since it is not yet known what `main` is."""
         if hasattr(self, str(name)):
-            raise KeyError(name)
+            raise KeyError(name)  # so that Jinja takes the attribute
         return self
 
     def __iter__(self) -> Iterator[float]:
@@ -96,7 +96,7 @@ class Redraws:
     def __init__(self, variations: Sequence[Variation | None], vary: str | None = None) -> None:
         self._variations, self._vary = [each for each in variations if each], vary
         self._is_pending = None in variations
-        self._known = {name: None for each in self._variations for name in each.values}
+        self._known = dict.fromkeys(name for each in self._variations for name in each.values)
         self.count = len(variations)
         self.cited: dict[str, dict[str, float]] = {}  # by expression, for results.json
 
@@ -105,7 +105,7 @@ class Redraws:
         return Pending() if self._is_pending else [Seed(each.seed) for each in self._variations]
 
     def __getitem__(self, name: str) -> "Spread | Pending | Entries":
-        """`redraws.accuracy`. A variable called `count` needs `redraws.of("count")`."""
+        """`redraws.accuracy`. After a KeyError, Jinja takes our attribute of that name."""
         if name in ("count", "share", "of") or (name == "seeds" and name not in self._known):
             raise KeyError(name)
         if name not in self._known and any(each.startswith(f"{name}.") for each in self._known):
@@ -121,6 +121,7 @@ class Redraws:
         expression = Expression(condition)
         if self._is_pending:
             return Pending()
+        self._require_variety(expression.names)
         outcomes = self._values(expression)
         if not all(isinstance(outcome, bool) for outcome in outcomes):
             advice = f"Compare it with something, or cite redraws.of({condition!r}).mean."
@@ -134,21 +135,23 @@ class Redraws:
             raise ReportError('Put the expression in quotes, as in redraws.of("a - b").')
         if self._is_pending:
             return Pending()
-        spread = Spread(self._numbers(Expression(expression)))
+        parsed = Expression(expression)
+        self._require_variety(parsed.names)
+        spread = Spread(self._numbers(parsed))
         self.cited[expression] = {k: v for k, v in vars(spread).items() if not k.startswith("_")}
         return spread
 
     def panels(self, target: str, this_run: Mapping[str, Any]) -> list[Panel]:
         """The figure `redraws:a+b`. `this_run` has the values of the script's main run."""
-        expressions = [Expression(text) for text in target.split("+")]
+        expressions = _rows(target)
         if self._is_pending:
             return [waiting(len(self._variations), self.count)]
         self._require_variety([name for each in expressions for name in each.names])
         swarms = []
         for expression in expressions:
-            values = self._numbers(expression, must_vary=False)
+            values = self._numbers(expression)
             spread = Spread(values)
-            own = _checked(expression, this_run, "the script's own run")
+            own = _evaluate(expression, this_run, "the script's own run")
             swarms.append(Swarm(expression.text, values, (spread.low, spread.high), own))
         return draw_swarms(swarms)
 
@@ -156,43 +159,46 @@ class Redraws:
         """Each redraw's seed, and its values in the figure `redraws:a+b`, once all have run."""
         if self._is_pending:
             return None
-        expressions = [Expression(text) for text in target.split("+")]
-        columns = [self._numbers(each, must_vary=False) for each in expressions]
+        expressions = _rows(target)
+        columns = [self._numbers(each) for each in expressions]
         rows = zip((each.seed for each in self._variations), *columns, strict=True)
         return to_csv([["seed", *(each.text for each in expressions)], *rows])
 
-    def _numbers(self, expression: Expression, must_vary: bool = True) -> list[float]:
-        values = self._values(expression, must_vary)
+    def _numbers(self, expression: Expression) -> list[float]:
+        values = self._values(expression)
         for value, variation in zip(values, self._variations, strict=True):
             if isinstance(value, str) or not math.isfinite(value):
                 where = f"the redraw with seed {variation.seed}"
                 raise ReportError(f"'{expression.text}' is {value!r} in {where}, not a number.")
         return [value + 0 for value in values]  # True counts as 1
 
-    def _values(self, expression: Expression, must_vary: bool = True) -> list[Any]:
-        if must_vary:
-            self._require_variety(expression.names)
+    def _values(self, expression: Expression) -> list[Any]:
         return [
-            _checked(expression, variation.values, f"the redraw with seed {variation.seed}")
+            _evaluate(expression, variation.values, f"the redraw with seed {variation.seed}")
             for variation in self._variations
         ]
 
     def _require_variety(self, names: list[str]) -> None:
         """One draw repeated would pass for a conclusion that always holds."""
-        for name in (name for name in names if name not in self._known):
-            problem = f"The script leaves no number, boolean or short text called '{name}'."
-            raise ReportError(f"{problem} {suggest(name, self._known)}")
+        for name in names:
+            if name not in self._known:
+                problem = f"The script leaves no number, boolean or short text called '{name}'."
+                raise ReportError(f"{problem} {suggest(name, self._known)}")
         if not names:
             raise ReportError("This uses none of the script's variables, so it can't vary.")
         if any(_varies([each.values.get(name) for each in self._variations]) for name in names):
             return
         seed = self._vary or "SEED"
-        mend = f"Write {seed} wherever the script has a fixed seed, as in random_state={seed}"
+        advice = f"Write {seed} wherever the script has a fixed seed, as in random_state={seed}"
         if not self._vary:
-            mend += ', set SEED = 0 at its top, and add vary = "SEED" under [redraws]'
+            advice += ', set SEED = 0 at its top, and add vary = "SEED" under [redraws]'
         listed = " and ".join(f"'{name}'" for name in dict.fromkeys(names))
         problem = f"{listed} never changed in {self.count} redraws, so they repeat one draw."
-        raise ReportError(f"{problem} {mend}.")
+        raise ReportError(f"{problem} {advice}.")
+
+
+def _rows(target: str) -> list[Expression]:
+    return [Expression(text) for text in target.split("+")]
 
 
 def _varies(values: list[Any]) -> bool:
@@ -203,7 +209,7 @@ def _varies(values: list[Any]) -> bool:
     return len(set(map(repr, values))) > 1
 
 
-def _checked(expression: Expression, values: Mapping[str, Any], run: str) -> Any:
+def _evaluate(expression: Expression, values: Mapping[str, Any], run: str) -> Any:
     for name in expression.names:
         if name not in values:
             raise ReportError(f"'{name}' has no value in {run}. Have the script always set it.")
@@ -212,6 +218,5 @@ def _checked(expression: Expression, values: Mapping[str, Any], run: str) -> Any
     try:
         return untyped(expression.value(values))
     except (ArithmeticError, TypeError, ValueError) as error:
-        raise ReportError(
-            f"'{expression.text}' failed in {run}: {str(error).rstrip('.')}."
-        ) from error
+        cause = str(error).rstrip(".")
+        raise ReportError(f"'{expression.text}' failed in {run}: {cause}.") from error

@@ -4,15 +4,15 @@ An expression can reach only the values that it is given, and pays for its work 
 """
 
 import functools
-import math
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from jinja2 import Undefined, nodes
-from jinja2.runtime import Context
+from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment, safe_range
+from jinja2.utils import Namespace
 
 from generator.outputs.numbers import Integer, Typed, calculate, typed, untyped
 from generator.outputs.variables import (
@@ -28,10 +28,9 @@ from generator.outputs.variables import (
     StandIn,
     refuses,
 )
-from generator.pages.values.limits import SIZED, STEP, Budget, bits, check_bits, check_options
+from generator.pages.values.limits import INSTANT, SIZED, STEP, Budget, bits, check_bits
 from generator.pages.values.syntax import CONSTANTS, Metering, PythonParser
 
-Exact = int | Fraction
 Number = int | float | Decimal | Fraction
 
 # Jinja's filters, but for those that lay out plain text or HTML, or give a random result.
@@ -40,18 +39,16 @@ FILTERS = """
     length list lower map max min reject rejectattr replace reverse round safe select selectattr
     slice sort string sum title trim truncate unique upper wordcount
 """
+# Those that prose may call on a number, a text, a list, a set or a dict.
 METHODS = """
     as_integer_ratio bit_length capitalize count endswith find format get index is_integer isalpha
     isdigit islower isupper items join keys lower lstrip partition removeprefix removesuffix replace
     rpartition rsplit rstrip split splitlines startswith strip title upper values
     denominator imag numerator real difference intersection issubset issuperset union quantile
 """
-# How the cost of a filter, a function or a method grows, where it is not with its arguments' size.
-INSTANT = {"count", "d", "default", "first", "last", "length", "defined", "undefined"}
-BY_OPTIONS = {"batch", "brief", "digits", "fixed", "percent", "round", "slice"}
-BY_PRODUCT = {"join", "lstrip", "replace", "rpartition", "rsplit", "rstrip", "strip", "trim"}
 JINJAS_OWN = ("_loop_vars", "_block_vars")  # keywords that it adds to a call
-IGNORING_CASE = ("dictsort", "groupby", "max", "min", "sort", "unique")  # in Jinja, by default
+# Jinja's filters that ignore case by default, and how many arguments each must have.
+IGNORING_CASE = {"dictsort": 1, "groupby": 2, "max": 1, "min": 1, "sort": 1, "unique": 1}
 
 
 @refuses(f"mul rmul {ORDER}")
@@ -68,15 +65,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self, filters: Mapping[str, Callable[..., Any]] = {}, **options: Any) -> None:
         super().__init__("<%", "%>", "<%=", "%>", "<%#", "%>", optimized=False, **options)
         self.budget = Budget()
-        self.rounded: dict[int, Number] = {}  # what `round` gave, by id: its digits are set
+        self.rounded: dict[int, Number] = {}  # by id, what `round` gave: it shows all its digits
         chosen: dict[str, Any] = {name: self.filters[name] for name in FILTERS.split()}
         chosen |= {"int": _converter(int), "float": _converter(float), **filters}
         self.filters = {name: self._metered(name, each) for name, each in chosen.items()}
-        self.filters |= {
+        self.filters |= {  # which `Metering` puts into each template
             "_spend": self.budget.spend,
-            "_weighed": self._weighed,
+            "_weighed": self.budget.weighed,
             "_compared": self._compared,
-            "_compared_with": lambda value: _deciding(self._compared(value)),
+            "_compared_with": lambda value: _right_operand(self._compared(value)),
         }
         tests: dict[str, Any] = self.tests
         self.tests = {name: self._metered(name, each) for name, each in tests.items()}
@@ -102,13 +99,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         self.budget.spend(STEP + self.budget.weigh(argument))
-        is_by_place = isinstance(obj, list) and not isinstance(obj, Labelled)
-        if is_by_place and isinstance(argument, tuple):  # as in matrix[0, 1]
+        is_list = isinstance(obj, list) and not isinstance(obj, Labelled)
+        if is_list and isinstance(argument, tuple):  # as in matrix[0, 1]
             return functools.reduce(self._by_place, argument, obj)
         has_facts = isinstance(obj, HasFacts) and not isinstance(obj, Labelled | Frame)
         if has_facts and isinstance(argument, str) and argument in obj.facts:
             return self.found(obj, argument, obj.facts[argument])  # for map(attribute="shape")
-        if isinstance(obj, Instance):
+        if isinstance(obj, Instance):  # it has nothing but its facts
             return self.undefined(obj=obj, name=argument)
         return self.found(obj, argument, super().getitem(obj, argument))
 
@@ -124,7 +121,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, HasFacts) and not isinstance(obj, dict):  # not a list's `count`, say
             return isinstance(obj, Labelled) and attr == "items"
-        is_plain = isinstance(obj, (*SIZED, Number)) and not hasattr(obj, "_Namespace__attrs")
+        is_plain = isinstance(obj, (*SIZED, Number)) and not isinstance(obj, Namespace)
         if is_plain and callable(value) and attr not in METHODS.split():
             return False
         if isinstance(obj, StandIn) or (isinstance(obj, Frame) and attr not in ("items", "keys")):
@@ -132,15 +129,18 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return super().is_safe_attribute(obj, attr, value)
 
     def unsafe_undefined(self, obj: Any, attribute: str) -> Undefined:
+        """What is out of reach is reported as missing, with advice."""
         return self.undefined(obj=obj, name=attribute)
 
     def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
-        if (format := super().wrap_str_format(value)) is None:
+        """Jinja's hook for a text's `format` method."""
+        safe_format = super().wrap_str_format(value)
+        if safe_format is None:
             return None
 
         def metered(*arguments: Any, **options: Any) -> str:
             self.budget.spend_on_formatting(value.__self__, [arguments, options])
-            return Formatted(format(*arguments, **options))
+            return Formatted(safe_format(*arguments, **options))
 
         return metered
 
@@ -148,21 +148,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """Jinja's odd names leave every keyword free for the function."""
         name = "" if isinstance(__obj, Undefined) else getattr(__obj, "__name__", "")
         owner = getattr(__obj, "__self__", None) if name else None
-        given = [owner, *args] if isinstance(owner, SIZED) and name != "get" else list(args)
-        call = functools.partial(super().call, __context, __obj, *args, **kwargs)
-        options = [value for key, value in kwargs.items() if key not in JINJAS_OWN]
-        return __self._paid(name, call, [] if name == "len" else [*given, *options])
+        paid_for = [*args, *(value for key, value in kwargs.items() if key not in JINJAS_OWN)]
+        if isinstance(owner, SIZED) and name != "get":
+            paid_for.insert(0, owner)
+        __self.budget.spend_on_call(name, [] if name == "len" else paid_for)
+        return __self._result(name, super().call(__context, __obj, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        self.budget.spend(STEP)
-        sizes = self.budget.weigh(left), self.budget.weigh(right)
-        if operator == "*":
-            for size, count in zip(sizes, (right, left), strict=True):
-                self.budget.spend(size * max(int(count), 0) if isinstance(count, int) else 0)
-        elif operator == "%" and isinstance(left, str):
-            self.budget.spend_on_formatting(left, right)
-        elif operator == "**" and isinstance(left, Exact) and isinstance(right, Exact):
-            check_bits((bits(left) - 1) * abs(untyped(right)))
+        self.budget.spend_on_operator(operator, left, right)
         operation = self.binop_table[operator]
         if isinstance(left, Typed) or isinstance(right, Typed):
             if isinstance(left, int | float) and isinstance(right, int | float):
@@ -172,65 +165,56 @@ class Sandbox(ImmutableSandboxedEnvironment):
         result = operation(left, right)
         if isinstance(result, complex):
             raise ValueError("This has no real value.")
-        return Set(result) if isinstance(result, frozenset) else self._weighed(result)
+        return Set(result) if isinstance(result, frozenset) else self.budget.weighed(result)
 
     def _metered(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        skipped = int(hasattr(function, "jinja_pass_arg"))  # the context, which Jinja puts first
+        """A filter or a test that pays for its work, and treats values as Python does."""
+        first = 1 if hasattr(function, "jinja_pass_arg") else 0  # Jinja's context may come before
 
         @functools.wraps(function)
         def metered(*arguments: Any, **options: Any) -> Any:
-            if name in IGNORING_CASE and len(arguments) <= skipped + 1 + (name == "groupby"):
-                options = {"case_sensitive": True} | options
-            if name in ("true", "false", "boolean", "sameas"):
-                arguments = tuple(map(untyped, arguments))
             if name in INSTANT:
                 self.budget.spend(STEP)
                 return function(*arguments, **options)
-            given = [*arguments[skipped:], *options.values()]
+            if name in IGNORING_CASE and len(arguments[first:]) <= IGNORING_CASE[name]:
+                options = {"case_sensitive": True} | options
+            if name in ("true", "false", "boolean", "sameas"):  # these test by identity
+                arguments = tuple(map(untyped, arguments))
+            given = [*arguments[first:], *options.values()]
             if name in ("divisibleby", "even", "odd") and isinstance(given[0], str):
                 raise TypeError(f"Only a number can be {name}.")  # Jinja's % would format a text
             if name == "format":
-                self.budget.weigh(given)
+                self.budget.weigh(given)  # before any of it is made a text
                 self.budget.spend_on_formatting(str(given[0]), given[1:])
-            return self._paid(name, functools.partial(function, *arguments, **options), given)
+            self.budget.spend_on_call(name, given)
+            return self._result(name, function(*arguments, **options))
 
         return metered
 
-    def _paid(self, name: str, call: Callable[[], Any], given: list[Any]) -> Any:
-        """The call's result. It is paid for first, since a short call can make a huge one."""
-        self.budget.spend(STEP)
-        sizes = list(map(self.budget.weigh, given))
-        if name in BY_OPTIONS:
-            check_options(given[1:])
-        if name in BY_PRODUCT or name in ("batch", "slice"):
-            self.budget.spend(math.prod(max(size, 1) for size in sorted(sizes)[-2:]))
-        if name == "sum" and any(isinstance(start, list | tuple) for start in given[1:]):
-            self.budget.spend(sizes[0] ** 2 // STEP)  # each step copies all that went before
-        result = call()
-        if name == "round" and isinstance(result, Number):
-            self.rounded[id(result)] = result
-        return self._weighed(list(result) if _is_lazy(result) else result)
-
-    def _weighed(self, value: Any) -> Any:
-        self.budget.spend(STEP // 4)
-        self.budget.weigh(value)
-        return value
+    def _result(self, name: str, value: Any) -> Any:
+        """What prose gets from a call of this name."""
+        if name == "round" and isinstance(value, Number):
+            self.rounded[id(value)] = value
+        return self.budget.weighed(list(value) if _is_lazy(value) else value)
 
     def _compared(self, value: Any) -> Any:
         if isinstance(value, StandIn) and not isinstance(value, Date):
             raise value.refusal()
-        return self._weighed(value)
+        return self.budget.weighed(value)
 
 
-def _deciding(number: Any) -> Any:
-    """In `0.5 < n`, Python would ask a float how to compare, but not NumPy's integer."""
+def _right_operand(number: Any) -> Any:
+    """A NumPy integer as a NumPy float, so that `0.5 < n` gives NumPy's boolean, as it does there.
+
+    Python lets the right operand answer only if it is of a subclass of the left one's type.
+    """
     is_exact = isinstance(number, Integer) and abs(untyped(number)) < 2**53
     return typed(number, "float64") if is_exact else number
 
 
 def _is_lazy(value: Any) -> bool:
-    """As what `map` and `select` give, which would be true even when empty."""
-    return isinstance(value, Iterator) and not hasattr(value, "index0")  # not a loop's `loop`
+    """`map` and `select` give generators, which would be true even when empty."""
+    return isinstance(value, Iterator) and not isinstance(value, LoopContext)
 
 
 def _converter(kind: type) -> Callable[..., Any]:
@@ -255,5 +239,6 @@ def _dict(*pairs: Any, **entries: Any) -> dict[Any, Any]:
 
 
 def _range(*bounds: int) -> range:
-    check_bits(max(map(bits, bounds)) * 100)  # larger numbers can be made to share one hash
+    """Bounds may have 40 bits. Far larger numbers can share one hash, and make a dict crawl."""
+    check_bits(max(map(bits, bounds)) * 100)
     return safe_range(*bounds)

@@ -24,6 +24,8 @@ class Seed(int):
 
 
 class Scope(ChainMap[str, Any]):
+    """The names that a page's tags see: its chapter's values, `seed` and `chapters`."""
+
     def __init__(
         self,
         slug: str,
@@ -32,11 +34,16 @@ class Scope(ChainMap[str, Any]):
         own_experiments: Collection[str] = (),
         records_experiments: bool = False,
     ) -> None:
-        """An experiment's values are all published, unless the answers are left out."""
+        """`own_experiments` are the chapters with an experiment.py of the author's.
+
+        All of an experiment's values are published, unless `records_experiments` is set, as it
+        is when the answers are left out. They are then treated like a script's.
+        """
+        self._slug, self._outputs = slug, outputs
         self._own_experiments, self.records_experiments = own_experiments, records_experiments
         self.cited: dict[str, dict[str, Any]] = {}  # by slug, then by expression
-        self._slug, self._outputs = slug, outputs
-        self._origins: dict[int, tuple[Origin, object]] = {}  # by id; holding it keeps the id
+        # Texts and collections that were read, by id. Holding each keeps its id from being reused.
+        self._read: dict[int, tuple[Origin, object]] = {}
         self.last_read = slug  # the chapter whose value was read last
         self.chapters = {name: Results(name, self) for name in outputs}
         self.own = self.chapters[slug]
@@ -47,18 +54,24 @@ class Scope(ChainMap[str, Any]):
         return bool(self.outputs_of(self._slug).cells)
 
     def is_reading_a_script(self) -> bool:
-        """Whether a number is shown as a script's. A built-in kind's go as in its own tables."""
+        """Whether the value last read is from the author's code, rather than a built-in kind.
+
+        The two show their numbers differently.
+        """
         return self.last_read in self._own_experiments or not self.outputs_of(self.last_read).values
 
     def end_tag(self) -> None:
+        """A number from no chapter, such as a constant, is shown as this chapter's are."""
         own = self.outputs_of(self._slug)
         if own.values or own.cells:
             self.last_read = self._slug
 
-    def holds(self, value: object) -> bool:
+    def is_from_script(self, value: object) -> bool:
         """Whether it is a script's variable, or a part of one."""
-        origin = self._origins.get(id(value))
-        return origin is not None and not self.outputs_of(origin[0][0]).values
+        if id(value) not in self._read:
+            return False
+        (slug, _), _ = self._read[id(value)]
+        return not self.outputs_of(slug).values
 
     def outputs_of(self, slug: str) -> Outputs:
         if slug not in self._outputs:
@@ -73,27 +86,30 @@ class Scope(ChainMap[str, Any]):
         redraws.cited = self.cited.setdefault(slug, {}).setdefault("redraws", {})
         return redraws
 
-    def reach(self, origin: Origin, value: Any) -> None:
+    def note_read(self, origin: Origin, value: Any) -> None:
         """A number counts as cited at once. A text or a list does only if it is shown."""
         if isinstance(value, Answer):
-            self.publish((origin[0], f"{origin[1]}()"), value())
+            slug, expression = origin
+            self.publish((slug, f"{expression}()"), value())
         elif isinstance(value, int | float | Decimal | Fraction):
             self.publish(origin, value)
         else:
-            self._origins[id(value)] = origin, value
+            self._read[id(value)] = origin, value
 
-    def follow(self, owner: object, key: object, value: Any) -> None:
-        if id(owner) in self._origins:
-            slug, expression = self._origins[id(owner)][0]
+    def note_part(self, owner: object, key: object, value: Any) -> None:
+        """The value was read as an item or an attribute of the owner."""
+        if id(owner) in self._read:
+            (slug, expression), _ = self._read[id(owner)]
             is_name = isinstance(key, str) and key.isidentifier()
-            self.reach((slug, expression + (f".{key}" if is_name else f"[{key!r}]")), value)
+            self.note_read((slug, expression + (f".{key}" if is_name else f"[{key!r}]")), value)
 
-    def show(self, value: object) -> None:
-        if id(value) in self._origins:
-            self.publish(*self._origins[id(value)])
+    def note_shown(self, value: object) -> None:
+        if id(value) in self._read:
+            self.publish(*self._read[id(value)])
 
     def publish(self, origin: Origin, value: Any) -> None:
-        self.cited.setdefault(origin[0], {})[origin[1]] = value
+        slug, expression = origin
+        self.cited.setdefault(slug, {})[expression] = value
 
 
 class Results(Mapping[str, Any]):
@@ -109,13 +125,13 @@ class Results(Mapping[str, Any]):
         if name == "redraws" and outputs.redraws:
             return self._scope.redraws_of(self._slug)
         if name not in outputs.variables:
-            # A user's own rows are never published for being read.
+            # The rows of the user's datasets stay private, even if a tag reads them.
             if self._scope.records_experiments and name in outputs.values.keys() - {"datasets"}:
-                self._scope.reach((self._slug, name), outputs.values[name])
+                self._scope.note_read((self._slug, name), outputs.values[name])
             return ({"params": outputs.params} | outputs.values)[name]
         if self._variables is None:
             self._variables = Variables(outputs.variables)
-        self._scope.reach((self._slug, name), self._variables[name])
+        self._scope.note_read((self._slug, name), self._variables[name])
         return self._variables[name]
 
     def is_saved(self) -> bool:

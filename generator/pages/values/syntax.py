@@ -10,14 +10,15 @@ from generator.outputs.variables import ADVICE
 from generator.pages.values.limits import STEP
 
 SIGNS = {"sub": nodes.Neg, "add": nodes.Pos}
-CONSTANTS = {"true": True, "false": False, "none": None}  # unless a variable has the name
+CONSTANTS = {"true": True, "false": False, "none": None}
 REFUSED = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.EvalContextModifier)
 
 
 class PythonParser(Parser):
     def parse_pow(self) -> nodes.Expr:
         """To Jinja, -2 ** 2 is 4 and 2 ** 3 ** 2 is 64. To Python, they are -4 and 512."""
-        line, signs = self.stream.current.lineno, []
+        line = self.stream.current.lineno
+        signs = []
         while self.stream.current.type in SIGNS:
             signs.append(SIGNS[next(self.stream).type])
         node = self._raised(self.parse_unary(with_filter=False))
@@ -26,11 +27,13 @@ class PythonParser(Parser):
         return self._raised(self.parse_filter_expr(node))
 
     def _raised(self, base: nodes.Expr) -> nodes.Expr:
+        """The base, with any exponent that comes next."""
         if not self.stream.skip_if("pow"):
             return base
         return nodes.Pow(base, self.parse_pow(), lineno=base.lineno)
 
     def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+        """`true` is a keyword to Jinja, but a script may have a variable of that name."""
         token = self.stream.current
         if token.type == "name" and token.value in CONSTANTS:
             return nodes.Name(next(self.stream).value, "load", lineno=token.lineno)
@@ -38,7 +41,10 @@ class PythonParser(Parser):
 
 
 class Metering(NodeTransformer):
-    """Sends through a filter of the sandbox what Jinja would otherwise do behind its back."""
+    """Jinja's sandbox has hooks for calls and arithmetic, but none for loops or comparisons.
+
+    So these, and whatever else may take long, send their values through the sandbox's own filters.
+    """
 
     def generic_visit(self, node: nodes.Node, *_: Any, **__: Any) -> nodes.Node:
         if isinstance(node, REFUSED):
@@ -46,6 +52,7 @@ class Metering(NodeTransformer):
         super().generic_visit(node)
         match node:
             case nodes.For() | nodes.Macro() | nodes.CallBlock() | nodes.Block():
+                # Each time that the body runs, it pays for its own length.
                 cost = STEP + sum(map(_size, node.find_all(nodes.Node)))
                 payment = _through("_spend", nodes.Const(cost, lineno=node.lineno))
                 node.body.insert(0, nodes.ExprStmt(payment, lineno=node.lineno))
