@@ -33,6 +33,7 @@ def write(folder):
         exhibits.settings, exhibits.is_withheld = ReportSettings(""), lambda _: False
         exhibits.attachments = Attachments(chapter, read, files)
         values = Scope("one", 0, dict.fromkeys(["index", "one", "two"], Outputs()))
-        return write_article(Prose(folder / "en.md", text, "Fallback"), values, exhibits, [], {})
+        prose = Prose(folder / "en.md", text, "Fallback")
+        return write_article(prose, values, exhibits, [], {}, lambda _, compute: compute())
 
     return article

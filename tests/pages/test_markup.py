@@ -270,3 +270,15 @@ def test_what_is_not_rendered_gets_a_notice_with_its_line(write):
     article = write(loop + "```plantuml\nA --> B\n```\n\n<iframe></iframe>\n\n$ x $ {%youtube a %}")
     assert [line for line, _ in article.notices] == [5, 9, 11, 11]
     assert "A --&gt; B" in article.parts[0].text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("==a==", "++a++", "~~a~~", "H~2~O", "19^th^", ":smile:", "_a_", "it's", "a--b", "a..."),
+        *("www.example.org", "https://example.org", "a@example.org"),
+    ],
+)
+def test_a_paragraph_is_not_skipped_for_having_only_one_mark(text):
+    assert render_markdown("a") == "<p>a</p>"
+    assert render_markdown(text).unescape() != f"<p>{text}</p>"

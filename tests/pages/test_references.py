@@ -122,3 +122,15 @@ def test_every_language_has_the_list(draft):
     draft.in_chinese_too("[@lin]", "[@lin]").write("refs.bib", BIBTEX.replace("林小明", "王乾"))
     draft.edit("report.toml", "chapters", 'bibliography = "refs.bib"\nchapters')
     assert re.search('(?s)id="references">参考文献<.*王乾', draft.text("zh-Hans"))
+
+
+def test_cited_works_are_read_again_only_when_they_may_have_changed(draft, monkeypatch):
+    draft.write("one/chapter.toml", 'bibliography = "refs.bib"')
+    draft.write("one/refs.bib", "@book{a, title={First}}\n@book{b, title={Second}}")
+    assert "First" in draft.shows("[@a]")
+    with monkeypatch.context() as patch:
+        patch.delattr("generator.pages.article.works.read_works")
+        assert "First" in draft.shows("As [@a] says.")
+    assert "Second" in draft.shows("As [@b] says.")
+    draft.write("one/refs.bib", "@book{b, title={Revised}}")
+    assert "Revised" in draft.shows("As [@b] says.")

@@ -79,6 +79,7 @@ def test_a_kept_article_loads_without_the_parser(write):
             "shows table:b, but en.md:1 shows table:a",
         ),
         ("![][a]\n\n[a]: table:a", "![][a]\n\n[a]: table:b", "shows table:b"),
+        ("A | B\n-|-\n![](table:a) | b", "A | B\n-|-\na | b", "shows nothing"),
         ("<h2>A</h2>", "甲", "The sections differ"),
         ("<% if a %>\n<%= b %>\n<% endif %>", "", "lacks <%= b %> of en.md:2"),
         ("## A\n![](table:a)", "<h2>甲</h2>\n<img src=table:a> `![](b.png)`", None),

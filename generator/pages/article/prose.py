@@ -32,7 +32,7 @@ def write_article(
     exhibits: Exhibits,
     anchors: Sequence[str],
     dead_links: Mapping[str, str],
-    reuse: Reuse = lambda _, compute: compute(),
+    reuse: Reuse,
 ) -> Article:
     """`anchors` are the original's, which a translation takes over in order.
 
