@@ -90,7 +90,8 @@ class Folded:
         def reduced(rows: Indices) -> Floats:
             return triangle(block(rows[at]) for at in in_blocks(len(rows)))
 
-        self.parts, self.pasts = list(map(reduced, folds)), list(map(reduced, pasts))
+        self.parts = [reduced(fold) for fold in folds]
+        self.pasts = [reduced(past) for past in pasts]
         self.whole = reduced(np.arange(len(y))) if pasts else triangle(self.parts)
         self._paths: dict[int, list[RidgePath]] = {}
 
@@ -104,8 +105,10 @@ class Folded:
                 errors[degree, penalty] = np.array(list(map(_mse, weights, self.parts)))
                 model, train_mse = self._fit(whole, degree, penalty)
                 cv_mse = self._in_units_of_y(errors[degree, penalty])
-                short = not penalty and any(path.least_norm for path in paths)
-                trials[degree, penalty] = Trial(degree, penalty, model, train_mse, cv_mse, short)
+                undecided = not penalty and any(path.least_norm for path in paths)
+                trials[degree, penalty] = Trial(
+                    degree, penalty, model, train_mse, cv_mse, undecided
+                )
         best, recommended = choose(errors, self.blur / self.unit)
         return Sweep(list(trials.values()), trials[best], trials[recommended])
 

@@ -35,12 +35,14 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
+    """Rows and folds on which every learner is scored alike."""
+
     X: Floats
     y: NDArray[Any]  # numbers, or integers for classes
     folds: Sequence[Indices]
     groups: Indices  # rows of one group are no independent evidence
     pasts: Sequence[tuple[Floats, NDArray[Any]]] = ()  # for forecasts, each fold's earlier X and y
-    drifts: bool = False
+    drifts: bool = False  # whether the misses of a fold's forecasts move together
 
     def enter(self, learner: Learner) -> list[Entry]:
         """Cross-validate each variant. A loss is a squared miss, or 1 for a wrong class."""
@@ -49,10 +51,14 @@ class Contest:
         by_fold = [predict(self.X[fold]) for predict, fold in zip(fitted, self.folds, strict=True)]
         answers = np.vstack(by_fold)[np.argsort(np.concatenate(self.folds))].T
         with np.errstate(over="ignore"):
-            losses = (
-                (answers - self.y) ** 2 if self.y.dtype.kind == "f" else 1.0 * (answers != self.y)
-            )
+            losses = (answers - self.y) ** 2 if self.has_numbers else answers != self.y
+        losses = losses.astype(float, copy=False)
         return [Entry(learner, at, fitted, answers[at], losses[at]) for at in range(len(answers))]
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether y holds numbers, and not classes."""
+        return self.y.dtype.kind == "f"
 
     @property
     def fewest_training_rows(self) -> int:
@@ -68,6 +74,7 @@ class Contest:
         """
 
         def best_on(rows: Indices) -> Entry:
+            # fmin turns NaN into ∞.
             return min(entries, key=lambda one: np.fmin(one.losses[rows].mean(), np.inf))
 
         every = np.arange(len(self.y))
@@ -98,13 +105,9 @@ class Contest:
         A row with a gap is harder to predict, so the held-out rows are tried again with the same
         gaps. A `relative` miss is the logarithm of a ratio.
         """
-        patterns, kinds, counts = np.unique(
-            np.packbits(gaps, axis=1), axis=0, return_inverse=True, return_counts=True
-        )
-        ranks = np.argsort(np.argsort(-counts, kind="stable"))
-        kinds, margins = np.minimum(ranks, PATTERNS)[kinds.ravel()], np.empty(len(gaps))
-        for kind in range(min(len(patterns), PATTERNS + 1)):
-            alike = np.flatnonzero(kinds == kind)
+        patterns, margins = _patterns(gaps), np.empty(len(gaps))
+        for pattern in np.unique(patterns):
+            alike = np.flatnonzero(patterns == pattern)
             rows, answers = self._with_gaps(entry, gaps[alike], rng)
             with np.errstate(divide="ignore"):
                 misses = np.log(self.y[rows] / answers) if relative else self.y[rows] - answers
@@ -122,9 +125,8 @@ class Contest:
             return np.flatnonzero(is_alike), entry.answers[is_alike]
         rows, answers = [], []
         for predict, fold in zip(entry.fitted, self.folds, strict=True):
-            if len(
-                some := rng.permutation(fold[is_alike[fold]])[: MOST_CHECKED // len(self.folds)]
-            ):
+            some = rng.permutation(fold[is_alike[fold]])[: MOST_CHECKED // len(self.folds)]
+            if len(some):
                 X = np.where(rng.choice(gaps, len(some)), np.nan, self.X[some])
                 rows.append(some)
                 answers.append(predict(X)[:, entry.variant])
@@ -154,15 +156,28 @@ def has_pattern(X: Floats, residuals: Floats) -> bool:
         return False
     scores = (residuals - residuals.mean()) / spread
     ranks = np.array([np.searchsorted(np.sort(values), values) for values in X.T])
-    fine, coarse = (ranks * bins // len(X) for bins in (min(100, len(X) // 10), 4))
-    fine = np.vstack([fine, ranks * 10 // len(X)])
-    for cells in [*fine, *(4 * one + other for one, other in combinations(coarse, 2))]:
+
+    def binned(bins: int) -> list[Indices]:
+        """For each column, each row's bin among that many of equal size."""
+        return list(ranks * bins // len(X))
+
+    pairs = [4 * one + other for one, other in combinations(binned(4), 2)]
+    for cells in [*binned(min(100, len(X) // 10)), *binned(10), *pairs]:
         counts, sums = np.bincount(cells), np.bincount(cells, scores)
         # Without a pattern this is χ², whose mean is its freedom and whose variance is twice that.
         explained, freedom = np.sum(sums**2 / np.maximum(counts, 1)), np.count_nonzero(counts) - 1
         if explained - freedom > max(4.5 * math.sqrt(2 * freedom), 0.02 * len(X)):
             return True
     return False
+
+
+def _patterns(gaps: Mask) -> Indices:
+    """Number each row's pattern of gaps, the commonest first. The rare ones share a number."""
+    _, patterns, counts = np.unique(
+        np.packbits(gaps, axis=1), axis=0, return_inverse=True, return_counts=True
+    )
+    ranks = np.argsort(np.argsort(-counts, kind="stable"))
+    return np.asarray(np.minimum(ranks, PATTERNS)[patterns.ravel()])
 
 
 def _margin(misses: Floats, independent: int) -> float:

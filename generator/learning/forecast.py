@@ -72,10 +72,11 @@ def error_after_choosing(found: Sweep[Any]) -> float:
     here scores the curve that the other folds would have chosen.
     """
     errors = {(trial.degree, trial.penalty): trial.cv_mse for trial in found.trials}
-    scores = []
-    for fold in range(count := len(found.best.cv_mse)):
-        others = {key: np.delete(own, fold) if count > 1 else own for key, own in errors.items()}
-        scores.append(errors[choose(others, blur=0)[1]][fold])
+    folds, scores = len(found.best.cv_mse), []
+    for fold in range(folds):
+        others = {key: np.delete(own, fold) if folds > 1 else own for key, own in errors.items()}
+        _, recommended = choose(others, blur=0)
+        scores.append(errors[recommended][fold])
     return max(mean(np.array(scores)), found.recommended.cv_mean)
 
 

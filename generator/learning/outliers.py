@@ -11,6 +11,7 @@ GAP = 1.5  # times the width of the body: no ordinary tail has such a hole in it
 FEW = 0.02  # of the rows
 MANY_VALUES = 12  # among fewer, a far value that recurs is a level of its own, such as a dose
 NINES = re.compile(r"-9+|99+")
+NO_ROWS: Indices = np.empty(0, np.intp)
 
 
 def far_values(values: Floats) -> list[Indices]:
@@ -39,23 +40,32 @@ def far_residuals(residuals: Floats) -> Indices:
 
 def _far_end(values: Floats, distinct: Floats, sign: int) -> Indices:
     """Work outwards from the body of the column to the first wide gap. `sign` says which way."""
-    distinct, trim = (sign * distinct)[::sign], max(1, len(distinct) // 10)
-    other_side, edge = distinct[trim if len(distinct) > 4 else 0], distinct[-1 - trim]
-    rows = np.flatnonzero(values > edge if sign > 0 else values < -edge)
+    # From here on, values are multiplied by `sign`, so that the end to look at is the high one.
+    distinct = (sign * distinct)[::sign]
+    trim = max(1, len(distinct) // 10)
+    body_low, body_high = distinct[trim if len(distinct) > 4 else 0], distinct[-1 - trim]
+    rows: Indices = np.flatnonzero(values > body_high if sign > 0 else values < -body_high)
     tail = sign * values[rows]
-    steps = np.unique(np.append(tail, edge))
-    gaps, widths = np.diff(steps), steps[:-1] - other_side
+    steps = np.unique(np.append(tail, body_high))
+    gaps, widths = np.diff(steps), steps[:-1] - body_low  # the width of all that is below each gap
 
-    last: Indices = rows[tail == steps[-1]]
-    is_marker = 1 < len(last) < len(values) / 2
+    few = max(1, FEW * len(values), min(3, len(values) / 10))
     for start in steps[1:][gaps > GAP * widths]:
         far: Indices = rows[tail >= start]
-        if len(far) <= max(1, FEW * len(values), min(3, len(values) / 10)):
+        if len(far) <= few:
             return far
-    if is_marker and len(distinct) > MANY_VALUES and gaps[-1] > GAP * widths[-1]:
-        return last
+
+    # Many rows may share the furthest value, if it marks a missing one.
+    furthest: Indices = rows[tail == steps[-1]]
+    if not 0 < len(furthest) < len(values) / 2:
+        return NO_ROWS
+    recurs = len(furthest) > 1
+    if recurs and len(distinct) > MANY_VALUES and gaps[-1] > GAP * widths[-1]:
+        return furthest
     # A run of nines needs less of a gap, and none if it is the only value below zero.
-    is_nines = NINES.fullmatch(f"{sign * steps[-1]:.15g}") and len(last) < len(values) / 2
-    if is_nines and (steps[-2] <= 0 < steps[-1] == -values.min() or gaps[-1] > widths[-1] / 2 > 0):
-        return last if is_marker or sign < 0 else last[:0]
-    return last[:0]
+    is_nines = NINES.fullmatch(f"{sign * steps[-1]:.15g}")
+    is_only_negative = steps[-2] <= 0 < steps[-1] == -values.min()
+    is_apart = gaps[-1] > widths[-1] / 2 > 0
+    if is_nines and (is_only_negative or is_apart) and (recurs or sign < 0):
+        return furthest
+    return NO_ROWS

@@ -38,6 +38,7 @@ class Terms:
         self.low, self.high = np.array([[one.min(), one.max()] for one in present]).T
         self.levels = {at: np.unique(present[at]) for at in np.flatnonzero(categorical)}
         self.design = Design.of(self._columns(X), degree)
+        # The column that each term comes from.
         self.owners = np.array([term.column for term in self.design.terms], dtype=int)
 
         at_low, at_high = self._within_range(np.array([self.low, self.high]))[:, 1:]
@@ -86,9 +87,11 @@ def additive(categorical: Mask, candidates: Sequence[Candidate]) -> Learner:
         for own, (degree, penalty) in zip(weights.T, candidates, strict=True):
             found = paths[degree].weights(paths[degree].standardised(penalty))
             own[: len(found)] = found * unit
-        return lambda new: (
-            origin + np.vstack([terms(new[at]) @ weights for at in in_blocks(len(new))])
-        )
+
+        def predict(new: Floats) -> Floats:
+            return origin + np.vstack([terms(new[rows]) @ weights for rows in in_blocks(len(new))])
+
+        return predict
 
     return learn
 
@@ -140,27 +143,30 @@ def on_logs(learner: Learner) -> Learner:
 
     def learn(X: Floats, y: Floats) -> Predictor:
         logs = np.log(y)
-        predict, ceiling = learner(X, logs), logs.max() + np.ptp(logs) / 4
+        predict = learner(X, logs)
+        ceiling = logs.max() + np.ptp(logs) / 4  # exp would magnify a wild answer
 
-        def undone(new: Floats) -> Floats:
+        def in_units_of_y(new: Floats) -> Floats:
             return np.asarray(np.exp(np.minimum(predict(new), ceiling)))
 
-        factors = y.sum() / sum(undone(X[rows]).sum(axis=0) for rows in in_blocks(len(y)))
-        return lambda new: undone(new) * factors
+        factors = y.sum() / sum(in_units_of_y(X[rows]).sum(axis=0) for rows in in_blocks(len(y)))
+        return lambda new: in_units_of_y(new) * factors
 
     return learn
 
 
-def tamed(learner: Learner, categorical: Mask) -> Learner:
+def for_log_y(learner: Learner, categorical: Mask) -> Learner:
     """Prepare the columns for a fit to log y, where a straight line means exponential growth.
 
     If y is in proportion to an area, log y is a line in log area. So a positive column with a long
-    tail gives way to its logarithm. Any other is held within the range of the training rows.
+    tail gives way to its logarithm, down to half its least value. Any other is held within the
+    range of the training rows.
     """
 
     def learn(X: Floats, y: Floats) -> Predictor:
         logged = ~categorical & [_is_long_tailed(values) for values in X.T]
-        low = np.where(categorical, -np.inf, np.fmin.reduce(X) / (1 + logged))
+        least = np.fmin.reduce(X)
+        low = np.where(categorical, -np.inf, np.where(logged, least / 2, least))
         high = np.where(categorical | logged, np.inf, np.fmax.reduce(X))
 
         def prepared(rows: Floats) -> Floats:

@@ -14,7 +14,8 @@ from generator.learning.triangle import in_blocks
 SAMPLE = 20_000  # rows, which are enough to tell how often a column's values agree
 NOTICEABLE = 0.01  # fewer copies than this share of the rows can't move an error much
 BEYOND_CHANCE = 5  # times as many equal pairs as unrelated columns would give
-NEAR_COPIES, PROBED_COLUMNS = 1.5, 7
+NEAR_COPIES = 1.5  # times as many pairs that differ in one column as equal pairs
+PROBED_COLUMNS = 7  # that are left out in turn, to count such pairs
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bits
 
 

@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import asdict
 
-from generator.commands.fit import rows as fit_rows
+from generator.commands.fit import answers
 from generator.commands.fit.kinds import Question
 from generator.commands.fit.summary import on_wild_rows
 from generator.commands.terminal import print_table, print_text
@@ -23,29 +23,33 @@ from generator.text import percent
 
 
 def classify(
-    question: Question, folds: int, seed: int, *, rows: fit_rows.Request | None, as_json: bool
+    question: Question, folds: int, seed: int, *, request: answers.Request | None, as_json: bool
 ) -> None:
     data = DataFile(**asdict(question.source), ignore=tuple(question.ignore))
     settings = {"class_column": question.label, "features": question.x, "folds": folds}
     params = convert(settings | {"data": data}, Params)
-    whole = question.read(gaps=True) if rows else None
-    inputs = read_inputs(rows.file, whole) if rows and whole else None
-    if rows and whole and inputs and fit_rows.are_too_gappy(whole):
-        answers = predict("logistic", whole, inputs, folds, seed)
-        fit_rows.print_alone(fit_rows.write_answers(rows, whole, inputs, answers), as_json)
-        return
-    dataset = load(params, seed, rows.file if rows else None)
-    result, written = analyse(params, dataset, seed), None
-    if rows and whole and inputs:
-        answers = predict(result.chosen, whole, inputs, folds, seed)
-        written = fit_rows.write_answers(rows, whole, inputs, answers)
+    if request:
+        table = question.read(gaps=True)
+        inputs = read_inputs(request.file, table)
+        if answers.are_too_gappy(table):
+            found = predict("logistic", table, inputs, folds, seed)
+            answers.print_without_fit(answers.write_answers(request, table, inputs, found), as_json)
+            return
+
+    dataset = load(params, seed, request.file if request else None)
+    result = analyse(params, dataset, seed)
+    written = None
+    if request:
+        found = predict(result.chosen, table, inputs, folds, seed)
+        written = answers.write_answers(request, table, inputs, found)
+
     if as_json:
         asked = {"predicted": plain(written)} if written else {}
         click.echo(to_json(plain(result) | asked), nl=False)
         return
     _print_comparison(result, dataset)
     if written:
-        fit_rows.print_summary(written)
+        answers.print_summary(written)
 
 
 def _print_comparison(result: Result, data: Dataset) -> None:

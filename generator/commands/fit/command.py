@@ -134,27 +134,29 @@ def fit(
         raise click.UsageError("--bare goes with --predict FILE --out FILE.")
     if is_class and (options["y"] is not None or degrees or lambdas or plot):
         raise click.UsageError("--y, --degree, --lambda and --plot don't go with --class.")
+    from generator.commands.fit.answers import Request
     from generator.commands.fit.kinds import Question
-    from generator.commands.fit.rows import Request
 
-    question, rows = Question.of(options), Request(inputs, out, bare) if inputs and out else None
+    question = Question.of(options)
+    request = Request(inputs, out, bare) if inputs and out else None
     if is_class:
         from generator.commands.fit.classify import classify
 
-        classify(question, folds, seed, rows=rows, as_json=as_json)
+        classify(question, folds, seed, request=request, as_json=as_json)
         return
-    from generator.commands.fit.regress import regress
+    from generator.commands.fit.regress import Search, regress
 
-    given = {"degrees": sorted({*degrees}), "lambdas": sorted({*lambdas}), "folds": folds}
-    settings = {key: value for key, value in given.items() if value}
-    regress(question, settings, seed, values=predict, rows=rows, plot=plot, as_json=as_json)
+    search = Search(sorted(set(degrees)), sorted(set(lambdas)), folds, seed)
+    regress(question, search, values=predict, request=request, plot=plot, as_json=as_json)
 
 
 def _file_to_predict(
     predict: tuple[str, ...], out: Path | None, values_allowed: bool
 ) -> Path | None:
+    """The file that `--predict` names, or None if it gives values or is absent."""
     if out is None:
-        if predict and (not values_allowed or Path(predict[0]).suffix[1:].isalpha()):
+        looks_like_file = predict and Path(predict[0]).suffix[1:].isalpha()
+        if looks_like_file or (predict and not values_allowed):
             raise click.UsageError("To predict for a file's rows, also give --out FILE.")
         return None
     if len(predict) != 1:

@@ -18,7 +18,7 @@ class Question:
 
     source: TableFile
     y: str | None
-    label: str | None
+    label: str | None  # the column of classes
     x: Sequence[str]
     ignore: Sequence[str]
 
@@ -35,9 +35,11 @@ class Question:
         return cls(convert(reading, TableFile), y, label, x, ignore)
 
     def read(self, gaps: bool = False) -> Columns:
-        if (target := self.y if self.label is None else self.label) is None:
-            return read_columns(self.source, [self.x[0] if self.x else None, None])
+        """With `gaps`, a row is kept even if a feature is missing there."""
         classes = self.label is not None
+        target = self.label if classes else self.y
+        if target is None:
+            return read_columns(self.source, [self.x[0] if self.x else None, None])
         return read_table(self.source, target, self.x, self.ignore, classes=classes, gaps=gaps)
 
 

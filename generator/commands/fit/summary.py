@@ -138,5 +138,6 @@ def _digits_between(low: float, high: float) -> int:
     size = max(abs(low), abs(high))
     if not 0 < high - low < math.inf:
         return 15
-    whole = math.floor(math.log10(size)) + 1
-    return min(15, max(whole - math.floor(math.log10(high - low)) + 2, whole * (whole < 13)))
+    whole = math.floor(math.log10(size)) + 1  # digits before the point
+    digits = whole - math.floor(math.log10(high - low)) + 2
+    return min(15, max(digits, whole) if whole < 13 else digits)

@@ -20,7 +20,6 @@ from generator.text import SUPERSCRIPTS, say
 
 DATASET = "data"
 READABLE_DIGITS = range(4, 11)
-ROUNDING = 1e-10  # of the size of y: smaller residuals hold no pattern worth looking for
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +50,8 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Generic[AnyFit]):
+    """Every degree and λ that was tried on a file, and all about the one to recommend."""
+
     file: str
     y: Variable
     rows: int

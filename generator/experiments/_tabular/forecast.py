@@ -70,8 +70,10 @@ class Forecast:
         if own is not None and not self.drifts:
             return own
         # The fit's own interval takes the noise to be independent. Its forecasts know better.
-        tested = student_quantile(self.folds) * self.rmse * growth(beyond, self.days) ** self.drifts
-        return tested if own is None else np.maximum(own, tested * (beyond > 0))
+        tested = np.full(len(beyond), student_quantile(self.folds) * self.rmse)
+        if self.drifts:
+            tested *= growth(beyond, self.days)
+        return tested if own is None else np.maximum(own, np.where(beyond > 0, tested, 0))
 
 
 def reach(times: Floats, folds: Sequence[Indices]) -> float:

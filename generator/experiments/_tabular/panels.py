@@ -51,15 +51,14 @@ def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
     words = spoken(label)
     if _cut(words, longest) == words:
         return label
-    ending = _cut(match[0], longest // 2) if (match := TERM_ENDING.search(words)) else ""
-    return named(_cut(words[: match.start()] if match else words, longest - len(ending)) + ending)
+    match = TERM_ENDING.search(words)
+    name, ending = (words[: match.start()], _cut(match[0], longest // 2)) if match else (words, "")
+    return named(_cut(name, longest - len(ending)) + ending)
 
 
 def _cut(words: str, longest: int) -> str:
-    widths = list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in words))
-    return (
-        words if max(widths, default=0) <= longest else f"{words[: bisect_left(widths, longest)]}…"
-    )
+    ends = list(accumulate(2 if east_asian_width(letter) in "WF" else 1 for letter in words))
+    return words if max(ends, default=0) <= longest else f"{words[: bisect_left(ends, longest)]}…"
 
 
 def fit_title(fit: FileFit) -> str:

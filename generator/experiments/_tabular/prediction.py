@@ -14,19 +14,19 @@ from numpy.typing import NDArray
 
 from generator.data.streams import stream
 from generator.data.table import Column, Columns
-from generator.experiments._tabular.split import Split
+from generator.experiments._tabular.split import Split, folds_of_groups
 from generator.learning import predictors
 from generator.learning.arrays import Floats, Indices
 from generator.learning.contest import Contest, Entry, has_pattern, lead
-from generator.learning.folds import grouped_folds
 from generator.learning.predictors import Learner, Mask
 from generator.text import in_full, say
 
 FEWEST_FOR_TREES = 50  # rows: a leaf needs 20, so with fewer a fold's trees can't split at all
-CONTEST_ROWS = 50_000
-FINAL_ROWS = 1_000_000
+CONTEST_ROWS = 50_000  # on which the rivals are compared
+FINAL_ROWS = 1_000_000  # from which the winner then learns
+# `better_trees` takes only a glance: this many rows, tested rows and searched columns.
 GLANCE_ROWS, GLANCE_TESTS, GLANCE_COLUMNS = 10_000, 1500, 60
-CLEARLY = 0.9  # of the error
+CLEARLY = 0.9  # trees are clearly better with less than this share of the error
 TREES = "boosted trees"
 
 
@@ -87,24 +87,23 @@ def sample(table: Columns, size: int, seed: int) -> Indices:
 
 
 def contest_on(table: Columns, split: Split, folds: int, seed: int) -> Contest:
+    """On a sample of the rows, if they are very many."""
     rows = sample(table, CONTEST_ROWS, seed)
     groups = split.groups_of(rows)
     X, y = matrix(table.features, rows), table.target.values[rows]
-    if split.method == "forecast":
-        sampled = replace(split, groups=None if split.groups is None else groups)
-        later, pasts = sampled.forecasts(X[:, split.dates], folds)
-        tested = np.concatenate(later)
-        places = np.split(
-            np.arange(len(tested)), np.cumsum([len(one) for one in later[:-1]], dtype=int)
-        )
-        earlier = [(X[past], y[past]) for past in pasts]
-        return Contest(X[tested], y[tested], places, split.groups_of(rows[tested]), earlier)
-    if len(rows) == table.rows:
-        held_out = split.folds(table, folds, seed)
-    else:
-        count = min(folds, int(groups.max()) + 1)
-        held_out = grouped_folds(groups, count, stream(seed, "data/folds"))
-    return Contest(X, y, held_out, groups)
+    if split.method != "forecast":
+        if len(rows) < table.rows:
+            return Contest(X, y, folds_of_groups(groups, folds, seed), groups)
+        return Contest(X, y, split.folds(table, folds, seed).held_out, groups)
+
+    # Only the later rows are tested, so the folds are renumbered to count those alone.
+    sampled = replace(split, groups=None if split.groups is None else groups)
+    later, pasts = sampled.forecasts(X[:, split.dates], folds)
+    tested = np.concatenate(later)
+    ends = np.cumsum([len(fold) for fold in later])
+    held_out = np.split(np.arange(len(tested)), ends[:-1])
+    earlier = [(X[past], y[past]) for past in pasts]
+    return Contest(X[tested], y[tested], held_out, split.groups_of(rows[tested]), earlier)
 
 
 def decide(contest: Contest, rivals: Mapping[str, Entry], split: Split) -> Choice:
@@ -114,10 +113,10 @@ def decide(contest: Contest, rivals: Mapping[str, Entry], split: Split) -> Choic
         return min(names, key=lambda name: rivals[name].loss)
 
     winner = best([name for name in rivals if not name.startswith(TREES)])
-    if trees := [name for name in rivals if name.startswith(TREES)]:
-        is_beaten = contest.beats(rivals[winner], rivals[best(trees)])
-        winner = winner if is_beaten else best(trees)
-    power = 0.5 if contest.y.dtype.kind == "f" else 1
+    trees = [name for name in rivals if name.startswith(TREES)]
+    if trees and not contest.beats(rivals[winner], rivals[best(trees)]):
+        winner = best(trees)
+    power = 0.5 if contest.has_numbers else 1
     return Choice(
         winner,
         errors={name: entry.loss**power for name, entry in rivals.items()},
@@ -145,20 +144,25 @@ def better_trees(
     if table.rows < 2 * FEWEST_FOR_TREES or split.method == "forecast":
         return None
     rows = sample(table, GLANCE_ROWS, seed)
-    X, y, ours = matrix(table.features, rows), table.target.values[rows], residuals[rows] ** 2
+    X, y = matrix(table.features, rows), table.target.values[rows]
     if not has_pattern(X[:, :GLANCE_COLUMNS], residuals[rows]):
         return None
+
     groups = split.groups_of(rows)
-    folds = grouped_folds(groups, min(5, int(groups.max()) + 1), stream(seed, "data/folds"))
-    learn, tested, misses = predictors.trees(categorical(table.features), seed), [], []
-    for fold in folds[: math.ceil(GLANCE_TESTS / len(folds[0]))]:
-        others = np.delete(X, fold, 0), np.delete(y, fold)
-        predict = learn(*others)
-        if refit:
-            ours[fold] = (y[fold] - refit(*others)(X[fold])[:, 0]) ** 2
-        tested.append(fold)
-        misses.append(y[fold] - predict(X[fold])[:, 0])
-    at, theirs = np.concatenate(tested), np.concatenate(misses) ** 2
-    found = Trees(float(theirs.mean()) ** 0.5, float(ours[at].mean()) ** 0.5)
-    is_clear = lead(ours[at] - theirs, groups[at]) > 2
+    folds = folds_of_groups(groups, 5, seed)
+    folds = folds[: math.ceil(GLANCE_TESTS / len(folds[0]))]
+    learn_trees = predictors.trees(categorical(table.features), seed)
+
+    def squared_misses(learn: Learner) -> Floats:
+        misses = []
+        for fold in folds:
+            predict = learn(np.delete(X, fold, 0), np.delete(y, fold))
+            misses.append(y[fold] - predict(X[fold])[:, 0])
+        return np.asarray(np.concatenate(misses) ** 2)
+
+    tested = np.concatenate(folds)
+    theirs = squared_misses(learn_trees)
+    ours = squared_misses(refit) if refit else residuals[rows[tested]] ** 2
+    found = Trees(float(theirs.mean()) ** 0.5, float(ours.mean()) ** 0.5)
+    is_clear = lead(ours - theirs, groups[tested]) > 2
     return found if is_clear and found.rmse < CLEARLY * found.least_squares_rmse else None

@@ -43,7 +43,8 @@ def omissions(table: Columns) -> list[str]:
         sentences.append(
             say("Left out: {} of the {} rows, for a missing value in {}.", *counts, columns)
         )
-    if unused := unused_columns(table):
+    unused = unused_columns(table)
+    if unused:
         reasons = {name: say(why) if why in REASONS else named(why) for name, why in unused.items()}
         columns = listed([say("{} ({})", label(name), why) for name, why in reasons.items()])
         sentences.append(say("Columns not used: {}.", columns))
@@ -62,10 +63,11 @@ def wild_rows(table: Columns, residuals: Floats | None = None) -> list[Wild]:
         if column.kind != "category"
         for wild in _in_column(table, column)
     ]
-    if not found and residuals is not None and len(rows := far_residuals(residuals)):
-        words = "In {}, {} is far from what the other rows suggest."
-        found = [_wild(table, table.target, rows, words)]
-    return found[:MOST_WARNINGS]
+    if found or residuals is None:
+        return found[:MOST_WARNINGS]
+    rows = far_residuals(residuals)
+    words = "In {}, {} is far from what the other rows suggest."
+    return [_wild(table, table.target, rows, words)] if len(rows) else []
 
 
 def _in_column(table: Columns, column: Column) -> Iterator[Wild]:

@@ -55,14 +55,14 @@ def coefficients_table(result: Comparison[FileFit]) -> Table:
         ends = [precise(end, say("95% interval")) for end in (say("Lower"), say("Upper"))]
         columns += [Column(say("Standard error"), in_full=True), *ends]
     rows: list[list[Cell]] = [
-        [one.term, _exact(one.coefficient), one.standard_error, one.low, one.high]
+        [one.term, _whole_as_int(one.coefficient), one.standard_error, one.low, one.high]
         for one in result.printed
     ]
     return Table(columns, [row[: len(columns)] for row in rows])
 
 
-def _exact(value: float) -> float:
-    """A large whole number needs no padding with zeros."""
+def _whole_as_int(value: float) -> float:
+    """A table would pad the float 200000.0 to its digits, as 200000.0000, but not an int."""
     return int(value) if value.is_integer() and 1e5 <= abs(value) < 1e12 else value
 
 

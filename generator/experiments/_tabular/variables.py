@@ -3,10 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from generator.data.table import Column, Columns, label
 from generator.errors import ReportError
+from generator.learning.arrays import Floats
 
 Y_SIZES = 1e-140, 1e140  # beyond these, float64 can't hold a squared error
+ROUNDING = 1e-10  # of the size of y: smaller misses hold no pattern worth looking for
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,14 @@ class Variable:
     def size(self) -> float:
         """How far it ever is from zero."""
         return max(abs(self.low), abs(self.high))
+
+    def beyond(self, values: Floats) -> Floats:
+        """How far each value lies outside the column's range. It is negative within it."""
+        return np.maximum(values - self.high, self.low - values)
+
+    def is_rounding(self, mse: float) -> bool:
+        """Whether a fit to this column misses by no more than rounding could explain."""
+        return not math.sqrt(mse) > ROUNDING * self.size()
 
     def digits(self) -> int:
         """How many significant digits tell its values apart, with plenty to spare."""

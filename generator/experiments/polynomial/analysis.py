@@ -13,7 +13,6 @@ from generator.errors import ReportError
 from generator.experiments._tabular.cloud import Cloud, cloud_of
 from generator.experiments._tabular.comparison import (
     DATASET,
-    ROUNDING,
     Comparison,
     FileFit,
     Predictions,
@@ -24,17 +23,17 @@ from generator.experiments._tabular.comparison import (
 from generator.experiments._tabular.forecast import Forecast
 from generator.experiments._tabular.prediction import better_trees
 from generator.experiments._tabular.remarks import omissions, wild_rows
-from generator.experiments._tabular.settings import MAX_LISTED_ROWS
-from generator.experiments._tabular.split import split_of
+from generator.experiments._tabular.settings import MAX_LISTED_ROWS, lambdas_to_try
+from generator.experiments._tabular.split import Split, split_of
 from generator.experiments._tabular.variables import Variable, check_rows, feature_of, target_of
 from generator.experiments.polynomial.equation import Equation, equation_of
 from generator.experiments.polynomial.params import DataFile, Params
-from generator.learning.arrays import Floats
+from generator.learning.arrays import Floats, Indices
 from generator.learning.design import count_distinct
 from generator.learning.forecast import forecast_sweep
 from generator.learning.polynomial import Polynomial
 from generator.learning.predictors import curve
-from generator.learning.selection import Trial
+from generator.learning.selection import Sweep, Trial
 from generator.learning.sweep import sweep
 
 HIGHEST_DEGREE = 14
@@ -58,10 +57,11 @@ class Analysis(Comparison[CurveFit]):
         return self.points.counts is not None
 
     def predict(self, columns: Sequence[Floats]) -> Predictions:
-        (x,), fit, margins = columns, self.recommended, None
+        (x,) = columns
+        fit, margins = self.recommended, None
         if fit.uncertainty and self.has_intervals:
             margins = fit.model.prediction_margins(x, fit.uncertainty)
-        beyond = np.maximum(x - self.x.high, self.x.low - x)
+        beyond = self.x.beyond(x)
         if self.forecast and not self.is_exact:
             margins = self.forecast.margins(margins, beyond)
         return Predictions(fit.model(x), margins, beyond > 0)
@@ -76,22 +76,17 @@ def analyse_file(data: DataFile, params: Params, seed: int) -> Analysis:
 def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = None) -> Analysis:
     """`inputs`, the rows to predict for, may change how the table is split."""
     check_rows(table, choosing=len(params.degrees) != 1)
-    (feature,), m = table.features, table.rows
-    x, y, x_variable = feature.values, table.target.values, feature_of(feature, table)
+    (feature,) = table.features
+    x, y, m = feature.values, table.target.values, table.rows
+    x_variable = feature_of(feature, table)
     if x_variable.low == x_variable.high:
         problem = f"'{feature.name}' is the same in every row, so there is no curve to fit."
         raise ReportError(f"{problem} Choose another x.", table.source.file)
     y_variable = target_of(table)
 
     split = split_of(table, inputs)
-    folds, by_time = split.folds(table, params.folds, seed), split.method == "forecast"
-    fewest = m - (sum if by_time else max)(map(len, folds))  # rows that a fold trains on
-    degrees = sorted(params.degrees) or _usual_degrees(x, fewest)
-    settings = sorted(params.lambdas) or ([0.0] if params.degrees else LAMBDAS)
-    penalties = [params.penalty(setting, m) for setting in settings]
-    # Scaled, so that the origin and units of x change nothing.
-    search = forecast_sweep if by_time else partial(sweep, scaled=True)
-    found = search(x, y, degrees, penalties, folds, penalise_intercept=params.penalise_intercept)
+    by_time = split.method == "forecast"
+    folds, found = _search(table, split, params, seed)
     fits = {trial: _fit_of(trial, m) for trial in found.trials}
     chosen = fits[found.recommended]
 
@@ -101,7 +96,7 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
     equation, r_squared = equation_of(chosen.model, x, rmse, *names), r_squared_of(chosen, y)
     residuals = chosen.model(x)
     np.subtract(y, residuals, out=residuals)  # in place, as there may be millions
-    is_rough = rmse > ROUNDING * y_variable.size()
+    has_misses = not y_variable.is_rounding(chosen.train_mse)
     refit = curve(chosen.degree, chosen.lambda_, params.penalise_intercept)
     return Analysis(
         file=table.source.file.name,
@@ -110,7 +105,7 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         rows=m,
         left_out=table.left_out,
         omissions=omissions(table),
-        wild=wild_rows(table, residuals if is_rough else None),
+        wild=wild_rows(table, residuals if has_misses else None),
         split=split,
         folds=len(folds),
         datasets={DATASET: {"x": x, "y": y} if m <= MAX_LISTED_ROWS else _described(x, y)},
@@ -122,11 +117,27 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         digits=equation.digits,
         equation=equation,
         forecast=Forecast.of(x, y, residuals, found, folds, is_curve=True) if by_time else None,
-        trees=better_trees(table, residuals, split, seed, refit) if is_rough else None,
+        trees=better_trees(table, residuals, split, seed, refit) if has_misses else None,
         r_squared=r_squared,
         points=cloud_of(x, y),
         residuals=cloud_of(x, residuals),
     )
+
+
+def _search(
+    table: Columns, split: Split, params: Params, seed: int
+) -> tuple[list[Indices], Sweep[Polynomial]]:
+    """Each fold's held-out rows, and every fit's errors on them."""
+    x, y = table.features[0].values, table.target.values
+    folds = split.folds(table, params.folds, seed)
+    degrees = sorted(params.degrees) or _usual_degrees(x, folds.fewest_training_rows(table.rows))
+    lambdas = lambdas_to_try(params.degrees, params.lambdas, LAMBDAS)
+    penalties = [params.penalty(setting, table.rows) for setting in lambdas]
+    # Scaled, so that the origin and units of x change nothing.
+    search = forecast_sweep if split.method == "forecast" else partial(sweep, scaled=True)
+    intercept = params.penalise_intercept
+    found = search(x, y, degrees, penalties, folds.held_out, penalise_intercept=intercept)
+    return folds.held_out, found
 
 
 def _fit_of(trial: Trial[Polynomial], rows: int) -> CurveFit:

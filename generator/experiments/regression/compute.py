@@ -10,11 +10,11 @@ import numpy as np
 from generator.data.table import Column, Columns, Inputs, label
 from generator.errors import ReportError
 from generator.experiments._tabular.cloud import cloud_of
-from generator.experiments._tabular.comparison import DATASET, ROUNDING, estimates_of, r_squared_of
+from generator.experiments._tabular.comparison import DATASET, estimates_of, r_squared_of
 from generator.experiments._tabular.forecast import Forecast
 from generator.experiments._tabular.prediction import better_trees
 from generator.experiments._tabular.remarks import omissions, unused_columns, wild_rows
-from generator.experiments._tabular.settings import MAX_LISTED_ROWS
+from generator.experiments._tabular.settings import MAX_LISTED_ROWS, lambdas_to_try
 from generator.experiments._tabular.split import Split, split_after_fitting, split_of
 from generator.experiments._tabular.variables import check_rows, target_of
 from generator.experiments.regression.effects import effects_of
@@ -23,6 +23,7 @@ from generator.experiments.regression.params import Params
 from generator.experiments.regression.printing import printed
 from generator.experiments.regression.result import AdditiveFit, Cost, Regression, Unused
 from generator.learning.additive import Additive, Folded
+from generator.learning.arrays import Floats
 from generator.learning.design import Design, Feature
 from generator.learning.selection import Sweep, Trial, mean, standard_error
 
@@ -33,7 +34,7 @@ MAX_LISTED_CELLS = 200_000
 NEARLY_REDUNDANT = 100  # times the variance: the other columns explain 99% of this one
 
 
-def varying(table: Columns) -> Columns:
+def without_constants(table: Columns) -> Columns:
     """The table without any constant feature that was asked for by name."""
     constant = [one for one in table.features if _is_constant(one)]
     if len(constant) == len(table.features) and table.rows > 1:
@@ -52,20 +53,16 @@ def _is_constant(column: Column) -> bool:
 def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = None) -> Regression:
     """`inputs`, the rows to predict for, may change how the table is split."""
     check_rows(table, choosing=len(params.degrees) != 1)
-    table = varying(table)
+    table = without_constants(table)
     x, y_variable = [described(one, table) for one in table.features], target_of(table)
     columns, y = encoded(x, [one.values for one in table.features]), table.target.values
 
     split = split_of(table, inputs)
-    folded, found = _swept(table, columns, split, params, seed)
-    predicted = folded.held_out_predictions(found.recommended.degree, found.recommended.penalty)
-    if not inputs and math.sqrt(found.recommended.cv_mean) > ROUNDING * y_variable.size():
+    folded, found, predicted = _search(table, columns, split, params, seed)
+    if not inputs and not y_variable.is_rounding(found.recommended.cv_mean):
         split = split_after_fitting(table, split, y - predicted)
         if split.method == "forecast":
-            folded, found = _swept(table, columns, split, params, seed)
-            predicted = folded.held_out_predictions(
-                found.recommended.degree, found.recommended.penalty
-            )
+            folded, found, predicted = _search(table, columns, split, params, seed)
 
     def fit_of(trial: Trial[Additive]) -> AdditiveFit:
         errors, uncertainty = trial.model.standard_errors, trial.model.uncertainty
@@ -80,18 +77,20 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         chosen.terms, chosen.coefficients, chosen.standard_errors, chosen.uncertainty
     )
     shown, digits = printed(chosen, estimates, x, columns)
-    order = [0, *(at for column in range(len(x)) for at in chosen.model.design.places(column))]
-    inflation = dict(zip(names, folded.inflation().tolist(), strict=True))
-    if len(folded.design.up_to(1)) >= table.rows:
-        inflation = {}  # the rows are too few to show how the columns are related
-    residuals, costs, forecast = y - predicted, _costs(folded, chosen, names), None
+    by_column = [0]  # the intercept, and then each column's terms together
+    for column in range(len(x)):
+        by_column.extend(chosen.model.design.places(column))
+    redundant, nearly_redundant = _redundant(folded, names)
+    costs = _costs(folded, chosen, names)
+
     tested = ~np.isnan(predicted)
+    residuals, forecast = y - predicted, None
     if split.method == "forecast":
         residuals = y - chosen.model(columns)  # the earlier rows are never held out
         forecast = Forecast.of(
             split.times(table), y, residuals, found, folded.folds, is_curve=False
         )
-    is_rough = math.sqrt(chosen.cv_mean) > ROUNDING * y_variable.size()
+    has_misses = not y_variable.is_rounding(chosen.cv_mean)
     useful_first = [names.index(cost.name) for cost in costs]
     return Regression(
         file=table.source.file.name,
@@ -101,7 +100,7 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         left_out=table.left_out,
         unused=[Unused(label(name), reason) for name, reason in unused_columns(table).items()],
         omissions=omissions(table),
-        wild=wild_rows(table, residuals if is_rough else None),
+        wild=wild_rows(table, residuals if has_misses else None),
         split=split,
         folds=len(folded.folds),
         forecast=forecast,
@@ -110,33 +109,32 @@ def analyse(table: Columns, params: Params, seed: int, inputs: Inputs | None = N
         mean=fit_of(folded.sweep([0], [0.0]).best),
         best=fits[found.best],
         recommended=chosen,
-        estimates=[estimates[at] for at in order],
-        printed=[shown[at] for at in order],
+        estimates=[estimates[at] for at in by_column],
+        printed=[shown[at] for at in by_column],
         digits=digits,
-        trees=better_trees(table, residuals, split, seed) if is_rough else None,
+        trees=better_trees(table, residuals, split, seed) if has_misses else None,
         effects=effects_of(chosen.model, x, columns, y, useful_first),
         r_squared=r_squared_of(chosen, y),
         costs=costs,
-        redundant=[name for name, factor in inflation.items() if factor == math.inf],
-        nearly_redundant=_nearly_redundant(inflation, table.rows, len(folded.design.up_to(1))),
+        redundant=redundant,
+        nearly_redundant=nearly_redundant,
         predicted=cloud_of(predicted[tested], y[tested]),
         residuals=cloud_of(predicted[tested], (y - predicted)[tested]),
     )
 
 
-def _swept(
+def _search(
     table: Columns, columns: Sequence[Feature], split: Split, params: Params, seed: int
-) -> tuple[Folded, Sweep[Additive]]:
-    if split.method == "forecast":
-        folds, pasts = split.forecasts(split.times(table), params.folds)
-    else:
-        folds, pasts = split.folds(table, params.folds, seed), []
-    fewest = min(map(len, pasts), default=table.rows - max(map(len, folds)))  # training rows
-    degrees = sorted({*params.degrees}) or usual_degrees(columns, fewest)
-    lambdas = sorted({*params.lambdas}) or ([0.0] if params.degrees else LAMBDAS)
+) -> tuple[Folded, Sweep[Additive], Floats]:
+    """The folds, every fit's errors on them, and the recommended fit's held-out predictions."""
+    folds = split.folds(table, params.folds, seed)
+    training_rows = folds.fewest_training_rows(table.rows)
+    degrees = sorted(set(params.degrees)) or usual_degrees(columns, training_rows)
     _check_size(table, columns, max(degrees))
-    folded = Folded(columns, table.target.values, max(1, *degrees), folds, pasts)
-    return folded, folded.sweep(degrees, lambdas)
+    folded = Folded(columns, table.target.values, max(1, *degrees), folds.held_out, folds.pasts)
+    found = folded.sweep(degrees, lambdas_to_try(params.degrees, params.lambdas, LAMBDAS))
+    chosen = found.recommended
+    return folded, found, folded.held_out_predictions(chosen.degree, chosen.penalty)
 
 
 def usual_degrees(columns: Sequence[Feature], training_rows: int) -> list[int]:
@@ -147,7 +145,8 @@ def usual_degrees(columns: Sequence[Feature], training_rows: int) -> list[int]:
 
 
 def _check_size(table: Columns, columns: Sequence[Feature], degree: int) -> None:
-    if (terms := len(Design.of(columns, max(1, degree)).terms)) > MAX_TERMS:
+    terms = len(Design.of(columns, max(1, degree)).terms)
+    if terms > MAX_TERMS:
         raise ReportError(
             f"At degree {degree} these columns make {terms:,} terms, counting each power and "
             f"category, and the limit is {MAX_TERMS:,}. Use fewer columns"
@@ -156,11 +155,19 @@ def _check_size(table: Columns, columns: Sequence[Feature], degree: int) -> None
         )
 
 
-def _nearly_redundant(inflation: dict[str, float], rows: int, weights: int) -> list[str]:
+def _redundant(folded: Folded, names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The columns that the others decide, and those that they nearly do."""
+    rows, weights = len(folded.y), len(folded.design.up_to(1))
+    if weights >= rows:
+        return [], []  # the rows are too few to show how the columns are related
+    inflation = dict(zip(names, folded.inflation().tolist(), strict=True))
     # Where rows are few, even unrelated columns inflate one another by about this much.
-    by_chance = rows / max(1, rows - weights)
+    by_chance = rows / (rows - weights)
     limit = NEARLY_REDUNDANT * by_chance
-    return [name for name, factor in inflation.items() if limit < factor < math.inf]
+    return (
+        [name for name, factor in inflation.items() if factor == math.inf],
+        [name for name, factor in inflation.items() if limit < factor < math.inf],
+    )
 
 
 @np.errstate(invalid="ignore")  # an error may be infinite

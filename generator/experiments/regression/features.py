@@ -57,11 +57,13 @@ def encoded(x: Sequence[Variable | Categories], columns: Sequence[Feature]) -> l
 def term_names(
     design: Design, x: Sequence[Variable | Categories], origins: Sequence[float] = ()
 ) -> list[str]:
+    """With `origins`, each column's powers are those of its distance from its origin."""
     names = [power_name("", 0)]
     for column, power, category in design.terms:
-        if isinstance(one := x[column], Categories):
+        one, origin = x[column], origins[column] if origins else 0
+        if isinstance(one, Categories):
             names.append(f"{one.name} = {one.categories[category]}")
-        elif origins and (origin := origins[column]):
+        elif origin:
             shifted = f"({one.name} {'−' if origin > 0 else '+'} {brief(abs(origin), 15)})"
             names.append(power_name(shifted, power))
         else:

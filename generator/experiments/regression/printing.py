@@ -32,8 +32,9 @@ def printed(
     model, units = fit.model, np.ones(len(x))
     digits_for = partial(fewest_digits, fitted=model(sample), rmse=math.sqrt(fit.train_mse))
 
-    raw = Design(model.design.terms, 0 * units, units)(sample, slice(None))
-    if digits := digits_for(fit.coefficients, raw.dot):
+    raw = Design(model.design.terms, np.zeros(len(x)), units)(sample, slice(None))
+    digits = digits_for(fit.coefficients, raw.dot)
+    if digits:
         return estimates, digits
 
     origins = np.array([_origin(one) for one in x])

@@ -72,7 +72,7 @@ class Regression(Comparison[AdditiveFit]):
 
     @property
     def is_exact(self) -> bool:
-        """With enough columns any fit meets its own rows, so it has to meet held-out ones too."""
+        """Judged on held-out rows, since with enough columns any fit passes through its own."""
         return self.recommended.cv_mean <= 1e4 * self.negligible_mse
 
     @property
@@ -98,11 +98,9 @@ class Regression(Comparison[AdditiveFit]):
         outside = np.zeros(len(columns[0]), bool) if margins is None else np.isnan(margins)
         for one, values in zip(self.x, columns, strict=True):
             if isinstance(one, Variable):
-                outside |= (values < one.low) | (values > one.high)
+                outside |= one.beyond(values) > 0
         if self.forecast and not self.is_exact:
             dates, times = self.x[self.split.dates], columns[self.split.dates]
             assert isinstance(dates, Variable)
-            margins = self.forecast.margins(
-                margins, np.maximum(times - dates.high, dates.low - times)
-            )
+            margins = self.forecast.margins(margins, dates.beyond(times))
         return Predictions(model(features), margins, outside)

@@ -20,6 +20,8 @@ FEWEST_COMPLETE = 20
 
 @dataclass(frozen=True)
 class Request:
+    """`--predict FILE --out FILE`."""
+
     file: Path
     out: Path
     bare: bool  # whether to write nothing but the identifier and the answer
@@ -27,6 +29,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Written:
+    """What was written, as `--json` gives it under "predicted"."""
+
     file: str
     rows: int
     columns: list[str]
@@ -41,15 +45,15 @@ class Written:
 
 
 def are_too_gappy(table: Columns) -> bool:
-    """Whether nearly every row lacks something, which rules out all but the predictors."""
+    """Whether too few rows are complete to explain the table. The predictors can still learn."""
     complete = np.logical_and.reduce([column.present for column in table.features])
     return bool(complete.sum() < min(FEWEST_COMPLETE, table.rows / 2))
 
 
 def write_answers(request: Request, table: Columns, inputs: Inputs, answers: Answers) -> Written:
-    texts = [one for one in inputs.features if one.kind == "category"]
-    unseen = {one.name: one.values == UNSEEN for one in texts}
-    is_class, details = table.target.kind == "category", dict(answers.details)
+    is_class = table.target.kind == "category"
+    unseen = {one.name: one.values == UNSEEN for one in inputs.features if one.kind == "category"}
+    details = dict(answers.details)
     if unseen and not is_class:
         details["new_category"] = np.logical_or.reduce(list(unseen.values()))
     columns = {table.answer: answers.y}
@@ -71,7 +75,7 @@ def write_answers(request: Request, table: Columns, inputs: Inputs, answers: Ans
     )
 
 
-def print_alone(written: Written, as_json: bool) -> None:
+def print_without_fit(written: Written, as_json: bool) -> None:
     if as_json:
         click.echo(to_json({"predicted": plain(written)}), nl=False)
         return
@@ -95,7 +99,7 @@ def _rivals_table(choice: Choice, is_class: bool) -> Table:
     if is_class:
         score = Column("Accuracy", percent=True, decimals=1)
     rows: list[list[Cell]] = [
-        [name, 1 - error if is_class else error, "chosen" * (name == choice.winner)]
+        [name, 1 - error if is_class else error, "chosen" if name == choice.winner else ""]
         for name, error in choice.errors.items()
     ]
     return Table(["Predictor", score, "Verdict"], rows, choice.split.reason)
