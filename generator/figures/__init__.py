@@ -1,1 +1,1 @@
-"""The house style, and any Matplotlib figure as SVG for light and dark pages."""
+"""The house style: its panels and explorers, as SVG for light and dark pages."""

@@ -1,8 +1,8 @@
 """A panel's tick labels as people write them: no TeX, no "1e6", and none on top of another."""
 
-import itertools
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateFormatter, AutoDateLocator
@@ -24,21 +24,22 @@ LONGEST = 8  # characters in a label
 
 
 class PlainFormatter(ScalarFormatter):
-    """Whole values at each tick, unless they differ only in digits too far down to show."""
+    """Each tick's value in full, with no offset beside the axis, unless that is too long."""
+
+    _in_full = False  # whether the latest labels do without Matplotlib's offset
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
         labels = super().format_ticks(list(values))
-        self._whole = False
-        if super().get_offset():
-            step = abs(values[-1] - values[0]) / len(values)
-            rounded = [value if abs(value) > step / 1e6 else 0 for value in values]
-            whole = distinct(rounded)
-            self._whole = max(map(len, whole)) <= LONGEST
-            return whole if self._whole else labels
-        return labels
+        self._in_full = False
+        if not super().get_offset():
+            return labels
+        step = abs(values[-1] - values[0]) / len(values)
+        full = distinct([value if abs(value) > step / 1e6 else 0 for value in values])
+        self._in_full = max(map(len, full)) <= LONGEST
+        return full if self._in_full else labels
 
     def get_offset(self) -> str:
-        if getattr(self, "_whole", False):
+        if self._in_full:
             return ""
         parts = re.findall(r"([+-]?)([\d.]+(?:e-?\d+)?)", super().get_offset().replace("−", "-"))
         signs = {"": "×", "+": "+", "-": "−"}
@@ -68,14 +69,21 @@ def _make_room(axis: Axis) -> None:
     low, high = sorted(axis.get_view_interval())
     places = [place for place in axis.get_majorticklocs() if low <= place <= high]
     formatter = axis.get_major_formatter()
-    ticks = list(zip(places, formatter.format_ticks(places), strict=True))
+    labels = formatter.format_ticks(places)
     room = axis.axes.bbox.width / (high - low) / CHARACTER  # characters to the unit
-    for step in range(1, len(ticks)):
-        kept = ticks[places.index(0) % step if 0 in places else 0 :: step]
-        pairs = itertools.pairwise(kept)
-        if all((b - a) * room >= (len(v) + len(w)) / 2 + 1 for (a, v), (b, w) in pairs):
-            if step > 1:
-                axis.set_major_locator(FixedLocator([place for place, _ in kept]))
-            if step > 1 and isinstance(formatter, AutoDateFormatter):  # it asks the old locator
-                axis.set_major_formatter(FixedFormatter([label for _, label in kept]))
-            return
+    for step in range(1, len(places)):
+        kept = slice(places.index(0) % step if 0 in places else 0, None, step)  # 0 always stays
+        if not _have_room(places[kept], labels[kept], room):
+            continue
+        if step > 1:
+            axis.set_major_locator(FixedLocator(places[kept]))
+            if isinstance(formatter, AutoDateFormatter):  # it would ask the old locator
+                axis.set_major_formatter(FixedFormatter(labels[kept]))
+        return
+
+
+def _have_room(places: list[float], labels: list[str], room: float) -> bool:
+    """Whether a character fits between each label and the next."""
+    gaps = [(right - left) * room for left, right in pairwise(places)]
+    needs = [(len(left) + len(right)) / 2 + 1 for left, right in pairwise(labels)]
+    return all(gap >= need for gap, need in zip(gaps, needs, strict=True))

@@ -14,11 +14,11 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from generator.exhibits import Explorer
+from generator.exhibits import Explorer, State
 from generator.figures import marks
 from generator.figures.export import to_panel
 from generator.figures.style import HEIGHT, WIDTH
-from generator.outputs import DrawnExplorer
+from generator.outputs import DrawnExplorer, Panel
 from generator.project.results import plain
 from generator.text import number
 from generator.worker.svg.lettering import marked
@@ -36,30 +36,14 @@ class Layer:
 
 
 def draw_explorer(explorer: Explorer) -> DrawnExplorer:
+    """The panels in their opening state, and what each layer and readout shows in every state."""
     start = explorer.state(*(control.start for control in explorer.controls))
     layers: list[Layer] = []
-    panels = []
-    for axes in explorer.panels:
-        live: dict[str, str | tuple[int, str]] = {}
-        axes.autoscale_view()  # Matplotlib would settle the frame only when it draws
-        axes.apply_aspect()
-        for artist in (artist for artist in _artists(axes) if artist.get_gid() in start.shapes):
-            gid, paths = str(artist.get_gid()), ""
-            if isinstance(artist, Text):
-                artist.set_text(start.shapes[gid] or "\u00a0")
-                live[gid] = (len(layers), _words(start.shapes[gid]))
-                layers.append(Layer(gid, _words))
-                continue
-            for style, encode in _paths(artist):
-                data = encode(start.shapes[gid])
-                paths += f'<path data-layer="{len(layers)}" d="{data}"{style}/>'
-                layers.append(Layer(gid, encode))
-            live[gid] = _window(axes, artist.get_clip_on(), paths)
-        panels.append(to_panel(axes, live))
+    panels = tuple(_draw_panel(axes, start, layers) for axes in explorer.panels)
     for gid in start.shapes.keys() - {layer.gid for layer in layers}:
         raise ValueError(f"no line, polygon or text in the explorer's panels has the gid '{gid}'")
 
-    pool: dict[str, int] = {}
+    pool: dict[str, int] = {}  # each different text is stored once, and the states hold its number
     states = []
     for positions in itertools.product(*(range(len(c.options)) for c in explorer.controls)):
         state = explorer.state(*positions)
@@ -70,11 +54,34 @@ def draw_explorer(explorer: Explorer) -> DrawnExplorer:
     readouts = enumerate(start.readouts.items(), start=len(layers))
     return DrawnExplorer(
         tuple(replace(control, options=plain(control.options)) for control in explorer.controls),
-        tuple(panels),
+        panels,
         tuple((layer, label, _readout(value)) for layer, (label, value) in readouts),
         list(pool),
         states,
     )
+
+
+def _draw_panel(axes: Axes, start: State, layers: list[Layer]) -> Panel:
+    """One panel in the opening state. Its moving parts are added to `layers`."""
+    axes.autoscale_view()  # Matplotlib would settle the frame only when it draws
+    axes.apply_aspect()
+    live: dict[str, str | tuple[int, str]] = {}
+    for artist in _artists(axes):
+        gid = artist.get_gid()
+        if gid is None or gid not in start.shapes:
+            continue
+        shape = start.shapes[gid]
+        if isinstance(artist, Text):
+            artist.set_text(shape or "\u00a0")  # an empty text would not be drawn
+            live[gid] = (len(layers), _words(shape))
+            layers.append(Layer(gid, _words))
+            continue
+        paths = ""
+        for style, encode in _paths(artist):
+            paths += f'<path data-layer="{len(layers)}" d="{encode(shape)}"{style}/>'
+            layers.append(Layer(gid, encode))
+        live[gid] = _window(axes, artist.get_clip_on(), paths)
+    return to_panel(axes, live)
 
 
 def _artists(axes: Axes) -> Iterator[Artist]:
@@ -137,7 +144,7 @@ def _strokes(points: Any, clip: tuple[float, float, float, float] | None) -> str
     vertices = np.rint(np.asarray(path.vertices)[:-1]).astype(int)
     steps = vertices.copy()
     steps[1:] -= vertices[:-1]
-    lifts = np.asarray(path.codes)[:-1] == Path.MOVETO
+    lifts = np.asarray(path.codes)[:-1] == Path.MOVETO  # where a stroke starts
     needed = lifts | steps.any(axis=1)
     steps = steps[needed]
     starts = [*np.flatnonzero(lifts[needed]), len(steps)]

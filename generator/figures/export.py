@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from generator.figures.axes import tidy_ticks
-from generator.figures.legends import FRAME, labelled, legend_entries, own_legends
+from generator.figures.legends import FRAME, add_legend, legend_entries, own_legends
 from generator.figures.panels import Live, PanelRenderer, fitted, rulers
-from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, Style, using
+from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, using
 from generator.outputs import Drawing, Panel
 from generator.text import spoken
 from generator.worker.svg.drawing import to_drawing
@@ -42,6 +42,7 @@ def to_exhibit(drawn: Axes | Figure) -> Panel | Drawing:
 
 
 def to_panel(axes: Axes, live: Live | None = None) -> Panel:
+    """The legend is not drawn: its entries go beside the SVG, for the page to lay out."""
     figure = axes.figure.figure
     if not _is_panel(figure):
         raise ValueError("make each panel with canvas(), and leave it at its own size")
@@ -60,11 +61,12 @@ def to_panel(axes: Axes, live: Live | None = None) -> Panel:
         markup = fitted(markup, renderer.extent(), (0, 0, WIDTH, HEIGHT))
     if suits_dark_page(figure, renderer.words, as_pixels):
         return Panel(markup, entries)
-    keyed = (
-        replace(entry, swatch=entry.swatch and on_card(entry.swatch, figure, *FRAME))
+    # It keeps its own background on a dark page, and so must each swatch.
+    on_cards = (
+        replace(entry, swatch=on_card(entry.swatch, figure, *FRAME)) if entry.swatch else entry
         for entry in entries
     )
-    return Panel(on_card(markup, figure, 0, 0, WIDTH, HEIGHT), tuple(keyed))
+    return Panel(on_card(markup, figure, 0, 0, WIDTH, HEIGHT), tuple(on_cards))
 
 
 def save_picture(drawn: Axes | Figure, path: Path) -> None:
@@ -74,16 +76,15 @@ def save_picture(drawn: Axes | Figure, path: Path) -> None:
     is_panel = _is_panel(figure)
     if is_panel:
         _tidy(figure)
-        handles, labels = labelled(figure)
-        if handles and not own_legends(figure):
-            below: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19), "ncols": 2}
-            figure.axes[0].legend(handles, labels, frameon=False, fontsize=11, **below)
+        add_legend(figure)
     for text in figure.findobj(Text):
         text.set(text=spoken(text.get_text()), parse_math=text.get_parse_math() and not is_panel)
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        labels = [label.get_text() for label in axis.get_ticklabels()]
-        if [*map(spoken, labels)] != labels:
-            axis.set_ticks(axis.get_ticklocs(), [*map(spoken, labels)])
+    for axes in figure.axes:
+        for axis in axes.xaxis, axes.yaxis:  # a formatter would write its marked words again
+            labels = [label.get_text() for label in axis.get_ticklabels()]
+            in_english = [spoken(label) for label in labels]
+            if in_english != labels:
+                axis.set_ticks(axis.get_ticklocs(), in_english)
     paper = PAPER if is_panel or not to_rgba(figure.get_facecolor())[3] else "auto"
     metadata = NO_METADATA.get(path.suffix[1:].lower())
     figure.savefig(path, dpi=180, facecolor=paper, bbox_inches="tight", metadata=metadata)

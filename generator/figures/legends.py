@@ -9,13 +9,14 @@ from matplotlib.offsetbox import DrawingArea
 from matplotlib.text import Text
 
 from generator.figures.panels import fitted
+from generator.figures.style import Style
 from generator.outputs import LegendEntry
 from generator.worker.svg.dark import Points
 from generator.worker.svg.lettering import marked
 from generator.worker.svg.shapes import ShapeRenderer
 from generator.worker.svg.strokes import Box
 
-FRAME = (0, 0, 28, 14)
+FRAME = (0, 0, 28, 14)  # of a swatch, as the templates size it
 
 
 def own_legends(figure: Figure) -> list[Legend]:
@@ -25,20 +26,34 @@ def own_legends(figure: Figure) -> list[Legend]:
     return [each for each in legends if isinstance(each, Legend) and each.get_visible()]
 
 
-def labelled(figure: Figure) -> tuple[list[Any], list[str]]:
+def _labelled(figure: Figure) -> tuple[list[Any], list[str]]:
     """The handles and labels of all the axes, twins included."""
-    found = [axes.get_legend_handles_labels() for axes in figure.axes]
-    return [h for handles, _ in found for h in handles], [x for _, labels in found for x in labels]
+    handles, labels = [], []
+    for axes in figure.axes:
+        own_handles, own_labels = axes.get_legend_handles_labels()
+        handles += own_handles
+        labels += own_labels
+    return handles, labels
+
+
+def add_legend(figure: Figure) -> None:
+    """Below the panel, for a picture file, which has no page to lay one out."""
+    handles, labels = _labelled(figure)
+    if handles and not own_legends(figure):
+        below: Style = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19), "ncols": 2}
+        figure.axes[0].legend(handles, labels, frameon=False, fontsize=11, **below)
 
 
 def legend_entries(figure: Figure) -> tuple[LegendEntry, ...]:
+    """Those of the author's own legends, or else one for each artist that has a label."""
     legends = own_legends(figure)
-    handles, labels = labelled(figure)
+    handles, labels = _labelled(figure)
     if handles and not legends:
         legends = [Legend(figure, handles, labels, handlelength=1.9, handleheight=0.75)]
     entries = []
     for legend in legends:
-        if title := legend.get_title().get_text():
+        title = legend.get_title().get_text()
+        if title:
             entries.append(LegendEntry(marked(title), ""))
         texts: list[Text] = legend.get_texts()
         for text, area in zip(texts, legend.findobj(DrawingArea), strict=True):

@@ -53,8 +53,8 @@ def marker_outline(marker: Any, size: float) -> str:
 
 
 def _style(fill: Any, stroke: Any, width: float) -> str:
-    colours = (rgba if (rgba := to_rgba(colour))[3] else None for colour in (fill, stroke))
-    return f'{paint(*colours)} stroke-width="{width:g}"'
+    visible = [rgba if rgba[3] else None for rgba in (to_rgba(fill), to_rgba(stroke))]
+    return f'{paint(*visible)} stroke-width="{width:g}"'
 
 
 def _numbers(values: Any) -> str:

@@ -20,6 +20,8 @@ Live = Mapping[str, str | tuple[int, str]]
 
 
 class PanelRenderer(Renderer):
+    """Draws a panel. The artists that are `live` give way to the markup that a page can change."""
+
     def __init__(self, figure: Figure, live: Live | None = None) -> None:
         super().__init__(figure)
         self.live = live or {}
@@ -97,5 +99,6 @@ class Ruler(Artist):
 
 
 def rulers(axes: Axes) -> list[Ruler]:
+    """One for each axis that a ruler can stand in for."""
     both = map(Ruler, (axes.xaxis, axes.yaxis)) if axes.axison else ()
     return [ruler for ruler in both if ruler.is_plain()]

@@ -122,7 +122,8 @@ def _ticks(low: float, high: float, whole: bool) -> list[float]:
     """At most seven round numbers."""
     power = math.floor(math.log10((high - low) / 7))
     steps = (unit * 10.0**power for unit in (1, 2, 5, 10))
-    step = max(next(step for step in steps if (high - low) / step < 7), whole)
+    step = next(step for step in steps if (high - low) / step < 7)
+    step = max(step, 1) if whole else step
     counts = range(math.ceil(low / step), math.floor(high / step) + 1)
     return [round(count * step, -power) for count in counts]
 

@@ -19,10 +19,7 @@ NIST = ["norris", "pontius", "filip", *(f"wampler{number}" for number in range(1
 X = np.arange(40.0)
 Y = np.sin(X / 7) + np.random.default_rng(0).normal(0, 0.1, len(X))
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def table(x=X, y=Y, header="x,y"):

@@ -14,10 +14,7 @@ from generator.commands.cli import fitbook
 FORMULA = "price ~ area + year + C(district, Treatment('Centre'))"
 TERMS = ["intercept", "area", "year", "district = Hills", "district = Port"]
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def houses(rows=60):

@@ -6,15 +6,7 @@ import pandas as pd
 import pytest
 from made_up_tables import fit, predicted, results, rms
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def with_a_column(make, rng, rows):

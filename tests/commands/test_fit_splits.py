@@ -13,15 +13,7 @@ from generator.commands.cli import fitbook
 from generator.data.streams import stream
 from generator.learning.folds import grouped_folds
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def repeated_noise(rng):

@@ -22,6 +22,8 @@ SENTENCE = re.compile(r"[*#†※]|\S+ \S+ \S|[\u4e00-\u9fff，、：]{8}")
 
 
 class Body:
+    """A table's rows of data. `names` are the columns asked for, which help to find the header."""
+
     def __init__(self, source: TableFile, names: Sequence[str], keep_empty: bool = False) -> None:
         self.source, self.keep_empty = source, keep_empty
         self.cells = _open(source)
@@ -32,13 +34,17 @@ class Body:
         self.head = [row for row in self.cells.head[self.start :] if any(row)]
         self.numeric = [at for at in self.header.used if _mostly_figures(self.head, at)]
         self.words = [at for at in self.header.used if at not in self.numeric]
-        # A footnote stands in the first column, and leaves the last number's place empty.
-        self.witnesses = [*self.header.used[:1], *(self.numeric or self.header.used)[-1:]]
+        # Two columns tell a footnote: it stands in the first, and leaves the last number's empty.
+        self.first_and_last = [*self.header.used[:1], *(self.numeric or self.header.used)[-1:]]
         self.widest = self._widest()
 
     def batches(self, columns: Sequence[int]) -> Iterator[pl.DataFrame]:
-        """Rows as `cells.batch` gives them, and never none."""
-        wanted = list(dict.fromkeys([*columns, *self.witnesses, self.width]))
+        """Rows as `cells.batch` gives them. No batch is empty.
+
+        The last rows are held back, until it is known whether they are the file's footnotes.
+        """
+        # The column at `width` is past the last, and shows a row that has too many cells.
+        wanted = list(dict.fromkeys([*columns, *self.first_and_last, self.width]))
         held = None
         for batch in self.cells.batches(self.start, wanted, counted=self.widest is not None):
             if not (self.keep_empty or batch["filled"].all()):
@@ -47,8 +53,10 @@ class Body:
             if held.height > FOOT_ROWS:
                 yield self._checked(held[:-FOOT_ROWS])
                 held = held[-FOOT_ROWS:]
-        if held is not None and (held := self._without_footnotes(held)).height:
-            yield self._checked(held)
+        if held is not None:
+            foot = self._without_footnotes(held)
+            if foot.height:
+                yield self._checked(foot)
 
     def sample(self, columns: Sequence[int]) -> dict[int, pl.Series]:
         """The first few hundred values of each column, or as many as come soon."""
@@ -60,7 +68,8 @@ class Body:
             for column in batch.select(values.implode()):
                 found[int(column.name)].append(column[0])
             rows += batch.height
-            if min(map(len, found.values())) >= (1 if rows > SAMPLE_ROWS else SAMPLE_CELLS):
+            enough = 1 if rows > SAMPLE_ROWS else SAMPLE_CELLS
+            if all(len(known) >= enough for known in found.values()):
                 break
         return found
 
@@ -82,10 +91,13 @@ class Body:
             self.notes["units"] = f"Skipped the row under the header, as units: {units}."
 
     def _widest(self) -> int | None:
-        """The most cells that a row may have, where even an empty extra one shows a slip."""
+        """The most cells that a row may have, counting empty ones, or None if they need no count.
+
+        An unquoted 1,010 makes two cells, and shifts the rest of its row to the right.
+        """
         if self.cells.separator is None:
             return None
-        # 1,010 in one cell pushes the last one out. That goes unseen only if it can be empty.
+        # If the last cell is never empty, a shifted row shows by its value past the last column.
         is_full = all(figures(row[self.width - 1 : self.width]) for row in self.head)
         if is_full and self.cells.separator != " ":
             return None
@@ -109,8 +121,8 @@ class Body:
                 "column a name, and put quotation marks round a cell that holds the separator.",
                 line=row,
             )
-        if self.cells.separator == " " and (short := batch["width"] < self.width).any():
-            row = batch.filter(short)["row"][0]
+        if self.cells.separator == " " and (batch["width"] < self.width).any():
+            row = batch.filter(pl.col("width") < self.width)["row"][0]
             raise ReportError(
                 f"Row {row} has fewer cells than the table has columns ({self.width}), and spaces "
                 "don't show which is missing. Write NA there, or separate the cells by commas.",
@@ -122,7 +134,7 @@ class Body:
         end, notes = foot.height, list[tuple[int, str]]()
         for row in foot.reverse().iter_rows(named=True):
             if row["filled"]:
-                first, last = (row[str(index)] for index in self.witnesses)
+                first, last = (row[str(index)] for index in self.first_and_last)
                 if not self._is_footnote(first, last):
                     break
                 notes.insert(0, (row["row"], first))
@@ -138,11 +150,12 @@ class Body:
             return True
         if first in self.source.marks or figures([first, last]):
             return False
-        is_alone = not last or self.witnesses[0] == self.witnesses[1]
-        if self.witnesses[0] in self.numeric:
+        first_at, last_at = self.first_and_last
+        is_alone = not last or first_at == last_at
+        if first_at in self.numeric:
             return not last or self.cells.separator == " " or bool(SENTENCE.match(first))
         # Among long names, a sentence is one more name.
-        above = [cell for row in self.head[:2] for cell in row[self.witnesses[0] :][:1]]
+        above = [row[first_at] for row in self.head[:2] if first_at < len(row)]
         return is_alone and bool(SENTENCE.match(first)) and not any(map(SENTENCE.match, above))
 
 

@@ -105,6 +105,7 @@ class Columns:
 
     @property
     def is_date(self) -> list[bool]:
+        """For each of `numbers`."""
         return [column.kind == "date" for column in self._numeric]
 
     @property

@@ -20,11 +20,12 @@ from generator.data.table.source import option, tidy
 from generator.errors import ReportError
 from generator.learning.arrays import Floats
 
-SETTLES = {
+# For each setting: its two values and what they mean, and the cells on which it has any bearing.
+MEANINGS = {
     "decimal": {".": "the decimal mark is a point", ",": "it is a comma"},
     "dates": {"dmy": "the day comes first", "mdy": "the month does"},
 }
-AT_STAKE = {"decimal": "[.,]", "dates": "^[0-9][0-9]?[-/.][0-9]"}
+AFFECTED = {"decimal": "[.,]", "dates": "^[0-9][0-9]?[-/.][0-9]"}
 CENTURY = 36_525  # days
 
 
@@ -111,21 +112,22 @@ def _settle(
     Without such a cell, one that matches its column's `doubtful` pattern and that the two values
     read differently is an error.
     """
-    one, other = SETTLES[key]
+    one, other = MEANINGS[key]
     doubt: ReportError | None = None
     for batch in body.batches(list(doubtful)):
         for index, pattern in doubtful.items():
             column = str(index)
-            marked = batch.select("row", column).filter(batch[column].str.contains(AT_STAKE[key]))
+            marked = batch.select("row", column).filter(batch[column].str.contains(AFFECTED[key]))
             cells = marked[column]
             if not len(cells):
                 continue
             first, second = read(cells, index, one), read(cells, index, other)
-            if len(telling := first.filter(first.is_null() != second.is_null())):
+            telling = first.filter(first.is_null() != second.is_null())
+            if len(telling):
                 return other if telling[0] is None else one
             differing = marked.filter((first != second) & cells.str.contains(pattern))
             if doubt is None and differing.height:
-                ways = [f"If {s}, use {option(key, v)}." for v, s in SETTLES[key].items()]
+                ways = [f"If {case}, use {option(key, to)}." for to, case in MEANINGS[key].items()]
                 doubt = body.error(differing, index, "can be read two ways.", *ways)
     if doubt and not usual:
         raise doubt

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice, takewhile
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import polars as pl
 
@@ -28,7 +28,8 @@ class Delimited:
             lines, size = [], 0
             for line in islice(_lines(stream), HEAD_ROWS):
                 lines.append(line)
-                if (size := size + len(line)) > MAX_LINE:
+                size += len(line)
+                if size > MAX_LINE:
                     break
         if lines and lines[0].count("\0") > len(lines[0]) / 4:
             raise ReportError(
@@ -110,13 +111,14 @@ class Delimited:
         trimmed = (padding.sub('"', text) for text in chain(lines, rest))
         reader = csv.reader(trimmed, delimiter=self.separator, skipinitialspace=True, strict=True)
         rows = []
-        while (done := reader.line_num) < len(lines):
+        while reader.line_num < len(lines):
+            number = line + reader.line_num + 1
             try:
-                rows.append((line + done + 1, next(reader)))
+                rows.append((number, next(reader)))
             except csv.Error:
                 message = "A cell opens with a quotation mark, but doesn't end with one."
-                raise ReportError(message, line=line + done + 1) from None
-        return batch(rows, columns), line + done
+                raise ReportError(message, line=number) from None
+        return batch(rows, columns), line + reader.line_num
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
@@ -140,8 +142,10 @@ def _find_separator(lines: list[str]) -> str:
     # A space also stands inside names, dates and numbers, so it is the last resort.
     spaced = _split(lines, " ")[0]
     rows = [row for row, cells in zip(splits[best], spaced, strict=False) if figures(cells)]
-    whole = sum(len(row) == 1 or (best == "\t" and _is_aligned(row)) for row in rows)
-    return " " if 2 * whole > len(rows) and _merit(spaced)[0] >= max(1, merits[best][0]) else best
+    unsplit = [row for row in rows if len(row) == 1 or (best == "\t" and _is_aligned(row))]
+    if 2 * len(unsplit) > len(rows) and _merit(spaced).lower >= max(1, merits[best].lower):
+        return " "
+    return best
 
 
 def _is_aligned(row: Row) -> bool:
@@ -173,8 +177,15 @@ def _with_units(row: Row) -> Row:
     return re.sub(r"(?<=[^\W\d])\n(?=[(\[])", " ", "\n".join(row)).split("\n") if row else row
 
 
-def _merit(rows: list[Row]) -> tuple[int, int, int]:
+class Merit(NamedTuple):
     """The right separator sets the most digits apart as numbers, above all below any title."""
+
+    lower: int  # such digits in the lower half of the rows
+    digits: int  # in all of them
+    cells: int
+
+
+def _merit(rows: list[Row]) -> Merit:
     filled = [row for row in rows if any(row)]
     digits = [sum(map(str.isdigit, "".join(figures(row)))) if len(row) > 1 else 0 for row in filled]
-    return sum(digits[len(digits) // 2 :]), sum(digits), sum(map(len, filled))
+    return Merit(sum(digits[len(digits) // 2 :]), sum(digits), sum(map(len, filled)))

@@ -23,8 +23,8 @@ def describe(table: Columns) -> str:
     if len(shown) > MAX_LINES:
         shown = shown[: MAX_LINES - 2] + shown[-1:]
     lines += [f"  {column.name}: {_contents(column)}" for column in shown]
-    if hidden := len(table.columns) - len(shown):
-        lines.insert(-1, f"  … {hidden} more columns …")
+    if len(shown) < len(table.columns):
+        lines.insert(-1, f"  … {len(table.columns) - len(shown)} more columns …")
     if table.left_out:
         rows = f"{table.left_out:,} of {counted(len(table.complete), 'row')}"
         lines.append(f"Left out {rows} with a missing value: {missing_values(table.columns)}.")
@@ -40,12 +40,8 @@ def describe(table: Columns) -> str:
 
 def missing_values(columns: Sequence[Column]) -> str:
     """Where they are, and how they are marked: "age (3 empty, 1 'NA')"."""
-    places = {
-        f"{column.name} ({', '.join(_mark(*item) for item in column.marks.items())})": None
-        for column in columns
-        if column.marks
-    }
-    return some(list(places), MAX_LINES)
+    places = [f"{column.name} ({_marks(column)})" for column in columns if column.marks]
+    return some(list(dict.fromkeys(places)), MAX_LINES)
 
 
 def value_text(column: Column, value: float) -> str:
@@ -53,7 +49,7 @@ def value_text(column: Column, value: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def some(names: Sequence[str], most: int = 12) -> str:
@@ -80,8 +76,11 @@ def _lookalikes(column: Column) -> list[str]:
     ]
 
 
-def _mark(mark: str, count: int) -> str:
-    return f"{count:,} '{mark}'" if mark else f"{count:,} empty"
+def _marks(column: Column) -> str:
+    return ", ".join(
+        f"{count:,} '{mark}'" if mark else f"{count:,} empty"
+        for mark, count in column.marks.items()
+    )
 
 
 def _contents(column: Column) -> str:

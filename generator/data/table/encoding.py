@@ -16,12 +16,11 @@ ADVICE = (
 
 
 def find_encoding(file: Path) -> str:
-    if not (words := _cells_beyond_ascii(file)):
-        return "utf-8"
+    words = _cells_beyond_ascii(file)
     with suppress(UnicodeDecodeError):
         if "\0" not in words.decode("utf-8"):  # NULs are a sign of UTF-16
             return "utf-8"
-    import chardet
+    import chardet  # slow to load
 
     found = chardet.detect(words, include_encodings=ENCODINGS, no_match_encoding=None)
     encoding = found["encoding"]

@@ -56,30 +56,31 @@ def find_header(rows: list[Row], names: Sequence[str], source: TableFile) -> Hea
 
 def _row_with(rows: list[Row], names: set[str]) -> int | None:
     """The row with the most of these names. A title may repeat one, but stands alone."""
-    scores = [(len(names & set(map(folded, set(row)))), sum(map(bool, row))) for row in rows]
-    best = max(scores, key=lambda score: (score[0], min(score[1], 2)))
-    return scores.index(best) if best[0] else None
+    matches = [len(names & {folded(cell) for cell in set(row)}) for row in rows]
+    best = max(range(len(rows)), key=lambda at: (matches[at], min(_filled(rows[at]), 2)))
+    return best if matches[best] else None
 
 
 def _first_numbers(rows: list[Row]) -> int:
     """The first row of numbers, or in a table of words the first that is more than a title."""
     counts = [len(figures(row)) for row in rows]
     if not any(counts):
-        counts = [sum(map(bool, row)) for row in rows]
+        counts = [_filled(row) for row in rows]
     # One number alone may be the year in a title.
     return next(at for at, count in enumerate(counts) if count >= min(2, max(counts)))
 
 
 def _row_above(rows: list[Row], first: int) -> int | None:
+    """The row that most looks like a header for data that starts at row `first`."""
     if not figures(rows[first]):
         # In a table of words, a row of data is one whose words come again below.
         columns = zip_longest(*rows[first:])
         again = [top in below for top, *below in columns if top]
         return None if 2 * sum(again) > len(again) else first
-    least = min(2, sum(map(bool, rows[first])))
+    least = min(2, _filled(rows[first]))
     above = [at for at in range(first) if not figures(rows[at])]
     above = [at for at in above if len(set(rows[at]) - {""}) >= least]
-    if len(above) > 1 and above[-2] == above[-1] - 1:
+    if len(above) > 1 and above[-2] == above[-1] - 1:  # the lower of the two may hold units
         cells = [cell for cell in rows[above[-1]] if cell]
         if sum(bool(UNIT.fullmatch(cell)) for cell in cells) >= len(cells) / 2:
             return above[-2]
@@ -96,16 +97,18 @@ def _numbers_are_names(rows: list[Row], first: int, names: Sequence[str]) -> boo
         return False
     numbers = [int(row[at]) for at in places]
     has_decimals = [all(re.search("[.,]", other[at]) for other in below) for at in places]
-    counts = _is_count(numbers)
+    is_count = _is_count(numbers)
     is_scale = len(below) > 1 and _is_scale(numbers, above_decimals=all(has_decimals))
     # One position alone turns up among a row of numbers by chance.
-    is_named = set(names) <= set(row) and len(names) + (len(places) < len(row)) > 1
-    if not (counts or is_scale or is_named):
+    has_words = len(places) < len(row)
+    is_named = set(names) <= set(row) and len(names) >= (1 if has_words else 2)
+    if not (is_count or is_scale or is_named):
         return False
-    leads_on = any(_starts_a_run([row[at], *(other[at] for other in below[:2])]) for at in places)
-    if leads_on and not (counts and any(has_decimals)):
+    # A column that counts on down the rows, as 0, 1, 2, suggests that this row is data.
+    starts_run = any(_is_run([cells[at] for cells in [row, *below[:2]]]) for at in places)
+    if starts_run and not (is_count and any(has_decimals)):
         return False
-    if counts and (len(numbers) > 3 or not row[0]) and not leads_on:
+    if is_count and (len(numbers) > 3 or not row[0]) and not starts_run:
         return True
     raise ReportError(
         f"Row {first + 1} ({listing(row[:5])}) could be the header or data. Say which, with "
@@ -128,8 +131,12 @@ def _is_scale(numbers: list[int], above_decimals: bool) -> bool:
     return min(_steps(numbers)) > 0 and (above_decimals or len(_steps(numbers)) == 1)
 
 
-def _starts_a_run(column: list[str]) -> bool:
+def _is_run(column: list[str]) -> bool:
     return all(cell.isdecimal() for cell in column) and len(_steps(list(map(int, column)))) == 1
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
 
 
 def _steps(numbers: list[int]) -> set[int]:

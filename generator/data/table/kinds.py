@@ -85,12 +85,13 @@ def flaw(column: Column) -> str | None:
         return "empty"
     if 2 * len(values) < len(column.values):
         return "mostly empty"
-    if column.kind == "category" and (reason := too_varied(len(column.levels), len(values))):
-        return reason
-    return "a constant" if values.min() == values.max() else None
+    if values.min() == values.max():
+        return "a constant"
+    return too_varied(len(column.levels), len(values)) if column.kind == "category" else None
 
 
 def too_varied(levels: int, cells: int) -> str | None:
+    """Why this many different texts among so many cells are no categories, if they are not."""
     if levels == cells > 2:
         return AN_IDENTIFIER
     if levels > max(FEW, cells / 2):

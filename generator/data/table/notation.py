@@ -124,13 +124,15 @@ def read_dates(cells: pl.Series, order: str, short_years: bool = False) -> pl.Se
             cells = cells.str.replace_all(pattern, spelling)
     values = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
     # Each round reads every cell that is written like the first one still unread.
-    while len(unread := cells.filter(values.is_null() & (cells != ""))):
+    unread = cells.filter(cells != "")
+    while len(unread):
         likely = (form for form in formats if _could_fit(form, unread[0]))
         fitting = next((form for form in likely if _days(unread[:1], form).count()), None)
         if fitting is None:
             break
         formats.remove(fitting)
         values = values.fill_null(_days(cells, fitting))
+        unread = cells.filter(values.is_null() & (cells != ""))
     return values
 
 

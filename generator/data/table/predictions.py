@@ -35,8 +35,8 @@ def read_inputs(file: Path, like: Columns) -> Inputs:
     if not len(features[0].values):
         raise ReportError("There are no rows to predict for.")
     complete = np.logical_and.reduce([column.present for column in features])
-    name, cells = None, None
-    if (index := _identifier(body, like, places)) is not None:
+    index, name, cells = _identifier(body, like, places), None, None
+    if index is not None:
         name = body.header.names[index]
         cells = pl.concat(batch[str(index)] for batch in body.batches([index]))
     return Inputs(features, complete, name, cells, reading.keys(shared), list(body.notes.values()))
@@ -75,7 +75,8 @@ def _find(body: Body, column: Column, like: Columns) -> int:
             f"This file has {body.width} columns and no header. It needs the same {like.width} "
             "as the file that was fitted, with or without the one to predict."
         )
-    return position - (body.width < like.width and position > target)
+    lacks_target = body.width < like.width
+    return position - 1 if lacks_target and position > target else position
 
 
 def _identifier(body: Body, like: Columns, features: list[int]) -> int | None:
@@ -84,7 +85,7 @@ def _identifier(body: Body, like: Columns, features: list[int]) -> int | None:
     others = [at for at in header.used if at not in features and any(header.names)]
     others = [at for at in others if header.names[at] != like.answer]
     named = [at for at in others if kinds.names_an_identifier(header.names[at])]
-    named.sort(key=lambda at: not header.names[at])
+    named.sort(key=lambda at: not header.names[at])  # a column with no name comes last
     for reason in (kinds.AN_IDENTIFIER, IGNORED):
         named += [at for at in others if like.unused.get(header.title(at)) == reason]
     return named[0] if named else None

@@ -47,16 +47,19 @@ class Request:
     sample: pl.Series
     optional: bool = False  # Nobody named it, so with too many categories it is passed over.
     most_levels: float = MAX_CATEGORIES
-    codes: dict[str, int] = field(default_factory=dict)
+    codes: dict[str, int] = field(default_factory=dict)  # of the categories met so far
     marks: Counter[str] = field(default_factory=Counter)
-    flaw: str | None = None
+    flaw: str | None = None  # why it is passed over
 
     def __post_init__(self) -> None:
         self.values = GrowingArray(np.int32 if self.notation.kind == "category" else float)
 
 
 class Reading:
-    """One pass over the rows. Every row is kept, with NaN or `MISSING` where it has no value."""
+    """One pass over the rows. Every row is kept, with NaN or `MISSING` where it has no value.
+
+    The `identifiers` are only hashed. `usual_mark` is the decimal mark, if no cell shows one.
+    """
 
     def __init__(
         self,
@@ -68,10 +71,9 @@ class Reading:
         self.body, self.requests, self.usual_mark = body, requests, usual_mark
         self.decimal: str | None = body.source.decimal
         self.marks = body.source.marks
-        like_999 = pl.Series(
-            [mark for mark in self.marks if re.search(r"\d", mark)], dtype=pl.String
-        )
-        self.numeric_marks = read_numbers(like_999, ".").drop_nulls().to_list()
+        # A mark such as -999 stands for that number, however it is written.
+        with_digits = pl.Series([m for m in self.marks if re.search(r"\d", m)], dtype=pl.String)
+        self.numeric_marks = read_numbers(with_digits, ".").drop_nulls().to_list()
         self.lines = GrowingArray(np.uint32)
         self.hashes = {at: GrowingArray(np.uint64) for at in identifiers}
 
@@ -105,7 +107,7 @@ class Reading:
     def _hashed(self, cells: pl.Series) -> NDArray[np.uint64]:
         """Eight bytes for each cell, however long it is and however many different ones come."""
         plain = _as_codes(cells) if cells.str.ends_with(".0").any() else cells
-        return np.asarray(plain.hash().to_numpy() * ~cells.is_in(self.marks).to_numpy())
+        return np.where(cells.is_in(self.marks).to_numpy(), np.uint64(0), plain.hash().to_numpy())
 
     def _numbers(self, batch: pl.DataFrame, request: Request) -> Floats:
         cells, notation = batch[str(request.index)], request.notation
@@ -118,9 +120,11 @@ class Reading:
             is_missing = cells.is_in(self.marks)
             if not notation.order:
                 is_missing |= values.is_in(self.numeric_marks).fill_null(False)
-            if (unreadable := values.is_null() & ~is_missing).any():
+            unreadable = values.is_null() & ~is_missing
+            if unreadable.any():
                 raise self._unreadable(batch.filter(unreadable), request)
-            request.marks.update(dict(cells.filter(is_missing).value_counts().iter_rows()))
+            counts = cells.filter(is_missing).value_counts()  # in no fixed order
+            request.marks.update(dict(sorted(counts.iter_rows())))
             values = values.set(is_missing, None)
         return values.to_numpy()
 

@@ -45,30 +45,18 @@ def read_table(
     gaps: bool,
 ) -> Columns:
     body = Body(source, [target, *features, *ignore])
-    header = body.header
-    last = header.find(target)
-    unused = dict.fromkeys(map(header.find, ignore), IGNORED)
-    chosen = list(dict.fromkeys(map(header.find, features)))
-    coded = list(map(header.find, source.categories))
-    if last in [*chosen, *unused] or (last in coded and not classes):
-        role = "a feature" if last in chosen else "ignored" if last in unused else "a category"
-        raise ReportError(
-            f"'{header.title(last)}' is the column to predict, so it can't be {role}."
-        )
-    if not features:
-        chosen = [at for at in header.used if at != last]
-        identifiers = [*_identifiers(body, chosen), *_group(body)]
-        unused = {at: kinds.AN_IDENTIFIER for at in identifiers if at not in coded} | unused
-    else:
-        chosen += [at for at in coded if at not in [*chosen, last]]
-    chosen = [at for at in chosen if at not in unused]
-    if len(chosen) > MAX_FEATURES:
-        raise ReportError(
-            f"There are {len(chosen):,} columns to predict from, and the limit is "
-            f"{MAX_FEATURES:,}. Name the ones you want."
-        )
+    target_at = body.header.find(target)
+    ignored = [body.header.find(name) for name in ignore]
+    named = list(dict.fromkeys(body.header.find(name) for name in features))
+    coded = [body.header.find(name) for name in source.categories]
+    roles = {"a feature": named, "ignored": ignored, "a category": [] if classes else coded}
+    for role, columns in roles.items():
+        if target_at in columns:
+            title = body.header.title(target_at)
+            raise ReportError(f"'{title}' is the column to predict, so it can't be {role}.")
 
-    samples, requests = body.sample([*chosen, last]), []
+    chosen, unused = _candidates(body, target_at, named, ignored, coded)
+    samples, requests = body.sample([*chosen, target_at]), []
     for at in chosen:
         if at in coded:
             requests.append(Request(at, Notation("category", is_code=True), samples[at]))
@@ -79,11 +67,32 @@ def read_table(
             _note_mixture(body, request)
         else:
             requests.append(request)
-    table = _read(body, [*requests, _target(body, last, samples[last], classes)], unused, gaps)
+    requests.append(_target(body, target_at, samples[target_at], classes))
+    table = _read(body, requests, unused, gaps)
     if not table.features:
         reasons = "".join(f" '{name}': {why}." for name, why in list(table.unused.items())[:20])
         raise ReportError(f"No column is left to predict '{table.target.name}' from.{reasons}")
     return table
+
+
+def _candidates(
+    body: Body, target: int, named: list[int], ignored: list[int], coded: list[int]
+) -> tuple[list[int], dict[int, str]]:
+    """The columns to predict from, as far as their names tell, and why others are passed over."""
+    if named:
+        chosen, unused = named + [at for at in coded if at not in [*named, target]], {}
+    else:
+        chosen = [at for at in body.header.used if at != target]
+        identifiers = [*_identifiers(body, chosen), *_group(body)]
+        unused = {at: kinds.AN_IDENTIFIER for at in identifiers if at not in coded}
+    unused |= dict.fromkeys(ignored, IGNORED)
+    chosen = [at for at in chosen if at not in unused]
+    if len(chosen) > MAX_FEATURES:
+        raise ReportError(
+            f"There are {len(chosen):,} columns to predict from, and the limit is "
+            f"{MAX_FEATURES:,}. Name the ones you want."
+        )
+    return chosen, unused
 
 
 def _identifiers(body: Body, columns: list[int]) -> list[int]:
@@ -140,6 +149,7 @@ def _target(body: Body, index: int, sample: pl.Series, classes: bool) -> Request
 
 
 def _read(body: Body, requests: list[Request], unused: dict[int, str], gaps: bool) -> Columns:
+    """Read the columns, pass over optional ones that have a flaw, and keep the complete rows."""
     groups, texts = _possible_groups(body, requests)
     reading, totals = Reading(body, requests, groups + [one.index for one in texts]), Totals(body)
     columns = reading.columns(totals)
@@ -150,16 +160,21 @@ def _read(body: Body, requests: list[Request], unused: dict[int, str], gaps: boo
             requests[at].flaw = kinds.flaw(column)
     columns = {at: column for at, column in columns.items() if not requests[at].flaw}
     groups += [one.index for one in texts if one.flaw in kinds.TOO_VARIED]
-    complete = _complete_rows(list(columns.values())[-1 if gaps else 0 :])
+
+    target_at = len(requests) - 1
+    complete = _complete_rows([columns[target_at]] if gaps else list(columns.values()))
     # Leaving out rows can leave a column with one value. Without it, more rows may be complete.
-    if not (gaps or complete.all()):
-        for at in [at for at in columns if requests[at].optional]:
+    optional = [at for at in columns if requests[at].optional]
+    if optional and not gaps and not complete.all():
+        if complete.sum() == 1 and len(optional) == len(columns) - 1:  # no feature would be left
+            raise _too_few_complete("Only one row", list(columns.values()))
+        for at in optional:
             if np.ptp(columns[at].values[complete]) == 0:
                 requests[at].flaw = "a constant"
                 del columns[at]
         complete = _complete_rows(list(columns.values()))
     unused |= {request.index: request.flaw for request in requests if request.flaw}
-    last = requests[-1].index
+    target = requests[target_at].index
     incomplete = [replace(column, values=column.values[~complete]) for column in columns.values()]
     return Columns(
         body.source,
@@ -177,7 +192,7 @@ def _read(body: Body, requests: list[Request], unused: dict[int, str], gaps: boo
         notes=list(body.notes.values()),
         decimal=reading.decimal,
         width=body.width,
-        answer=body.header.names[last] or body.header.title(last),
+        answer=body.header.names[target] or body.header.title(target),
     )
 
 
@@ -186,17 +201,23 @@ def _complete_rows(columns: list[Column]) -> NDArray[np.bool_]:
     for column in columns[1:]:
         complete &= column.present
     if not complete.any():
-        where = f" Missing: {found}." if (found := missing_values(columns)) else ""
-        names = listing(column.name for column in columns)
-        raise ReportError(f"No row has a value in each of {names}.{where}")
+        raise _too_few_complete("No row", columns)
     return complete
 
 
+def _too_few_complete(how_many: str, columns: list[Column]) -> ReportError:
+    missing = missing_values(columns)
+    where = f" Missing: {missing}." if missing else ""
+    names = listing(column.name for column in columns)
+    return ReportError(f"{how_many} has a value in each of {names}.{where}")
+
+
 def _on_rows(column: Column, rows: NDArray[np.bool_]) -> Column:
+    """The column on these rows, with only the categories that they have, in reading order."""
     if not rows.all():
         column = replace(column, values=column.values[rows])
     if column.kind != "category":
         return column
-    counts = np.bincount(column.values - MISSING)[1:]
+    counts = np.bincount(column.values - MISSING)[1:]  # of each category, without the missing
     levels = [column.levels[code] for code in np.flatnonzero(counts)]
     return recoded(column, sorted(levels, key=reading_order))

@@ -33,24 +33,27 @@ FEWEST = 4  # A row that sums up fewer others may do so by chance.
 
 
 class Totals:
-    """Watches the captions go by. One that rows share is a category, like "total" eclipses."""
+    """Notes captions such as "Total" in each batch, and then refuses a row that sums up others.
+
+    A caption that several rows share is a category instead, as of "total" eclipses.
+    """
 
     def __init__(self, body: Body) -> None:
         # A caption may also stand in a first column of row numbers, or among the remarks.
         self.columns = sorted({*body.header.used[:1], *body.words[:2], *body.words[-1:]})
         self.has_words = bool(body.words)
+        # By column and caption: how many rows have it, and the first that does.
         self.counts: Counter[tuple[str, str]] = Counter()
         self.rows: dict[tuple[str, str], int] = {}
-        self.ends: list[int] = []
+        self.ends: list[int] = []  # the numbers of the table's first and last rows
 
     def watch(self, batch: pl.DataFrame) -> None:
         if not batch.height:
             return
         self.ends = [self.ends[0] if self.ends else batch["row"][0], batch["row"][-1]]
         for column in map(str, self.columns):
-            if not (
-                is_caption := batch[column].str.contains(f"{TOTAL}|{AT_AN_END}|{EXTREME}")
-            ).any():
+            is_caption = batch[column].str.contains(f"{TOTAL}|{AT_AN_END}|{EXTREME}")
+            if not is_caption.any():
                 continue
             found = batch.filter(is_caption).group_by(column).agg(pl.col("row").min(), pl.len())
             for caption, row, count in found.iter_rows():
@@ -64,7 +67,8 @@ class Totals:
         if len(numbers) < 2 or len(numbers[0]) <= FEWEST:
             return
         for row, step in zip(self.ends, (-1, 1), strict=True):
-            if summary := _summary_at_end([values[::step] for values in numbers], self.has_words):
+            summary = _summary_at_end([values[::step] for values in numbers], self.has_words)
+            if summary:
                 raise ReportError(
                     f"Row {row} is the {summary} of the others. Delete it, or move it among them "
                     "if it is an observation.",
@@ -96,10 +100,14 @@ class Totals:
 def _repeats_extremes(columns: list[Floats], at: int) -> bool:
     """Whether this row has the least of the others' values in every column, or the greatest."""
     pairs = [(values[at], np.delete(values, at)) for values in columns if not np.isnan(values[at])]
-    return bool(pairs) and any(
-        all(np.isclose(own, end.reduce(others, initial=np.nan), 1e-3, 0) for own, others in pairs)
-        for end in (np.fmin, np.fmax)
-    )
+
+    def repeats(extreme: np.ufunc) -> bool:
+        return all(
+            np.isclose(own, extreme.reduce(others, initial=np.nan), rtol=1e-3, atol=0)
+            for own, others in pairs
+        )
+
+    return bool(pairs) and (repeats(np.fmin) or repeats(np.fmax))
 
 
 def _summary_at_end(columns: list[Floats], has_words: bool) -> str | None:
@@ -114,7 +122,7 @@ def _summary_at_end(columns: list[Floats], has_words: bool) -> str | None:
 
 @np.errstate(all="ignore")
 def _ends_in_its_sum(values: Floats) -> bool:
-    return bool(values[-1] > 0 and np.isclose(values[:-1].sum(), values[-1], 1e-9, 0))
+    return bool(values[-1] > 0 and np.isclose(values[:-1].sum(), values[-1], rtol=1e-9, atol=0))
 
 
 @np.errstate(all="ignore")

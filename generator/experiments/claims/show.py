@@ -50,7 +50,8 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
     for number, reading in enumerate(result.readings, start=1):
         yield f"verdicts-{number}", _verdicts(result, reading)
         yield f"errors-{number}", _errors(result, reading)
-        if (floors := _floors(result, reading)).rows:
+        floors = _floors(result, reading)
+        if floors.rows:
             yield f"floors-{number}", floors
 
 
@@ -93,7 +94,8 @@ def _floors(result: Result, reading: Reading) -> Table:
     names = {model: name for name, model in result.params.fits.items()}
     rows: list[list[Cell]] = []
     for model, name in names.items():
-        if model.source == "line" and (twin := names.get(replace(model, source="sine"))):
+        twin = names.get(replace(model, source="sine"))
+        if model.source == "line" and twin:
             medians = {fit: reading.fits[fit]["true_error"].median for fit in (name, twin)}
             multiples = [median / reading.floors[fit] for fit, median in medians.items()]
             rows.append([model.degree, model.size, _penalty(model), *medians.values(), *multiples])

@@ -30,7 +30,8 @@ def compare(params: Params, data: Dataset, many: Rows, few: Rows, random_state: 
     for model in get_args(Model):
         rows = few if model in DIRECT else many
         every = rows.on(data.sets["all"])
-        if (on_all := fit(model, every, random_state)) is None:
+        on_all = fit(model, every, random_state)
+        if on_all is None:
             found.unfitted[model] = _obstacle(model, every, names)
             continue
         found.fitted[model], found.scores[model] = on_all, {}
@@ -47,7 +48,8 @@ def compare(params: Params, data: Dataset, many: Rows, few: Rows, random_state: 
 def stratified_folds(rows: Rows, count: int, rng: np.random.Generator) -> list[Indices]:
     """Each class's rows or groups dealt round the folds at random, so that each has its share."""
     y, places = by_group(rows.y, rows.groups)
-    order, count = rng.permutation(len(y)), min(count, len(y))
+    count = min(count, len(y))
+    order = rng.permutation(len(y))
     order = order[np.argsort(y[order], kind="stable")]
     fold_of = (np.argsort(order) % count)[places]
     return [np.flatnonzero(fold_of == fold) for fold in range(count)]
@@ -61,7 +63,8 @@ def held_out_accuracy(
     def right(training: Indices, held_out: Indices) -> int | None:
         if not np.ptp(rows.y[training]):
             return None
-        if (fitted := fit(model, rows.where(training), random_state)) is None:
+        fitted = fit(model, rows.where(training), random_state)
+        if fitted is None:
             return None
         return int((fitted.predict(rows.X[held_out]) == rows.y[held_out]).sum())
 
@@ -114,7 +117,8 @@ def _obstacle(model: Model, rows: Rows, names: Names) -> str:
     counts, flat = np.bincount(rows.y), rows.flat() & varies
     smallest = int(counts.argmin())
     if model == "shared":
-        if (everywhere := flat.all(axis=0)).any():
+        everywhere = flat.all(axis=0)
+        if everywhere.any():
             return say("“{}” does not vary within any class", names.columns[everywhere.argmax()])
         return say("the rows are too few, or within the classes some features fix another")
     if counts[smallest] <= (varies.sum() if model == "separate" else 1):

@@ -46,9 +46,11 @@ def run(params: Params, seed: int) -> Result:
 def analyse(params: Params, data: Dataset, seed: int) -> Result:
     rng = stream(seed, "classes/thinning")
     train, test = data.train.thinned(DRAWN_ROWS, rng), data.test.thinned(DRAWN_ROWS, rng)
-    few, random_state = data.train.thinned(DIRECT_ROWS, rng), int(rng.integers(2**31))
+    few = data.train.thinned(DIRECT_ROWS, rng)
+    random_state = int(rng.integers(2**31))
     many = data.train.thinned(GENERATIVE_ROWS, rng)
-    found, every = compare(params, data, many, few, random_state), data.sets["all"]
+    found = compare(params, data, many, few, random_state)
+    every = data.sets["all"]
     folds = stratified_folds(few, params.folds, stream(seed, "classes/folds"))
 
     points = np.vstack([train.X, test.X])
@@ -106,10 +108,10 @@ def analyse(params: Params, data: Dataset, seed: int) -> Result:
         views=views,
         explored=_explore(data, points),
     )
-    left_out, wild = omissions(data.table), wild_rows(data.table)
-    if not (left_out or wild or data.split.reason):
+    omitted, wild = omissions(data.table), wild_rows(data.table)
+    if not (omitted or wild or data.split.reason):
         return result
-    return RemarkedResult(**vars(result), omissions=left_out, wild=wild, split=data.split)
+    return RemarkedResult(**vars(result), omissions=omitted, wild=wild, split=data.split)
 
 
 def _shared_log_odds(fitted: Any) -> LogOdds:

@@ -63,14 +63,7 @@ def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     used = [*features.values(), *(columns[name] for name in params.extra)]
     terms = terms_of(used)
     classes, y = number_classes(table.target, params.classes)
-    if params.split:
-        is_train, is_test, split = _split_at(
-            columns[params.split.column], params.split.test_from, y, split
-        )
-    elif split.method == "forecast":
-        is_train, is_test, split = _split_by_time(table, y, split, params.test_share)
-    else:
-        is_train, is_test = _split_at_random(y, split.groups, params.test_share, seed)
+    is_train, is_test, split = _divide(params, table, columns, y, split, seed)
     train, test = (
         Rows(matrix(used, terms, at), y[at], None if split.groups is None else split.groups[at])
         for at in (is_train, is_test)
@@ -78,27 +71,46 @@ def _load(params: Params, seed: int, to_predict: Path | None) -> Dataset:
     _check(train, test, classes, terms)
 
     every = [at for at, term in enumerate(terms) if term.column < len(features)]
-    varying = [at for at in every if np.ptp(train.X[:, at]) >= SMALLEST]
-    if not varying:
-        raise ReportError("No feature varies among the training rows. Choose other `features`.")
-    # A figure shows a feature of text by the first of its indicators.
-    axes = {list(features)[terms[at].column]: at for at in reversed(varying)}
-    plane = _drawn("plane", params.plane, list(features), axes)
-    if not plane:
-        flat = train.flat().sum(axis=0) > 0
-        plane = sorted(varying, key=lambda at: (flat[at], terms[at].level is not None))[:2]
+    plane, explored = _terms_to_draw(params, list(features), terms, every, train)
     sets = {"plane": plane, "all": every} if len(plane) < len(every) else {"all": every}
-    sets |= {"extra": list(range(len(terms)))} if params.extra else {}
-    explored = _drawn("explore", params.explore, list(features), axes)
+    if params.extra:
+        sets["extra"] = list(range(len(terms)))
     return Dataset(
         table, classes, list(features.values()), terms, sets, plane, explored, train, test, split
     )
 
 
+def _terms_to_draw(
+    params: Params, features: list[str], terms: list[Term], every: list[int], train: Rows
+) -> tuple[list[int], list[int]]:
+    """The one or two for the figures, and those for the explorer."""
+    varying = [at for at in every if np.ptp(train.X[:, at]) >= SMALLEST]
+    if not varying:
+        raise ReportError("No feature varies among the training rows. Choose other `features`.")
+    # A figure shows a feature of text by the first of its indicators.
+    axes = {features[terms[at].column]: at for at in reversed(varying)}
+    plane = _drawn("plane", params.plane, features, axes)
+    if not plane:  # the first two, preferring numbers that vary within every class
+        flat = train.flat().sum(axis=0) > 0
+        plane = sorted(varying, key=lambda at: (flat[at], terms[at].level is not None))[:2]
+    return plane, _drawn("explore", params.explore, features, axes)
+
+
+def _divide(
+    params: Params, table: Columns, columns: dict[str, Column], y: Indices, split: Split, seed: int
+) -> tuple[Mask, Mask, Split]:
+    """Which rows train and which test, and the split with the reason to give for it."""
+    if params.split:
+        return _split_at(columns[params.split.column], params.split.test_from, y, split)
+    if split.method == "forecast":
+        return _split_by_time(table, y, split, params.test_share)
+    return *_split_at_random(y, split.groups, params.test_share, seed), split
+
+
 def _split_at_random(
     y: Indices, groups: Indices | None, share: float, seed: int
 ) -> tuple[Mask, Mask]:
-    """Which rows train and which test. Those of unwanted classes do neither."""
+    """Rows of unwanted classes neither train nor test."""
     classes, places = by_group(y, groups)
     is_test = pick(classes, share, stream(seed, "classes/split"), spare=1)[places]
     if groups is not None and not is_test.any():
@@ -122,7 +134,7 @@ def _split_by_time(
 def _split_at(
     column: Column, test_from: float, y: Indices, split: Split
 ) -> tuple[Mask, Mask, Split]:
-    """The test rows are the ones asked for, so it is the training rows that give way to groups."""
+    """Test on the rows asked for. To keep groups apart, it is training rows that are dropped."""
     if column.kind == "category":
         raise ReportError(f"'{column.name}' holds text, and `split.column` takes numbers.")
     is_test = (y >= 0) & (column.values >= test_from)
@@ -132,7 +144,8 @@ def _split_at(
     # As with a file to predict for, mostly known groups are the task at hand.
     if 2 * np.isin(groups[is_test], groups[is_train]).sum() > is_test.sum():
         return is_train, is_test, replace(split, reason=say(GROUPS_SHARED))
-    if (is_shared := is_train & np.isin(groups, groups[is_test])).any():
+    is_shared = is_train & np.isin(groups, groups[is_test])
+    if is_shared.any():
         split = replace(split, reason=say(GROUPS_PARTED, split.reason, f"{is_shared.sum():,}"))
     return is_train & ~is_shared, is_test, split
 

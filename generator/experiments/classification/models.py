@@ -1,4 +1,4 @@
-"""The models to compare. scikit-learn is imported on use, so that drawing never waits for it."""
+"""The models to compare. scikit-learn is imported on use, so a bad table is refused at once."""
 
 import warnings
 from collections.abc import Callable

@@ -41,6 +41,8 @@ class Curves:
 
 @dataclass(frozen=True)
 class View:
+    """One model, fitted to one or two of the terms alone."""
+
     columns: list[int]
     limits: Floats  # (columns, 2)
     gaussians: list[Gaussian]
@@ -73,9 +75,8 @@ def spread_out(rows: Rows, bands: Floats) -> Rows:
     piles = numbered(hashed(list(rows.X.T[bands > 0])))
     sizes, ranks = np.bincount(piles), np.argsort(np.lexsort([rows.y, piles]))
     offsets = np.random.default_rng(0).uniform(size=rows.X.shape)
-    offsets[:, np.argmax(bands > 0)] = (ranks - (sizes.cumsum() - sizes)[piles] + 0.5) / sizes[
-        piles
-    ]
+    place_in_pile = ranks - (sizes.cumsum() - sizes)[piles]  # in order of class
+    offsets[:, np.argmax(bands > 0)] = (place_in_pile + 0.5) / sizes[piles]
     return replace(rows, X=rows.X + bands * (offsets - 0.5))
 
 
@@ -109,7 +110,8 @@ def view(
         shared = pooled_covariance(gaussians, np.bincount(train.y).tolist())
         gaussians = [Gaussian(own.mean, shared) for own in gaussians]
 
-    if (fitted := fit(model, train)) is None:
+    fitted = fit(model, train)
+    if fitted is None:
         return View(columns, limits, gaussians)
 
     decisions: Regions | Curves

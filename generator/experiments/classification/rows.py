@@ -65,6 +65,8 @@ def by_group(y: Indices, groups: Indices | None) -> tuple[Indices, Indices]:
     """Each group's class, which is the rarest that it holds, and each row's place in that list."""
     if groups is None:
         return y, np.arange(len(y))
-    places, rarest_first = numbered(groups), np.argsort(np.bincount(y + 1)[y + 1], kind="stable")
+    places = numbered(groups)
+    class_sizes = np.bincount(y + 1)[y + 1]  # for each row. + 1, as an unwanted class is −1
+    rarest_first = np.argsort(class_sizes, kind="stable")
     _, first = np.unique(places[rarest_first], return_index=True)
     return y[rarest_first[first]], places

@@ -70,11 +70,13 @@ class Params(Settings, frozen=True):
     def __post_init__(self) -> None:
         columns = [self.class_column, *self.features, *self.extra]
         for names in (columns, self.classes, self.plane, self.explore):
-            if repeated := [name for name in names if names.count(name) > 1]:
-                raise ValueError(f"'{repeated[0]}' is named twice")
+            for name in names:
+                if names.count(name) > 1:
+                    raise ValueError(f"'{name}' is named twice")
         for key, names in {"plane": self.plane, "explore": self.explore}.items():
-            if self.features and (unknown := [n for n in names if n not in self.features]):
-                hint = suggest(unknown[0], self.features)
-                raise ValueError(f"'{unknown[0]}' is in `{key}` but not in `features`. {hint}")
+            for name in names:
+                if self.features and name not in self.features:
+                    hint = suggest(name, self.features)
+                    raise ValueError(f"'{name}' is in `{key}` but not in `features`. {hint}")
         if len(self.explore) == 1:
             raise ValueError("`explore` takes at least two features")

@@ -28,7 +28,7 @@ def tables(result: Result) -> Iterator[tuple[str, Table]]:
 
 
 def interval_text(low: float, high: float, decimals: int = 0) -> str:
-    """88–100%. The far end may round to 0 or 100, but the near end never does."""
+    """Such as 88–100%. It never rounds to 100–100% or to 0–0%."""
     step = 10.0**-decimals
     return f"{min(100 * low, 100 - step):.{decimals}f}–{max(100 * high, step):.{decimals}f}%"
 
@@ -63,7 +63,8 @@ def _classes(result: Result) -> Table:
     columns = [Column(say("Training rows")), Column(say("Test rows")), Column(say("Prior"))]
     columns += [Column(name, say("Mean"), digits=4) for name in drawn]
     columns += [Column(name, say("Variance"), digits=4) for name in drawn]
-    columns += [Column(say("Covariance"), digits=4)] * (len(drawn) - 1)
+    if len(drawn) == 2:
+        columns.append(Column(say("Covariance"), digits=4))
 
     def moments(each: ClassSummary) -> list[float]:
         return [*each.mean, *each.covariance.diagonal(), *each.covariance[0, 1:]]

@@ -84,7 +84,7 @@ class Result:
 
 
 def run(params: Params, seed: int) -> Result:
-    from sklearn.linear_model import LinearRegression  # here, so that drawing never loads it
+    from sklearn.linear_model import LinearRegression  # slow to load
 
     source, degrees = SOURCES[params.source], list(range(1, params.degree + 1))
     (x, y), grid = source.draw(params.size, seed), source.grid(281)

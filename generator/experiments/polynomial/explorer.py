@@ -45,16 +45,18 @@ def explore(result: Simulation, offered: Exploring) -> Explorer:
     grid = source.low + shares * (source.high - source.low)
 
     samples = [source.draws(m, result.seed, redraws=draws - 1) for m in sizes]
-    fits = [
-        [_fit_all(result, x, ys, degrees, params.penalty(one, len(x)), grid) for one in settings]
-        for x, ys in samples
-    ]
+    fits = {
+        (size, penalty): _fit_all(result, x, ys, degrees, params.penalty(setting, len(x)), grid)
+        for size, (x, ys) in enumerate(samples)
+        for penalty, setting in enumerate(settings)
+    }
     heights = np.concatenate([ys.ravel() for _, ys in samples])
     ylim, spread = limits(heights, margin=0.25), float(heights.var()) or 1
     error_limits = max(result.noise_variance / 20, spread / 1e8), spread * 20
 
     def state(degree: int, penalty: int, size: int, draw: int) -> State:
-        (x, ys), found = samples[size], fits[size][penalty]
+        """Each argument is the position of a control."""
+        (x, ys), found = samples[size], fits[size, penalty]
         train, fresh = found.train_mse[draw], found.fresh_mse[draw]
         # The curves run off the scale, and a triangle on its edge marks each error beyond it.
         errors = np.maximum([train, fresh], ZERO)

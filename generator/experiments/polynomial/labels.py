@@ -29,7 +29,9 @@ def fit_labels(
 
 
 def least_norm_mark(fit: Scores) -> str:
-    return "†" if fit.least_norm else "‡" if fit.least_norm_folds else ""
+    if fit.least_norm:
+        return "†"
+    return "‡" if fit.least_norm_folds else ""
 
 
 def least_norm_note(fits: Sequence[Scores]) -> str:

@@ -92,7 +92,8 @@ class Params(Settings, frozen=True):
                 "Raise `sizes` or lower `folds`."
             )
         penalties = len(self.lambdas) or 1
-        if (fits := len(self.sizes) * len(self.degrees) * penalties) > MAX_PANELS:
+        fits = len(self.sizes) * len(self.degrees) * penalties
+        if fits > MAX_PANELS:
             raise ValueError(
                 f"`sizes`, `degrees` and `lambdas` make {fits} fits, each with its figure. "
                 f"The limit is {MAX_PANELS}."

@@ -108,9 +108,10 @@ def _normal_equation(labels: list[str], fits: list[SimulatedFit]) -> Table:
         Column(say("Digits of w that agree")),
         Column(say("Condition number of {}", matrix), digits=2),
     ]
-    rows: list[list[Cell]] = [
-        [label, literal.train_mse, fit.train_mse, literal.digits, literal.condition_number]
-        for label, fit in zip(labels, fits, strict=True)
-        if (literal := fit.normal_equation)
-    ]
+    rows: list[list[Cell]] = []
+    for label, fit in zip(labels, fits, strict=True):
+        literal = fit.normal_equation
+        assert literal
+        errors = literal.train_mse, fit.train_mse
+        rows.append([label, *errors, literal.digits, literal.condition_number])
     return Table(columns, rows)
