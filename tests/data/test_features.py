@@ -180,14 +180,12 @@ def test_an_extract_reads_back_the_same(save, tmp_path, content, target, options
     assert len(again.keys) == len(table.keys)
 
 
-def test_one_complete_row_is_blamed_on_the_gaps(tmp_path):
-    (file := tmp_path / "gaps.csv").write_text("a,b,y\n1,2,3\n4,,6\n,8,9\n5,,1\n,3,2\n")
+def test_one_complete_row_is_blamed_on_the_gaps(save):
     with refused("Only one row has a value", "a (2 empty), b (2 empty)"):
-        read_table(TableFile(file), "y")
+        read_table(save("a,b,y\n1,2,3\n4,,6\n,8,9\n5,,1\n,3,2\n"), "y")
 
 
-def test_the_marks_of_missing_values_are_listed_in_one_order(tmp_path):
-    rows = [f"{x},{n}" for n, x in enumerate(["1", "null", "NA", "?", "", "2", "nan", "3"] * 2)]
-    (file := tmp_path / "marks.csv").write_text("\n".join(["x,y", *rows]))
-    table = read_table(TableFile(file), "y", ["x"])
+def test_the_marks_of_missing_values_are_listed_in_one_order(save):
+    x = ["1", "null", "NA", "?", "", "2", "nan", "3"] * 2
+    table = read_table(save({"x": x, "y": range(16)}), "y", ["x"])
     assert "x (2 empty, 2 '?', 2 'NA', 2 'nan', 2 'null')" in describe(table)
