@@ -40,9 +40,13 @@ python_option = click.option(
 
 
 def _pairs(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[object, ...]:
-    for text in (text for text in texts if "=" not in text[1:]):
-        raise click.BadParameter(f"'{text}' has no name and value. Write it as K=5.")
-    return tuple((name.strip(), value) for name, value in (text.split("=", 1) for text in texts))
+    pairs = []
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            raise click.BadParameter(f"'{text}' has no name and value. Write it as K=5.")
+        pairs.append((name.strip(), value))
+    return tuple(pairs)
 
 
 set_option = click.option(

@@ -48,7 +48,8 @@ def print_table(table: "Table") -> None:
         )
         group = column.group
     for row in formatted_rows(table):
-        grid.add_row(*(Text("*" * c.best + harmless(c.text), "bold" * c.best) for c in row))
+        texts = [(harmless(cell.text), cell.best) for cell in row]
+        grid.add_row(*(Text(f"*{text}", "bold") if best else Text(text) for text, best in texts))
     Console(width=10_000).print(grid)
     if table.note:
         print_text(table.note)

@@ -6,12 +6,32 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateSyntaxError
-from jinja2.bccache import BytecodeCache
+from jinja2.bccache import Bucket, BytecodeCache
 
 from generator.errors import ReportError, last_place
 from generator.pages.fragments import plain_text, prefixed, typeset, unlinked
+from generator.project.cache import Cache
+from generator.project.inputs import digest, program_digest
 from generator.project.settings import read_text
+from generator.project.workspace import user_cache
 from generator.text import say
+
+
+class CompiledTemplates(BytecodeCache):
+    """In the user's own cache, so that a file's first build finds them compiled."""
+
+    def __init__(self) -> None:
+        self._cache = Cache(user_cache() / "templates")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._cache.get(self._key(bucket)) or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._cache.write(self._key(bucket), bucket.bytecode_to_string())
+        self._cache.prune()
+
+    def _key(self, bucket: Bucket) -> str:
+        return digest("template", program_digest(), bucket.key, bucket.checksum)
 
 
 class Templates:

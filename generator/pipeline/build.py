@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from generator.execution.job import Job
     from generator.execution.scheduler import Scheduler
     from generator.outputs import Outputs
-    from generator.pages.layout.book import Book
-    from generator.pages.templates import Templates
+    from generator.pipeline.writing import LayOut
 
 
 class Outcome(Enum):
@@ -58,18 +57,18 @@ def build(
         return Outcome.UP_TO_DATE, product.page
 
     with cache_of(report, inputs, is_fresh) as cache:
-        files, runs = render(
+        files, scheduler = render(
             report, inputs, cache, session, product.lay_out, is_fresh, waits_for_variations
         )
-        if session.is_preview and (runs.drafts or not product.is_published_by_previews):
-            session.show(product.preview(files), runs.drafts)
+        if session.is_preview and (scheduler.drafts or not product.is_published_by_previews):
+            session.show(product.preview(files), scheduler.drafts)
         else:
             session.progress("Publishing")
             stamps = product.publish(files)
             session.show(None, [])
-            is_final = runs.is_repeatable and not session.faults
+            is_final = scheduler.is_repeatable and not session.faults
             cache.put(key, (stamps, inputs.seen) if is_final else None)
-    return Outcome.PARTLY_BUILT if runs.has_gaps else Outcome.BUILT, product.page
+    return Outcome.PARTLY_BUILT if scheduler.has_gaps else Outcome.BUILT, product.page
 
 
 def render(
@@ -77,7 +76,7 @@ def render(
     inputs: Inputs,
     cache: Cache,
     session: Session,
-    lay_out: Callable[[Book, Templates], dict[str, bytes]],
+    lay_out: LayOut,
     is_fresh: bool = False,
     waits_for_variations: bool = True,
 ) -> tuple[dict[str, bytes], Scheduler]:
@@ -91,30 +90,31 @@ def render(
     texts = read_texts(report, inputs)
     with_sliders = [chapter.slug for chapter in report.chapters if "sliders" in chapter.params]
     plans = plan_report(report, inputs, explored_figures(texts, with_sliders))
-    store, fresh = Store(report.workspace, inputs.peek), plans if is_fresh else {}
-    with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as runs:
-        cache.may_keep = lambda: not runs.drafts
-        # These load while the code runs.
+    store = Store(report.workspace, inputs.peek)
+    fresh = list(plans) if is_fresh else []
+    with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as scheduler:
+        cache.may_keep = lambda: not scheduler.drafts
+        # The libraries for pages load while the code runs.
         from generator.pipeline.writing import Writer
 
-        writer = Writer(report, inputs, texts, runs, cache)
+        writer = Writer(report, inputs, texts, scheduler, cache)
         with writer.templates.blamed():
             if session.runs:
                 writer.warm_up()
-            for slug in _in_turn(runs, texts):
+            for slug in _in_turn(scheduler, texts):
                 session.progress(f"Writing {slug}")
                 writer.write(slug)
             files = writer.lay_out(lay_out)
-        runs.verify(writer.files_read)
+        scheduler.verify(writer.files_read)
     writer.report_to(session)
     cache.prune()
-    return files, runs
+    return files, scheduler
 
 
-def _in_turn(runs: Scheduler, slugs: Collection[str]) -> Iterator[str]:
+def _in_turn(scheduler: Scheduler, slugs: Collection[str]) -> Iterator[str]:
     """The chapters as their runs end, and then the pages that have no code, which may cite any."""
     done = []
-    for slug in runs.finished():
+    for slug in scheduler.finished():
         done.append(slug)
         yield slug
     yield from (slug for slug in slugs if slug not in done)
@@ -129,17 +129,17 @@ def run_chapter(
     from generator.execution.store import Store
 
     chapters = [chapter]
-    for each in chapters:  # which grows
-        chapters += [
-            c for c in report.chapters if c.slug in each.settings.needs and c not in chapters
-        ]
-    inputs, pngs = Inputs(report.root), [chapter.slug] * wants_pngs
+    for each in chapters:  # the list grows as more are needed
+        needed = [other for other in report.chapters if other.slug in each.settings.needs]
+        chapters += [other for other in needed if other not in chapters]
+    inputs = Inputs(report.root)
+    pngs = [chapter.slug] if wants_pngs else []
     plans = plan_report(replace(report, chapters=chapters), inputs, wants_pngs=pngs)
     workspace.prepare(report.workspace)
     store = Store(report.workspace, inputs.peek)
-    with Scheduler(plans, store, inputs, session, fresh=[chapter.slug]) as runs:
-        outputs = runs.outputs(chapter.slug)
-        return outputs, {job: runs.result(job) for job in plans[chapter.slug].jobs}
+    with Scheduler(plans, store, inputs, session, fresh=[chapter.slug]) as scheduler:
+        outputs = scheduler.outputs(chapter.slug)
+        return outputs, {job: scheduler.result(job) for job in plans[chapter.slug].jobs}
 
 
 def read_report(inputs: Inputs, **overrides: Any) -> Report:
@@ -150,7 +150,8 @@ def _language(file: Path, text: str) -> str:
     """Of a file that declares none. It is kept, as finding it out takes the Markdown parser."""
     if text.isascii():
         return ENGLISH
-    workspace.prepare(folder := workspace.file_workspace(file))
+    folder = workspace.file_workspace(file)
+    workspace.prepare(folder)
     cache, key = Cache(folder / "entries"), digest("language", program_digest(), text)
     if (language := cache.get(key)) is None:
         from generator.pages.article.scanning import language_of

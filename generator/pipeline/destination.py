@@ -31,7 +31,7 @@ class Destination:
         # A Word document is there to be edited, so even naming it is no leave to replace it.
         self._is_word = default.suffix == ".docx"
         self._is_named, self._source = named == self.path, source
-        self.mark = f"{MAKER}, from a {source.suffix.lower()} file" if source else MAKER
+        self.mark = _mark_for(source) if source else MAKER
         self._check()
 
     def marked(self, page: str) -> str:
@@ -55,14 +55,14 @@ class Destination:
             message = f"fitbook did not write this file, and won't replace it. {advice}"
             raise ReportError(message, self.path)
         if mark != self.mark and self._source:
-            others = [self._source.with_suffix(suffix) for suffix in SUFFIXES]
-            others = [file for file in others if file.suffix != self._source.suffix.lower()]
-            # A mark that names no kind may be any of them.
-            if made_from := [
-                f.name for f in others if f"{f.suffix} " in mark or (mark == MAKER and f.exists())
-            ]:
-                verb = "may have been" if mark == MAKER else "was"
-                raise ReportError(f"This {verb} made from {made_from[0]}. {advice}", self.path)
+            for other in map(self._source.with_suffix, SUFFIXES):
+                if other.suffix == self._source.suffix.lower():
+                    continue
+                if mark == _mark_for(other):
+                    raise ReportError(f"This was made from {other.name}. {advice}", self.path)
+                if mark == MAKER and other.exists():  # a mark that names no kind may mean any
+                    problem = f"This may have been made from {other.name}."
+                    raise ReportError(f"{problem} {advice}", self.path)
 
 
 def with_ending(named: Path, suffix: str) -> Path:
@@ -74,6 +74,10 @@ def with_ending(named: Path, suffix: str) -> Path:
         advice = f"Use `fitbook {COMMANDS[ending]}` for that, or end the name in {suffix}."
         raise ReportError(f"This command does not write {ending} files. {advice}", named)
     return named if ending == suffix else named.with_name(named.name + suffix)
+
+
+def _mark_for(source: Path) -> str:
+    return f"{MAKER}, from a {source.suffix.lower()} file"
 
 
 def _sealed(document: bytes, mark: str) -> bytes:

@@ -11,13 +11,14 @@ from generator.project.inputs import digest
 
 T = TypeVar("T")
 Version = Callable[[str], object]  # of the thing with this name, as it is now
+Reads = dict[tuple[str, str], object]  # the version of each thing, by its kind and its name
 
 
 class Memo:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._versions: dict[str, Version] = {}  # for each kind of thing that can be read
-        self._read: dict[tuple[str, str], object] = {}
+        self._read: Reads = {}
 
     def watch(self, kind: str, value: Callable[[str], T], version: Version) -> Callable[[str], T]:
         """A function like `value`, which notes each name that it is asked for."""
@@ -31,12 +32,16 @@ class Memo:
 
     def reuse(self, key: str, compute: Callable[[], T]) -> tuple[T, str]:
         """The value and its version. The key must cover all else that it depends on."""
-        kept: tuple[T, dict[tuple[str, str], object]] | None = self._cache.get(key)
-        if kept is None or any(self._versions[k](n) != then for (k, n), then in kept[1].items()):
+        kept: tuple[T, Reads] | None = self._cache.get(key)
+        if kept is None or not self._still_hold(kept[1]):
             self._read = {}
             kept = self._cache.put(key, (compute(), self._read))
-            self._read = {}
-        return kept[0], digest(key, kept[1])
+            self._read = {}  # so that later reads are not added to what was just kept
+        value, reads = kept
+        return value, digest(key, reads)
+
+    def _still_hold(self, reads: Reads) -> bool:
+        return all(self._versions[kind](name) == then for (kind, name), then in reads.items())
 
 
 class Lookup(Mapping[str, T]):

@@ -3,12 +3,11 @@
 import importlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from generator.errors import ReportError
@@ -19,13 +18,14 @@ from generator.pages.article.model import Article
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.listings import highlighted
 from generator.pages.languages.language import (
+    Fault,
     Language,
     TranslationError,
     load_languages,
     read_glossary,
 )
 from generator.pages.layout.book import Book
-from generator.pages.templates import Templates
+from generator.pages.templates import CompiledTemplates, Templates
 from generator.pipeline.memo import Lookup, Memo
 from generator.project.cache import Cache
 from generator.project.inputs import (
@@ -37,7 +37,6 @@ from generator.project.inputs import (
     templates_digest,
 )
 from generator.project.report import Chapter, Report
-from generator.project.workspace import user_cache
 
 # What is compiled ahead, while the first runs are under way.
 TEMPLATES_OF_ONE_FILE = "base cells displays document drawings exhibits macros paper style-sheets"
@@ -48,54 +47,33 @@ TEMPLATES_OF_A_SITE = (
 T = TypeVar("T")
 Texts = Mapping[str, Mapping[str, Prose]]  # by slug, then by language
 Cited = dict[str, dict[str, Any]]  # scripts' variables, by slug and then by name
-
-
-class CompiledTemplates(BytecodeCache):
-    """In the user's own cache, so that a file's first build finds them compiled."""
-
-    def __init__(self) -> None:
-        self._cache = Cache(user_cache() / "templates")
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._cache.get(self._key(bucket)) or b"")
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._cache.write(self._key(bucket), bucket.bytecode_to_string())
-        self._cache.prune()
-
-    def _key(self, bucket: Bucket) -> str:
-        return digest("template", program_digest(), bucket.key, bucket.checksum)
+LayOut = Callable[[Book, Templates], dict[str, bytes]]  # it gives the files, by their paths
 
 
 class Writer:
-    """Decides what can be reused. The pages do the rest."""
+    """Decides what can be reused, and leaves the writing itself to `generator.pages`."""
 
     def __init__(
-        self, report: Report, inputs: Inputs, texts: Texts, runs: Scheduler, cache: Cache
+        self, report: Report, inputs: Inputs, texts: Texts, scheduler: Scheduler, cache: Cache
     ) -> None:
-        self._report, self._inputs, self._cache, self._memo = report, inputs, cache, Memo(cache)
-        self._texts = texts
-        own = inputs.files_in(report.templates) if report.templates else {}
-        self.templates = Templates(packaged_templates() | own, CompiledTemplates())
-        look = templates_digest(), inputs.digest(filter(None, [*own.values(), report.glossary]))
-        settings = report.settings
-        edition = settings.code, settings.answers, settings.keep_going
-        # A page may cite any chapter's values and figures, or link to its source.
-        code = [(page.settings.experiment, page.scripts) for page in report.chapters]
-        self._shared = digest(
-            program_digest(), look, settings.seed, settings.chapters, edition, code
-        )
+        self._report, self._inputs, self._texts, self._cache = report, inputs, texts, cache
+        own_templates = inputs.files_in(report.templates) if report.templates else {}
+        self.templates = Templates(packaged_templates() | own_templates, CompiledTemplates())
+        self._common_key = _common_key(report, inputs, own_templates.values())
         self._glossary = read_glossary(report.glossary)
         self._languages = load_languages(report.settings, self.templates.files, self._glossary)
 
-        self._outputs_of = self._memo.watch("outputs", runs.outputs, runs.version)
-        self._bytes_of = self._memo.watch("file", _bytes, self._version_of)
+        self._memo = Memo(cache)
+        self._outputs_of = self._memo.watch("outputs", scheduler.outputs, scheduler.version)
+        self._bytes_of = self._memo.watch("file", _bytes, self._version_of_file)
         self.files_read: set[str] = set()  # by the pages, which show or link to them
-        self._written: dict[str, dict[str, Article]] = {each.code: {} for each in self._languages}
-        self._versions: dict[str, dict[str, str]] = {code: {} for code in self._written}
+
+        # By language, and then by slug.
+        self._articles: dict[str, dict[str, Article]] = {each.code: {} for each in self._languages}
+        self._versions: dict[str, dict[str, str]] = {code: {} for code in self._articles}
         self._cited: Cited = {}
-        # For each page and language, the fault of each address that leads nowhere.
-        self._dead: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        # For each slug and language, the fault of each address that leads nowhere.
+        self._dead_links: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
 
     def warm_up(self) -> None:
         """Load and compile what every page needs, while there is nothing to do but wait."""
@@ -108,35 +86,46 @@ class Writer:
         self.templates.load(f"{name}.html" for name in names.split())
 
     def write(self, slug: str) -> None:
-        """One page, in every language."""
+        """One page, in every language. A translation's headings take the original's anchors."""
         page = next(page for page in self._report.pages if page.slug == slug)
-        for code, article, cited, version in self._articles(page, self._texts[slug]):
-            self._written[code][slug], self._versions[code][slug] = article, version
-            self._cited = _merged(self._cited, cited)
+        first, *others = self._languages
+        original = self._texts[slug][first.code]
+        article = self._reuse_article(page, first, original, anchors=[])
+        anchors = [heading.anchor for heading in article.headings]
+        for language in others:
+            prose = self._texts[slug][language.code]
+            if self._report.settings.keep_going:
+                marked = self._with_drift_marked(original, prose)
+                self._reuse_article(page, language, marked, anchors)
+            else:
+                self._reuse_article(page, language, prose, anchors)
+                self._check_translation(original, prose)
 
-    def lay_out(self, lay_out: Callable[[Book, Templates], dict[str, bytes]]) -> dict[str, bytes]:
+    def lay_out(self, lay_out: LayOut) -> dict[str, bytes]:
         """Once every page has been written. Only the finished files show which links are dead."""
         book = self._book()
-        files, slugs = lay_out(book, self.templates), set()
+        files = lay_out(book, self.templates)
+        to_rewrite = set()
         for slug, code, link, message in dead_links(book, files):
             if not self._report.settings.keep_going:
                 raise self._texts[slug][code].fault(message, link.line)
-            self._dead[slug, code][link.address] = message
-            slugs.add(slug)
-        for slug in slugs:
+            self._dead_links[slug, code][link.address] = message
+            to_rewrite.add(slug)
+        for slug in to_rewrite:
             self.write(slug)
-        return self.lay_out(lay_out) if slugs else files
+        return self.lay_out(lay_out) if to_rewrite else files
 
     def report_to(self, session: Session) -> None:
         """The articles keep their notices and faults, so a cached one tells them too."""
-        said = set()  # a derived language has the faults of its source
-        for code, articles in self._written.items():
-            for slug, prose in ((slug, texts[code]) for slug, texts in self._texts.items()):
+        faults = set()  # a derived language has the faults of its source
+        for code, articles in self._articles.items():
+            for slug, texts in self._texts.items():
                 for line, message in articles[slug].notices:
-                    session.notice(str(prose.fault(message, line)))
+                    session.notice(str(texts[code].fault(message, line)))
                 for line, message in articles[slug].faults:
-                    if (fault := str(prose.fault(message, line))) not in said:
-                        said.add(fault)
+                    fault = str(texts[code].fault(message, line))
+                    if fault not in faults:
+                        faults.add(fault)
                         session.fault(fault)
         if not self._report.settings.answers:
             first = self._languages[0].code
@@ -146,60 +135,29 @@ class Writer:
                 "after them stay, so check that those give nothing away."
             )
 
-    def _book(self) -> Book:
-        report, articles = self._report, {}
-        for code, written in self._written.items():
-            watched = self._memo.watch(code, written.__getitem__, self._versions[code].get)
-            articles[code] = Lookup(self._texts, watched)
-        outputs = Lookup([chapter.slug for chapter in report.chapters], self._outputs_of)
-        languages, glossary = self._languages, self._glossary
-        return Book(report, languages, glossary, outputs, articles, self._cited, self._reuse)
-
-    def _version_of(self, file: str) -> object:
-        self.files_read.add(file)
-        return self._inputs.look(Read("bytes", file))
-
-    def _check(self, original: Prose, translation: Prose) -> None:
-        if translation != original:
-            key = "parity", self._shared, original.text, translation.text
-            self._kept(key, partial(_agree, original, translation))
-
-    def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
-        from generator.pages.article.recovery import with_faults
-
+    def _reuse_article(
+        self, page: Chapter, language: Language, prose: Prose, anchors: list[str]
+    ) -> Article:
+        """From the cache, or else newly written. Either way it becomes part of the book."""
+        code, slug = language.code, page.slug
+        word_lists = [page.folder / f"{each}.toml" for each in (language.source, code)]
+        key = digest(
+            ("article", self._common_key),
+            (slug, page.number, page.scripts, page.bibliography),
+            (language, self._inputs.digest(word_lists)),
+            (prose, anchors, self._dead_links[slug, code]),
+        )
+        write = partial(self._write_article, page, language, prose, anchors)
         try:
-            self._check(original, translation)
-        except TranslationError as error:
-            return with_faults(translation, error)
-        except ReportError:
-            pass  # writing the text will meet the same fault, and mark it
-        return translation
+            (article, cited), version = self._memo.reuse(key, write)
+        except TranslationError as error:  # list the page's other faults with its labels'
+            _check_parity(self._texts[slug][self._languages[0].code], prose, error.faults)
+            raise
+        self._articles[code][slug], self._versions[code][slug] = article, version
+        self._cited = _merged(self._cited, cited)
+        return article
 
-    def _articles(
-        self, page: Chapter, texts: Mapping[str, Prose]
-    ) -> Iterator[tuple[str, Article, Cited, str]]:
-        original, anchors = texts[self._languages[0].code], list[str]()
-        for language in self._languages:
-            prose, keeps_going = texts[language.code], self._report.settings.keep_going
-            prose = self._with_drift_marked(original, prose) if keeps_going else prose
-            lists = [page.folder / f"{code}.toml" for code in (language.source, language.code)]
-            words = self._inputs.digest(lists)
-            place = page.slug, page.number, page.scripts, page.bibliography, anchors
-            dead = self._dead[page.slug, language.code]
-            key = digest("article", self._shared, place, language, words, prose, dead)
-            write = partial(self._write, page, language, prose, anchors)
-            try:
-                (article, cited), version = self._memo.reuse(key, write)
-            except TranslationError as error:  # list the page's other faults with its labels
-                _agree(original, prose, error.faults)
-                raise
-            if language is self._languages[0]:
-                anchors = [heading.anchor for heading in article.headings]
-            if not keeps_going:
-                self._check(original, prose)
-            yield language.code, article, cited, version
-
-    def _write(
+    def _write_article(
         self, page: Chapter, language: Language, prose: Prose, anchors: list[str]
     ) -> tuple[Article, Cited]:
         from generator.pages.article.prose import write_article
@@ -214,7 +172,7 @@ class Writer:
         outputs = Lookup([page.slug for page in report.pages], self._outputs_of)
         own = [chapter.slug for chapter in report.chapters if chapter.has_own_experiment]
         withheld = Withheld(report, page, read, prose.answer_cells)
-        dead = self._dead[page.slug, language.code]
+        dead = self._dead_links[page.slug, language.code]
 
         def write(text: Prose) -> tuple[Article, Cited]:
             scope = Scope(page.slug, settings.seed, outputs, own, not settings.answers)
@@ -222,7 +180,7 @@ class Writer:
             exhibits = Exhibits(
                 settings, page, words, self.templates, scope, read, self._highlighted, withheld
             )
-            return write_article(text, scope, exhibits, anchors, dead, self._kept), scope.cited
+            return write_article(text, scope, exhibits, anchors, dead, self._reuse), scope.cited
 
         with prose.located():
             if not settings.keep_going:
@@ -231,15 +189,57 @@ class Writer:
 
             return written_anyway(prose, write, page.bibliography)
 
-    def _kept(self, key: object, compute: Callable[[], T]) -> T:
+    def _check_translation(self, original: Prose, translation: Prose) -> None:
+        if translation != original:
+            key = "parity", self._common_key, original.text, translation.text
+            self._reuse(key, partial(_check_parity, original, translation))
+
+    def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
+        """The translation, with a mark wherever it fails to match the original."""
+        from generator.pages.article.recovery import with_faults
+
+        try:
+            self._check_translation(original, translation)
+        except TranslationError as error:
+            return with_faults(translation, error)
+        except ReportError:
+            pass  # writing the text will meet the same fault, and mark it
+        return translation
+
+    def _book(self) -> Book:
+        """What the layout reads of it is noted, so that an unchanged page is not rendered again."""
+        articles = {}
+        for code, by_slug in self._articles.items():
+            article_of = self._memo.watch(code, by_slug.__getitem__, self._versions[code].get)
+            articles[code] = Lookup(self._texts, article_of)
+        report, languages, glossary = self._report, self._languages, self._glossary
+        outputs = Lookup([chapter.slug for chapter in report.chapters], self._outputs_of)
+        return Book(report, languages, glossary, outputs, articles, self._cited, self._reuse_page)
+
+    def _version_of_file(self, file: str) -> object:
+        self.files_read.add(file)
+        return self._inputs.look(Read("bytes", file))
+
+    def _reuse(self, key: object, compute: Callable[[], T]) -> T:
         """For work that depends on nothing but its key."""
         return self._cache.reuse(digest(program_digest(), key), compute)
 
-    def _highlighted(self, code: str) -> Markup:
-        return self._kept(("code", code), partial(highlighted, code))
+    def _reuse_page(self, name: object, render: Callable[[], bytes]) -> bytes:
+        page, _ = self._memo.reuse(digest("page", self._common_key, name), render)
+        return page
 
-    def _reuse(self, name: object, render: Callable[[], bytes]) -> bytes:
-        return self._memo.reuse(digest("page", self._shared, name), render)[0]
+    def _highlighted(self, code: str) -> Markup:
+        return self._reuse(("code", code), partial(highlighted, code))
+
+
+def _common_key(report: Report, inputs: Inputs, own_templates: Iterable[Path]) -> str:
+    """All that every page depends on."""
+    settings = report.settings
+    files = inputs.digest(filter(None, [*own_templates, report.glossary]))
+    edition = settings.seed, settings.code, settings.answers, settings.keep_going
+    # A page may cite any chapter's values and figures, or link to its source.
+    code = [(each.slug, each.settings.experiment, each.scripts) for each in report.chapters]
+    return digest(program_digest(), templates_digest(), files, edition, code)
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -252,7 +252,8 @@ def _bytes(path: str) -> bytes | None:
     return Path(path).read_bytes() if Path(path).is_file() else None
 
 
-def _agree(original: Prose, translation: Prose, known_faults: Iterable[Any] = ()) -> bool:
+def _check_parity(original: Prose, translation: Prose, known_faults: Iterable[Fault] = ()) -> bool:
+    """True, which the cache can keep, or else an error."""
     from generator.pages.languages.parity import check_parity
 
     check_parity(original, translation, known_faults)

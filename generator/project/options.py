@@ -52,13 +52,17 @@ def as_tags(options: Options) -> set[str]:
 
 def ignored(options: Options) -> tuple[str, ...]:
     """A notice for each option that has no effect."""
-    return tuple(
-        f"The option '{name}{f': {value}' * (name in SWITCHES)}' has no effect in fitbook."
+    written = [
+        f"{name}: {value}" if name in SWITCHES else name
         for name, value in options.items()
-        if name not in {"tags", *TEXTS, *NEEDLESS}
-        and not (name in SWITCHES and value in ("true", "false"))
-        and (name, str(value)) not in OTHER_VALUES
-    )
+        if not _is_known(name, str(value))
+    ]
+    return tuple(f"The option '{option}' has no effect in fitbook." for option in written)
+
+
+def _is_known(name: str, value: str) -> bool:
+    is_switch = name in SWITCHES and value in ("true", "false")
+    return is_switch or name in {"tags", *TEXTS, *NEEDLESS} or (name, value) in OTHER_VALUES
 
 
 def _value(name: str, line: str, below: str) -> str | list[str]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from generator.errors import ReportError
-from generator.project.notebook import NBGRADER_SOLUTION, Cell, is_notebook
+from generator.project.files import is_notebook
+from generator.project.notebook import NBGRADER_SOLUTION, Cell
 
 TAGS = {"answer", "answers", "solution", "solutions"}
 WITHHELD = "withheld"  # the tag of a cell that has lost something, and so its outputs too
@@ -34,10 +35,9 @@ def for_students(cell: Cell, file: Path) -> Cell:
             raise
         place = f"Code cell {cell.number}" if is_code else "A Markdown cell"
         raise ReportError(f"{place}, line {error.line}: {error.message}", file) from None
-    # Prose keeps its lines' numbers, for errors.
-    return _withheld(
-        cell, "\n".join(each or "" for each in lines if each is not None or not is_code)
-    )
+    if is_code:
+        return _withheld(cell, "\n".join(line for line in lines if line is not None))
+    return _withheld(cell, "\n".join(line or "" for line in lines))  # errors give prose's lines
 
 
 def with_delimiters(cell: Cell, file: Path) -> Cell:

@@ -79,6 +79,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path, version = unquote(urlsplit(self.path).path), self.server.version
+        name = f"{path}index.html" if path.endswith("/") else path
         if not self._is_local():
             self.send_error(HTTPStatus.FORBIDDEN)
         elif path == STATE:
@@ -89,9 +90,7 @@ class Handler(BaseHTTPRequestHandler):
                 "drafts": self.server.drafts,
             }
             self._send(HTTPStatus.OK, "application/json", json.dumps(state).encode())
-        elif (
-            data := self.server.find(name := path + "index.html" * path.endswith("/"))
-        ) is not None:
+        elif (data := self.server.find(name)) is not None:
             kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
             body = data + (_reloader(version) if kind == "text/html" else b"")
             self._send(HTTPStatus.OK, kind, body)

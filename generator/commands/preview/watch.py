@@ -27,9 +27,14 @@ SAVE_SECONDS = 0.2  # an editor may take this long to write a file
 
 
 def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
-    (check_source if is_one_file(path) else report_file)(path)
+    if is_one_file(path):
+        check_source(path)
+        site = None  # its page is only held in memory
+    else:
+        report_file(path)  # which refuses a folder that has none
+        site = path / "site"
     try:
-        server = PreviewServer(None if is_one_file(path) else path / "site", port)
+        server = PreviewServer(site, port)
     except OSError as error:
         raise ReportError(f"Can't use port {port}: {error.strerror}. Try --port 0.") from error
 
@@ -72,7 +77,8 @@ def _rebuild(
     inputs: Inputs, session: Session, server: PreviewServer, **options: Any
 ) -> Outcome | None:
     """Build, and tell the browser and the terminal how it went."""
-    start, outcome, session.faults = time.perf_counter(), None, []
+    start, outcome = time.perf_counter(), None
+    session.faults = []
     try:
         outcome, _ = build(inputs, session, **options)
     except Exception as error:  # even a fault of ours must not end the preview
@@ -84,9 +90,10 @@ def _rebuild(
         news = f"Error: {message}"
     else:
         server.announce()
-        to_come = " Sliders and redraws are still to come." * (outcome is Outcome.PARTLY_BUILT)
-        drafts = "".join(f" {draft}." for draft in server.drafts)
-        news = f"Built in {time.perf_counter() - start:.2f} s.{drafts}{to_come}"
+        news = f"Built in {time.perf_counter() - start:.2f} s."
+        news += "".join(f" {draft}." for draft in server.drafts)
+        if outcome is Outcome.PARTLY_BUILT:
+            news += " Sliders and redraws are still to come."
     status("")
     print_text(news)
     return outcome

@@ -8,15 +8,15 @@ from pathlib import Path
 from generator.execution import source
 from generator.execution.dependencies.ledger import Ledger
 from generator.execution.job import Script
+from generator.project.files import is_notebook
 from generator.project.inputs import PACKAGE
-from generator.project.notebook import is_notebook
 from generator.project.report import Report
 from generator.project.settings import read_text
 from generator.worker import installed
 
 REQUIREMENTS, VERSION = "environment/requirements.txt", "environment/python-version.txt"
 WORKFLOW = ".github/workflows/pages.yml"
-HEADING = "# The libraries that scripts and notebooks run with, as `fitbook add` found them.\n"
+HEADING = "# The libraries that scripts and notebooks run with, as `fitbook add` found them."
 # pandas imports these only when it meets such a file.
 READERS = {".xlsx": "openpyxl", ".xls": "xlrd", ".parquet": "pyarrow", ".feather": "pyarrow"}
 
@@ -34,27 +34,30 @@ def record_environment(report: Report, runs: Mapping[Script, Ledger]) -> Iterato
     elif (recorded := read_text(root / VERSION).strip()) != version:
         yield f"This ran in Python {version}, but {VERSION} has {recorded}."
 
-    file, added = root / REQUIREMENTS, ""
-    if not file.exists():
-        # The scripts that are here already have their libraries in the report's own list.
-        has_scripts = any(chapter.scripts for chapter in report.chapters)
-        added = HEADING + "-r ../requirements.txt\n" * (
-            has_scripts and (root / "requirements.txt").exists()
-        )
+    file = root / REQUIREMENTS
     text = read_text(file) if file.exists() else ""
     listed = {installed.canonical(line): line.strip() for line in text.splitlines()}
     pins = {name: f"{name}=={version}" for name, version in _versions(runs).items()}
     new = [pin for name, pin in pins.items() if name not in listed]
+    lines = new if file.exists() else _opening_lines(report) + new
     with file.open("a", encoding="utf-8") as stream:
-        stream.write(
-            "\n" * (text[-1:] not in ("", "\n")) + added + "".join(f"{pin}\n" for pin in new)
-        )
+        if text and not text.endswith("\n"):
+            stream.write("\n")
+        stream.writelines(f"{line}\n" for line in lines)
     if new:
         yield f"Recorded Python {version} and the versions of {len(new)} libraries in environment/."
     if others := [pin for name, pin in pins.items() if listed.get(name, pin) != pin]:
         yield f"This ran with {', '.join(others)}, but {REQUIREMENTS} keeps its other versions."
     if (root / WORKFLOW).exists() and REQUIREMENTS not in read_text(root / WORKFLOW):
         yield f"{WORKFLOW} does not install these. Take the one that `fitbook init` writes."
+
+
+def _opening_lines(report: Report) -> list[str]:
+    """The scripts that are here already have their libraries in the report's own list."""
+    has_scripts = any(chapter.scripts for chapter in report.chapters)
+    if has_scripts and (report.root / "requirements.txt").exists():
+        return [HEADING, "-r ../requirements.txt"]
+    return [HEADING]
 
 
 def _versions(runs: Mapping[Script, Ledger]) -> dict[str, str]:

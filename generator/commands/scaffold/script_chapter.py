@@ -24,10 +24,9 @@ from generator.pages.article.reading import script_prose, source_languages
 from generator.pages.article.scanning import linked_files
 from generator.pages.article.sources import Prose
 from generator.pipeline.build import run_chapter
-from generator.project.files import CODE, check_source, find_scripts
+from generator.project.files import CODE, check_source, find_scripts, is_notebook
 from generator.project.inputs import Inputs
 from generator.project.loading import load_report
-from generator.project.notebook import is_notebook
 from generator.project.report import Chapter, ChapterSettings, FileReport
 from generator.project.settings import read_text
 from generator.project.solutions import with_delimiters
@@ -60,7 +59,7 @@ def add_scripts(root: Path, slug: str, names: Sequence[str], saved: bool, **opti
         if needed.bibliography:
             settings["bibliography"] = needed.bibliography
         languages = list(dict.fromkeys(source_languages(report).values()))
-        texts = _outlines(prose, outputs, languages, is_script=prose.file in files)
+        texts = _outlines(prose, outputs, languages, is_in_script=prose.file in files)
         for name, text in (texts | {"chapter.toml": tomlkit.dumps(settings | params)}).items():
             (draft / name).write_text(text, encoding="utf-8")
 
@@ -95,24 +94,23 @@ def _python_option(runs: Mapping[Script, Ledger], copy: Path, root: Path) -> str
 
 def _readme(folder: Path, scripts: Sequence[Path], outputs: Outputs) -> Prose | None:
     """A README that shows a figure which the scripts save is their write-up."""
+    if any(map(is_notebook, scripts)):
+        return None
     for file in folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md"):
         prose = Prose(file, read_text(file))
-        if not any(map(is_notebook, scripts)) and outputs.saved_figures.keys() & linked_files(
-            prose
-        ):
+        if outputs.saved_figures.keys() & linked_files(prose):
             return prose
     return None
 
 
 def _outlines(
-    prose: Prose, outputs: Outputs, languages: list[str], is_script: bool
+    prose: Prose, outputs: Outputs, languages: list[str], is_in_script: bool
 ) -> dict[str, str]:
     """For each translation, the original's text with its cells in place, and its labels."""
-    texts = {} if is_script else {f"{languages[0]}.md": prose.text}
+    texts = {} if is_in_script else {f"{languages[0]}.md": prose.text}
     has_title = prose.text.startswith("---") or re.search(r"^# ", prose.text, re.MULTILINE)
-    title = (
-        "" if has_title else f"---\ntitle: {json.dumps(prose.title, ensure_ascii=False)}\n---\n\n"
-    )
+    front_matter = f"---\ntitle: {json.dumps(prose.title, ensure_ascii=False)}\n---\n\n"
+    title = "" if has_title else front_matter
     drawings = (figure for figure in outputs.figures.values() if isinstance(figure, Drawing))
     labels = dict.fromkeys(name for drawing in drawings for name in names_in(drawing.svg))
     lines = [f'# {tomlkit.string(label).as_string()} = ""\n' for label in labels]

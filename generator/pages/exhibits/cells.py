@@ -93,7 +93,7 @@ class Cells:
         if name == ALL and not with_code:
             return self._all_printed()
         if name not in self._by_name:
-            choices = [*self._by_name, *[ALL] * (not with_code)]
+            choices = [*self._by_name] if with_code else [*self._by_name, ALL]
             raise ReportError(f"There is no cell '{name}'. {suggest(name, choices)}")
         cell = self._by_name[name]
         outputs = [self._output(cell, anchor, *placed) for placed in self._placed[anchor]]
@@ -121,9 +121,11 @@ class Cells:
                 is_printed = output.kind == "printed"
                 if ("remove-stdout" if is_printed else "remove-stderr") in cell.tags:
                     continue
-                if not (is_printed or (output := self._without_hidden_code(output)).text):
-                    continue
-                if is_printed and cell.option("output") == "asis":
+                if not is_printed:
+                    output = self._without_hidden_code(output)
+                    if not output.text:
+                        continue
+                elif cell.option("output") == "asis":
                     output = Bundle({"text/markdown": without_colours(output.text)})
             if not (isinstance(output, Bundle) and is_blank(output)):
                 outputs.append(output)
@@ -226,7 +228,9 @@ def _kinds(outputs: list[Output], cell: Cell) -> list[str]:
 def _kind(output: Output) -> str:
     if isinstance(output, Bundle):
         return "figure" if next(forms_of(output, FORMS))[0] in FIGURES else ""
-    return "" if isinstance(output, Text) else "table" if isinstance(output, Table) else "figure"
+    if isinstance(output, Text):
+        return ""
+    return "table" if isinstance(output, Table) else "figure"
 
 
 def _lines(sources: Iterable[str]) -> set[str]:

@@ -129,7 +129,8 @@ class Displays:
             notice = (
                 "This output loads from the web ({}), so it needs a connection and isn't printed."
             )
-            self._notices.append(say(notice, ", ".join(hosts[:3]) + ", …" * (len(hosts) > 3)))
+            shown = hosts if len(hosts) <= 3 else [*hosts[:3], "…"]
+            self._notices.append(say(notice, ", ".join(shown)))
         if "<script" in html:
             html = "".join(dict.fromkeys(self._libraries)) + html
         document = self._templates.render("frame.html", html=Markup(html), needs_web=bool(hosts))

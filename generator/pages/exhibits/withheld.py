@@ -63,8 +63,10 @@ class Withheld:
         sources = [script for page in self._report.pages for script in page.scripts]
         if not self._has_answers:
             for page in self._report.pages:
-                sources += [page.document] if page.document else []
-                sources += [page.folder / page.settings.experiment] * page.has_own_experiment
+                if page.document:
+                    sources.append(page.document)
+                if page.has_own_experiment:
+                    sources.append(page.folder / page.settings.experiment)
             if suffix in SOURCES and ANSWER.search((self._read(file) or b"").decode("latin-1")):
                 return True
         return suffix in SOURCES + PRODUCTS and any(_are_namesakes(file, s) for s in sources)
@@ -77,8 +79,10 @@ class Withheld:
         scripts = self._chapter.scripts
         cells = read_all([*filter(self._read, scripts)] if file in scripts else [file])
         for cell in (cell for owner, cell in cells if owner == file):
-            is_own = file in scripts and cell.kind == "code"
-            shown = self._shown(cell, file, self._chapter) if is_own else for_students(cell, file)
+            if file in scripts and cell.kind == "code":
+                shown = self._shown(cell, file, self._chapter)
+            else:
+                shown = for_students(cell, file)
             is_stub = NBGRADER_SOLUTION in cell.tags and "BEGIN SOLUTION" not in cell.source
             if is_stub or not shown.source:
                 start, count = cell.line - 1, cell.source.count("\n") + 1
@@ -97,7 +101,6 @@ class Withheld:
 
 def _are_namesakes(file: Path, source: Path) -> bool:
     """In any case, which Windows and macOS ignore, and through any symbolic link."""
-    path, stem = (
-        str(each).casefold() for each in (file.resolve(), source.resolve().with_suffix(""))
-    )
+    path = str(file.resolve()).casefold()
+    stem = str(source.resolve().with_suffix("")).casefold()
     return path.startswith(f"{stem}.") and not path.startswith(f"{stem}.student.")

@@ -82,7 +82,9 @@ class Layout:
         self.base_url = self.settings.base_url and self.settings.base_url.rstrip("/") + "/"
         self.has_preview = (book.report.content / "preview.png").is_file()
         self.terms = book.glossary.terms
-        self.extra_pages = ["terms"] * bool(self.terms) + ["search", "reproduce"]
+        self.extra_pages = ["search", "reproduce"]
+        if self.terms:
+            self.extra_pages.insert(0, "terms")
         installed = library_versions()
         self.versions = {"python": sys.version.split()[0]}
         self.versions |= {name.replace("_", "-"): installed.get(name, "?") for name in LIBRARIES}

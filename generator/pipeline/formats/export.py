@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,8 +12,7 @@ from generator.pipeline.destination import Destination
 from generator.project.inputs import Inputs
 
 if TYPE_CHECKING:
-    from generator.pages.layout.book import Book
-    from generator.pages.templates import Templates
+    from generator.pipeline.writing import LayOut
 
 
 class Written(NamedTuple):
@@ -56,7 +54,7 @@ class Export:
         ending = suffix if is_first else f".{self.language}{suffix}"
         return Destination(report.product(ending, self.slug), self.out, report.source)
 
-    def render(self, lay_out: Callable[[Book, Templates], dict[str, bytes]]) -> dict[str, bytes]:
+    def render(self, lay_out: LayOut) -> dict[str, bytes]:
         """Run the code and write the articles. The files must include all that they link to."""
         with cache_of(self.report, self._inputs, self._is_fresh) as cache:
             files, _ = render(
