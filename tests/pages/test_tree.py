@@ -107,7 +107,7 @@ def test_the_translation_check_sees_what_the_page_would(original, translation, f
 )
 def test_the_figures_for_sliders_are_known_before_the_run(text, figures):
     texts = {"one": {"en": Prose(Path(), text)}, "two": {"en": Prose(Path(), "")}}
-    assert explored_figures(texts) == figures
+    assert explored_figures(texts, slugs=texts) == figures
     assert explored_figures(texts, slugs=()) == {}
 
 

@@ -16,13 +16,13 @@ from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 
 def explored_figures(
-    texts: Mapping[str, Mapping[str, Prose]], slugs: Collection[str] | None = None
+    texts: Mapping[str, Mapping[str, Prose]], slugs: Collection[str]
 ) -> dict[str, set[str]]:
     """The figures that sliders must draw, by chapter. "*" is one that only the run will name.
 
-    Give the `slugs` of the chapters that have sliders, and no other text need be parsed.
+    `slugs` are the chapters that have sliders. With none, no text is parsed.
     """
-    found: dict[str, set[str]] = {slug: set() for slug in (texts if slugs is None else slugs)}
+    found: dict[str, set[str]] = {slug: set() for slug in slugs}
     if not found:
         return {}
     for page, translations in texts.items():

@@ -64,7 +64,7 @@ class Document:
         self.untranslated: dict[str, int] = {}  # the fault of each such label, and its line
         self.note_untranslated(0)
 
-        self.root, self._indexes = as_tree(self._html(reads))
+        self.root, self._indexes = as_tree(self._html(reads))  # each element's line in the text
         self._check_depth()
         for element in self.root.iter():
             element.attrib = {name: stash.as_text(v) for name, v in element.attrib.items()}
