@@ -2,10 +2,16 @@ import io
 import os
 import re
 import socket
+import subprocess
 import sys
+import tempfile
 import threading
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
+import psutil
 import pytest
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
@@ -30,9 +36,19 @@ def printed():
         assert finished.returncode == 0, finished.stderr
         assert notice in finished.stderr if notice else not finished.stderr
         with open(re.match(r"Wrote (.*) \(\d+ pages?\) in ", finished.stdout)[1], "rb") as file:  # noqa: PTH123
-            return PdfReader(io.BytesIO(file.read()))
+            return PdfReader(io.BytesIO(file.read()), strict=True)
 
     return run
+
+
+@pytest.fixture
+def host(tmp_path):
+    """The address of a web server that has the files in `tmp_path`."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()
 
 
 def texts(pdf):
@@ -54,7 +70,7 @@ def outline(pdf, items=None):
     ]
 
 
-def test_one_file_gets_a_title_block_and_loses_nothing_at_the_edges(tmp_path, printed):
+def test_one_file_gets_a_title_block_and_loses_nothing_at_the_edges(tmp_path, printed, host):
     Image.new("RGB", (600, 4000), "teal").save(tmp_path / "tall.png")
     (tmp_path / "data.csv").write_text("1,2")
     columns = [f"column{index}" for index in range(24)]
@@ -65,7 +81,7 @@ student_id: 0123
 ---
 # 大小不一的長方形
 
-人工生成的資料見[表格](data.csv)與[課程](https://example.org/ml)，效率 efficient。
+人工生成的資料見[表格](data.csv)與[課程]({host}/ml)，效率 efficient。
 
 ```python
 total = {"x" * 300} + last_word
@@ -90,7 +106,7 @@ total = {"x" * 300} + last_word
     assert "方法" in second
     assert [len(page.images) for page in pdf.pages] == [0, 1]
     assert outline(pdf) == [("大小不一的長方形", 1), [("方法", 2)]]
-    assert web_links(pdf) == {"https://example.org/ml"}
+    assert web_links(pdf) == {f"{host}/ml"}
     assert [round(side * 25.4 / 72) for side in pdf.pages[0].mediabox[2:]] == [210, 297]
     assert (pdf.metadata.title, pdf.metadata.author) == ("大小不一的長方形", "王小明")
     left = {file.name for file in tmp_path.iterdir()}
@@ -119,44 +135,107 @@ def test_a_longer_report_has_contents_bookmarks_and_its_answers_last(two_chapter
     assert "Why?HintHalveit.→Answer1.1" in late
     assert "Seebefore,orredo." in two
     assert "Answers1.1AnswerForty-two." in answers
+    assert [item["/Count"] for item in pdf.outline if "/Count" in item] == [-1]  # closed
     assert web_links(pdf) == set()
     assert list(pdf.pages[0].mediabox) == [0, 0, 612, 792]
 
 
-def test_a_chapter_alone_links_to_the_hosted_site(two_chapters, printed):
-    two_chapters.edit("report.toml", "paper", 'base_url = "https://example.org/ml"\npaper')
+def test_a_chapter_alone_links_to_the_hosted_site(two_chapters, printed, host):
+    two_chapters.edit("report.toml", "paper", f'base_url = "{host}/ml"\npaper')
     pdf = printed(two_chapters.root, "--chapter", "two")
     assert texts(pdf) == ["TESTTwoStudentID41047Seebefore,orredo."]
-    site = "https://example.org/ml/en"
+    site = f"{host}/ml/en"
     assert web_links(pdf) == {f"{site}/one.html#late", f"{site}/reproduce.html"}
     assert (two_chapters.root / "two.pdf").is_file()
 
 
-def test_a_web_picture_is_printed_or_else_named(tmp_path, printed):
+def test_a_web_picture_is_printed_or_else_named(tmp_path, printed, host):
     Image.new("RGB", (60, 40), "teal").save(tmp_path / "a.png")
-    with HTTPServer(
-        ("127.0.0.1", 0), lambda *a: SimpleHTTPRequestHandler(*a, directory=tmp_path)
-    ) as web:
-        threading.Thread(target=web.serve_forever, daemon=True).start()
-        host = f"http://127.0.0.1:{web.server_port}"
-        (tmp_path / "hw.md").write_text(f"![Here]({host}/a.png)\n\n![Gone]({host}/b.png)", "utf-8")
-        pdf = printed(tmp_path / "hw.md", notice=f"{host}/b.png")
-        web.shutdown()
+    (tmp_path / "hw.md").write_text(f"![Here]({host}/a.png)\n\n![Gone]({host}/b.png)", "utf-8")
+    pdf = printed(tmp_path / "hw.md", notice=f"{host}/b.png")
     assert len(pdf.pages[0].images) == 1
     assert "[Gone]" in texts(pdf)[0]
 
 
-@pytest.mark.usefixtures("printed")
-def test_a_host_that_never_answers_does_not_hold_up_the_pdf(tmp_path, monkeypatch):
+@pytest.fixture
+def printer(printed):
+    with Printer() as printer:
+        yield printer
+
+
+def text_of(printed):
+    return "".join(texts(PdfReader(io.BytesIO(printed.pdf))))
+
+
+def test_a_host_that_never_answers_does_not_hold_up_the_pdf(printer, monkeypatch):
     monkeypatch.setattr("generator.pipeline.formats.printer.PICTURE_SECONDS", 0)
-    monkeypatch.setattr("generator.pipeline.formats.printer.PRINT_SECONDS", 120)
-    with (
-        socket.create_server(("127.0.0.1", 0)) as silent,
-        Printer(find_browser(), tmp_path) as printer,
-    ):
+    monkeypatch.setattr("generator.pipeline.formats.devtools.PRINT_SECONDS", 120)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"http://127.0.0.1:{silent.getsockname()[1]}/a.png"
-        pdf = PdfReader(io.BytesIO(printer.print(f'<img src="{address}" alt="Late">')))
-    assert (texts(pdf), printer.missing_pictures) == (["[Late]"], [address])
+        printed = printer.print(f'<img src="{address}" alt="Late">')
+    assert (text_of(printed), printed.missing_pictures) == ("[Late]", [address])
+
+
+def test_plain_pages_share_a_browser_and_one_with_a_frame_is_its_last(printer):
+    # A tab's history is the one thing that tells whether it is new.
+    page = "<script>var before = window.seen ?? 'nothing'; window.seen = 'this';</script>"
+    first, second = (printer.evaluate(page, "[history.length, before]") for _ in range(2))
+    assert second == [first[0] + 1, "nothing"]
+    printer.print('<iframe sandbox="allow-scripts" srcdoc="An output"></iframe>')
+    assert printer.evaluate(page, "history.length") < second[0]
+
+
+def test_a_page_that_hangs_does_not_fail_the_next(printer, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ReportError, match="without making a PDF"):
+        patch.setattr("generator.pipeline.formats.devtools.PRINT_SECONDS", 1)
+        printer.print("<script>while (true);</script>")
+    assert text_of(printer.print("Next")) == "Next"
+
+
+def test_a_browser_that_dies_between_pages_is_replaced(printer):
+    before = set(psutil.Process().children())
+    printer.print("First")
+    [launcher] = set(psutil.Process().children()) - before
+    launcher.children()[0].kill()
+    wait_until(lambda: not launcher.is_running())
+    assert text_of(printer.print("Next")) == "Next"
+
+
+def wait_until(is_done):
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.usefixtures("printed")
+@pytest.mark.parametrize("ending", ["return", "kill"])
+def test_no_browser_and_no_temporary_file_outlasts_fitbook(ending):
+    script = f"""from {Printer.__module__} import Printer
+with Printer() as printer:
+    printer.print("Text")
+    input("Printed\\n")
+"""
+    with tempfile.TemporaryDirectory() as folder:  # tmp_path is too long for the browser's socket
+        environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP", "TMP"], folder)
+        command, pipe = [sys.executable, "-c", script], subprocess.PIPE
+        with psutil.Popen(command, stdin=pipe, stdout=pipe, env=environment) as process:
+            process.stdout.readline()
+            started = process.children(recursive=True)
+            assert len(started) > 1
+            assert any(Path(folder).iterdir())
+            if ending == "kill":
+                process.kill()
+            else:
+                process.communicate(b"\n")
+        wait_until(lambda: not any(map(is_alive, started)) and not any(Path(folder).iterdir()))
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_only_our_own_pdf_is_replaced_unasked(tmp_path, printed):
@@ -204,15 +283,13 @@ def test_a_browser_is_found_where_each_system_keeps_it(tmp_path, monkeypatch, pl
     assert find_browser() == str(tmp_path / program)
 
 
-def test_a_missing_or_failing_browser_is_explained(draft, tmp_path):
+def test_a_missing_or_failing_browser_is_explained(draft):
     nowhere = dict.fromkeys(["PATH", "PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"], "")
     if sys.platform != "darwin":  # where /Applications can't be hidden
         said = fitbook("pdf", draft.root, env=os.environ | nowhere | {SETTING: ""}).stderr
         assert all(words in said for words in ("Install", SETTING, "en.html"))
     said = fitbook("pdf", draft.root, env=os.environ | {SETTING: "chorme"}).stderr
     assert f"{SETTING} is 'chorme', and there is no such program" in said
-    with (
-        Printer(sys.executable, tmp_path) as printer,
-        pytest.raises(ReportError, match="stopped without making a PDF"),
-    ):
-        printer.print("<p>Text")
+    said = fitbook("pdf", draft.root, env=os.environ | {SETTING: sys.executable}).stderr
+    assert "stopped without making a PDF" in said
+    assert "It said: " in said

@@ -39,12 +39,6 @@ def find_browser() -> str | None:
     return next(filter(None, map(shutil.which, [*_installed(sys.platform), *COMMANDS])), None)
 
 
-def is_confined(browser: str) -> bool:
-    """Whether it may be a Snap, as Ubuntu's Chromium is, or a Flatpak. Each has its own /tmp."""
-    is_snap = "chromium" in Path(browser).name and Path("/snap/bin/chromium").exists()
-    return is_snap or "flatpak" in browser
-
-
 def _installed(platform: str) -> list[str]:
     """Where the installers that leave PATH alone put a browser."""
     if platform == "darwin":

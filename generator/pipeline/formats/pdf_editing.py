@@ -4,108 +4,140 @@ import html
 import io
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from pypdf import PdfReader, PdfWriter
-from pypdf.generic import Destination, Fit, IndirectObject, NameObject
+from pypdf import PdfReader
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    Fit,
+    NameObject,
+    NumberObject,
+    PdfObject,
+    TextStringObject,
+)
 
-from generator.pages.fragments import plain_text
+from generator.pages.layout.printout import Bookmark
 from generator.pipeline.destination import MAKER
 from generator.pipeline.formats.pdf_radicals import replace_radicals
+from generator.pipeline.formats.pdf_revision import Revision
 
-HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
 AUTHOR = re.compile(r'<meta name="author" content="([^"]*)">')
 PAGE_NUMBER = re.compile(r'<span data-page-of="([^"]+)">0</span>')
 
 
-@dataclass(frozen=True)
-class Bookmark:
-    level: int
-    anchor: str
-    text: str
+class Place(NamedTuple):
+    """Where an anchor fell."""
+
+    page_number: int
+    destination: ArrayObject
 
 
-def bookmarks_of(page: str) -> list[Bookmark]:
-    """The browser can make its own, but runs words together where a heading wraps."""
-    return [
-        Bookmark(int(level), html.unescape(anchor), plain_text(text))
-        for level, anchor, text in HEADING.findall(page)
-    ]
+class Editor:
+    """The PDF that the browser made of a page."""
 
+    def __init__(self, pdf: bytes, page: str) -> None:
+        self._revision, self._page = Revision(pdf), page
+        self._reader = self._revision.reader
+        self._places = _places(self._reader)
+        self.page_count = len(self._reader.pages)
+        for table in replace_radicals(pdf, self._reader):
+            self._revision.keep(table)
 
-def with_targets(page: str, bookmarks: list[Bookmark]) -> str:
-    """The browser records where an anchor fell only if something links to it."""
-    # A stand-in for each page number gives both printings of the cover the same structure.
-    page = re.sub(r'(<span data-page-of="[^"]+">)(?=</span>)', r"\g<1>0", page)
-    links = "".join(f'<a href="#{html.escape(mark.anchor)}"></a>' for mark in bookmarks)
-    return page.replace("</body>", f"<div hidden>{links}</div></body>")
+    def shortfalls(self) -> dict[str, list[int]]:
+        """The pages on which the page's script marked each kind of shortfall."""
+        found = defaultdict[str, set[int]](set)
+        for anchor, place in self._places.items():
+            if anchor.startswith("shortfall:"):
+                found[anchor.split(":")[1]].add(place.page_number)
+        return {kind: sorted(numbers) for kind, numbers in found.items()}
 
+    def numbered_cover(self) -> str | None:
+        """The cover's HTML, with page numbers in the room that its contents keep for them."""
 
-def numbered_cover(page: str, printed: bytes) -> str | None:
-    """The cover alone, with page numbers in its contents. They have room kept, so nothing moves."""
-    cover = page.partition("<article")[0]
-    if not PAGE_NUMBER.search(cover):
-        return None
-    pages = _pages_of_anchors(PdfReader(io.BytesIO(printed)))
+        def filled(gap: re.Match[str]) -> str:
+            place = self._places.get(html.unescape(gap[1]))
+            return f"<span data-page-of>{place.page_number if place else ''}</span>"
 
-    def number(gap: re.Match[str]) -> str:
-        return f"<span data-page-of>{pages.get(html.unescape(gap[1]), '')}</span>"
+        cover, count = PAGE_NUMBER.subn(filled, self._page.partition("<article")[0])
+        return cover if count else None
 
-    return PAGE_NUMBER.sub(number, cover)
-
-
-def survey(pdf: bytes) -> tuple[int, dict[str, list[int]]]:
-    """The number of pages, and the pages on which print.js marked each kind of shortfall."""
-    reader, found = PdfReader(io.BytesIO(pdf)), defaultdict[str, set[int]](set)
-    for anchor, number in _pages_of_anchors(reader).items():
-        if anchor.startswith("shortfall:"):
-            found[anchor.split(":")[1]].add(number)
-    return len(reader.pages), {kind: sorted(numbers) for kind, numbers in found.items()}
-
-
-def finished(
-    printed: bytes, bookmarks: list[Bookmark], page: str, mark: str, cover: bytes | None = None
-) -> bytes:
-    """What is drawn on the pages of `cover` replaces what is drawn on the first ones."""
-    reader = PdfReader(io.BytesIO(printed))
-    writer = PdfWriter(clone_from=reader)
-    writer.pdf_header = reader.pdf_header
-    if cover:
-        for old, new in zip(writer.pages, PdfReader(io.BytesIO(cover)).pages, strict=False):
+    def replace_cover(self, pdf: bytes) -> None:
+        """Only what is drawn changes. The first pages keep their links and tags."""
+        cover = PdfReader(io.BytesIO(pdf))
+        replace_radicals(pdf, cover)
+        for old, new in zip(self._reader.pages, cover.pages, strict=False):
             for key in NameObject("/Contents"), NameObject("/Resources"):
-                old[key] = new.raw_get(key).clone(writer)
-    _add_bookmarks(writer, reader, bookmarks)
-    replace_radicals(writer)
-    author = html.unescape("".join(AUTHOR.findall(page)))
-    writer.add_metadata({"/Creator": mark, "/Producer": MAKER, "/Author": author})
-    writer.write(stream := io.BytesIO())
-    return stream.getvalue()
+                old[key] = self._revision.adopt(new.raw_get(key))
+            self._revision.keep(old)
+
+    def add_bookmarks(self, bookmarks: list[Bookmark]) -> None:
+        """In a report of several chapters, they start closed."""
+        are_open = sum(mark.level == 1 for mark in bookmarks) <= 1
+        root = _Outline(self._revision, level=0, Type=NameObject("/Outlines"))
+        ancestors = [root]
+        for mark in bookmarks:
+            if place := self._places.get(mark.anchor):
+                ancestors = [each for each in ancestors if each.level < mark.level]
+                title = TextStringObject(mark.text)
+                item = _Outline(self._revision, mark.level, Title=title, Dest=place.destination)
+                ancestors[-1].children.append(item)
+                ancestors.append(item)
+        if root.children:
+            root.link_children(is_open=True, are_children_open=are_open)
+            _set(self._reader.root_object, Outlines=root.reference)
+            self._revision.keep(self._reader.root_object)
+
+    def sign(self, mark: str) -> None:
+        """Name the author, and mark the file as fitbook's."""
+        author = html.unescape("".join(AUTHOR.findall(self._page)))
+        facts = {"Creator": mark, "Producer": MAKER, "Author": author}
+        metadata: Any = self._reader.trailer["/Info"]
+        _set(metadata, **{name: TextStringObject(text) for name, text in facts.items()})
+        self._revision.keep(metadata)
+
+    def written(self) -> bytes:
+        return self._revision.written()
 
 
-def _places(reader: PdfReader) -> Mapping[str, Destination]:
-    named = reader.named_destinations
-    return {unquote(name.removeprefix("/")): place for name, place in named.items()}
+class _Outline:
+    """A bookmark as a PDF holds it: in a tree, whose siblings form a doubly linked list."""
+
+    def __init__(self, revision: Revision, level: int, **entries: PdfObject) -> None:
+        self.level = level
+        self.children: list[_Outline] = []
+        self.entries = DictionaryObject()
+        self.reference = revision.add(self.entries)
+        _set(self.entries, **entries)
+
+    def link_children(self, is_open: bool, are_children_open: bool) -> int:
+        """Fill in the links from here down, and count the bookmarks that show below this one."""
+        if not self.children:
+            return 0
+        count = len(self.children)
+        for child in self.children:
+            _set(child.entries, Parent=self.reference)
+            count += child.link_children(are_children_open, are_children_open)
+        for before, after in pairwise(self.children):
+            _set(before.entries, Next=after.reference)
+            _set(after.entries, Prev=before.reference)
+        _set(self.entries, First=self.children[0].reference, Last=self.children[-1].reference)
+        _set(self.entries, Count=NumberObject(count if is_open else -count))
+        return count if is_open else 0
 
 
-def _pages_of_anchors(reader: PdfReader) -> dict[str, int]:
-    indexes = {name: reader.get_destination_page_number(p) for name, p in _places(reader).items()}
-    return {name: index + 1 for name, index in indexes.items() if index is not None}
+def _set(dictionary: DictionaryObject, **entries: PdfObject) -> None:
+    dictionary.update({NameObject(f"/{name}"): value for name, value in entries.items()})
 
 
-def _add_bookmarks(writer: PdfWriter, reader: PdfReader, bookmarks: list[Bookmark]) -> None:
-    places = _places(reader)
-    above: list[tuple[int, IndirectObject]] = []  # the open bookmarks, and their levels
-    is_long = sum(mark.level == 1 for mark in bookmarks) > 1
-    for mark in bookmarks:
-        if place := places.get(mark.anchor):
-            above = [(level, item) for level, item in above if level < mark.level]
-            item = writer.add_outline_item(
-                title=mark.text,
-                page_number=reader.get_destination_page_number(place),
-                parent=above[-1][1] if above else None,
-                fit=Fit.xyz(top=place.top),
-                is_open=not is_long,
-            )
-            above.append((mark.level, item))
+def _places(reader: PdfReader) -> dict[str, Place]:
+    """By anchor."""
+    places = {}
+    for name, destination in reader.named_destinations.items():
+        if (index := reader.get_destination_page_number(destination)) is not None:
+            top = Fit.xyz(top=destination.top)
+            view = ArrayObject([destination.raw_get("/Page"), top.fit_type, *top.fit_args])
+            places[unquote(name.removeprefix("/"))] = Place(index + 1, view)
+    return places

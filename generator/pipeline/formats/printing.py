@@ -1,5 +1,7 @@
 """A page as a PDF: start the browser → build → print → finish → say what the PDF lacks."""
 
+import importlib
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +9,7 @@ from typing import NamedTuple
 from generator.errors import ReportError, nearby
 from generator.pipeline.formats.browser import SETTING, find_browser
 from generator.pipeline.formats.export import Export, Written
-from generator.pipeline.formats.printer import Printer
+from generator.pipeline.formats.printer import Printed, Printer
 
 # By the names that print.js gives them.
 SHORTFALLS = {
@@ -30,42 +32,41 @@ class Pdf(NamedTuple):
 
 def write_pdf(export: Export, build_page: Callable[[], str], without_browser: str) -> Pdf:
     """`without_browser` is the advice for a user who has none to print with."""
-    if (browser := find_browser()) is None:
+    if find_browser() is None:
         advice = f"Install one, or give its path in {SETTING}. {without_browser}"
         raise ReportError(f"A PDF needs Chrome, Edge or Chromium. {advice}")
-    with Printer(browser, export.report.root) as printer:  # first, as its start is the slowest step
-        destination = export.destination(".pdf")
-        page = build_page()
-        export.session.progress("Printing")
-        pdf = _printed(page, printer, destination.mark)
-    destination.write(pdf)
+    printer = export.session.resource(Printer)
+    printer.start()
+    destination = export.destination(".pdf")
+    page = build_page()
+    export.session.progress("Printing")
 
-    from generator.pipeline.formats.pdf_editing import survey
+    from generator.pages.layout.printout import bookmarks_of, with_targets
 
-    pages, shortfalls = survey(pdf)
-    for notice in _notices(printer, shortfalls):
-        export.session.notice(f"{nearby(destination.path)} {notice}")
-    return Pdf(destination.path, pages)
-
-
-def _printed(page: str, printer: Printer, mark: str) -> bytes:
-    """Only a printing tells the page numbers, so a cover that lists them is printed again."""
-    from generator.pipeline.formats import pdf_editing
-
-    bookmarks = pdf_editing.bookmarks_of(page)
-    page = pdf_editing.with_targets(page, bookmarks)
+    bookmarks = bookmarks_of(page)
+    page = with_targets(page, bookmarks)
+    threading.Thread(target=importlib.import_module, args=["pypdf"]).start()  # while we wait
     printed = printer.print(page)
-    printed_cover = None
-    if cover := pdf_editing.numbered_cover(page, printed):
-        with Printer(printer.browser, printer.folder) as second:
-            printed_cover = second.print(cover)
-    return pdf_editing.finished(printed, bookmarks, page, mark, printed_cover)
+
+    from generator.pipeline.formats.pdf_editing import Editor
+
+    editor = Editor(printed.pdf, page)
+    # Only a printing tells the page numbers, so a cover that lists them is printed again.
+    if cover := editor.numbered_cover():
+        editor.replace_cover(printer.print(cover).pdf)
+    editor.add_bookmarks(bookmarks)
+    editor.sign(destination.mark)
+    destination.write(editor.written())
+
+    for notice in _notices(printed, editor.shortfalls()):
+        export.session.notice(f"{nearby(destination.path)} {notice}")
+    return Pdf(destination.path, editor.page_count)
 
 
-def _notices(printer: Printer, shortfalls: dict[str, list[int]]) -> Iterator[str]:
-    for address in printer.missing_pictures:
+def _notices(printed: Printed, shortfalls: dict[str, list[int]]) -> Iterator[str]:
+    for address in printed.missing_pictures:
         yield f"lacks the picture {address}, which did not load."
-    for words in dict.fromkeys(printer.unprinted):
+    for words in dict.fromkeys(printed.unprinted):
         yield f"lacks an output. In its place it says: {words}"
     for kind, notice in SHORTFALLS.items():
         if pages := shortfalls.get(kind):

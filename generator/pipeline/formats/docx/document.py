@@ -78,7 +78,7 @@ class Document:
             [*self._articles],
             tell,
             Pictures(site, language.code, book.reuse, tell, tallest=0.75 * page.column_height),
-            Charts(boxes, site, templates, report.root, book.reuse),
+            Charts(boxes, site, templates, export.session, book.reuse),
             Equations(pandoc, tell),
             References(),
             Colours(),

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from generator.errors import ReportError
+from generator.execution.session import Session
 from generator.pages.layout.inlining import self_contained
 from generator.pages.markup.nodes import Element
 from generator.pages.templates import Templates
@@ -19,12 +19,12 @@ class Charts:
         boxes: list[Element],
         site: Mapping[str, bytes],
         templates: Templates,
-        folder: Path,
+        session: Session,
         reuse: Callable[..., bytes],
     ) -> None:
-        """One browser draws them all. `folder` is one that it may write in."""
+        """One browser draws them all."""
         self._charts = [*dict.fromkeys(box.attributes["data-chart"] for box in boxes)]
-        self._site, self._templates, self._folder = site, templates, folder
+        self._site, self._templates, self._session = site, templates, session
         self._drawn: dict[str, tuple[str, float]] = {}
         self.failure = ""
         try:
@@ -38,13 +38,12 @@ class Charts:
         return self._drawn.get(str(self._charts.index(box.attributes["data-chart"])))
 
     def _draw(self) -> bytes:
-        if (browser := find_browser()) is None:
+        if find_browser() is None:
             raise ReportError("To draw Plotly's charts, install Chrome, Edge or Chromium.")
         scripts = [name for name in self._site if re.fullmatch(r"static/plotly-\w+\.js", name)]
-        with Printer(browser, self._folder) as printer:
-            page = self._templates.render("word/charts.html", charts=self._charts, scripts=scripts)
-            printer.print(self_contained(page, "charts.html", self._site))
-        for said in printer.unprinted:  # all that the page posted
-            if said.startswith("{"):
-                return said.encode()
-        raise ReportError("The browser did not draw Plotly's charts in time.")
+        page = self._templates.render("word/charts.html", charts=self._charts, scripts=scripts)
+        page = self_contained(page, "charts.html", self._site)
+        pictures = self._session.resource(Printer).evaluate(page, "window.pictures")
+        if pictures is None:
+            raise ReportError("The browser did not draw Plotly's charts in time.")
+        return json.dumps(pictures).encode()
