@@ -1,6 +1,7 @@
 """The plain forms that a script's arrays, frames and objects take, so that prose can cite them.
 
 Whatever prose does with a form gives what it would give with the original, or is refused.
+worker/copying.py makes them, and each is kept as a pickle until a page cites it.
 """
 
 from __future__ import annotations
@@ -9,7 +10,6 @@ import datetime
 import pickle
 import re
 import struct
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,13 +40,17 @@ def refuses(operations: str) -> Callable[[Form], Form]:
 
 
 class HasFacts:
-    facts: Mapping[str, Any] = {}  # its attributes, such as `shape` and `mean`
+    facts: Mapping[str, Any] = {}  # the attributes that prose can cite, such as `shape` and `mean`
     taken: Collection[str] = ()  # the names of all the original's attributes, which win over labels
 
 
 @refuses(f"{AS_ONE_VALUE} bool")
 class Array(HasFacts, list[Any]):
     """An array or a column, on which `*` and `+` must not repeat and join as on a list."""
+
+    def __init__(self, items: Iterable[Any], facts: Mapping[str, Any] | None = None) -> None:
+        super().__init__(items)
+        self.facts = facts or {}
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(untyped(key), bool):
@@ -61,14 +65,22 @@ class Array(HasFacts, list[Any]):
 class Labelled(Array):
     """A pandas column. As there, `[key]` and `in` go by label, and `.iloc[n]` by place."""
 
-    labels: Sequence[Any]
+    def __init__(
+        self,
+        items: Iterable[Any],
+        labels: Sequence[Any],
+        facts: Mapping[str, Any],
+        taken: Collection[str],
+    ) -> None:
+        super().__init__(items, {**facts, "index": Index(labels)})
+        self.labels, self.taken = labels, taken
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
             if any(isinstance(label, float) for label in self.labels):  # pandas' versions differ
                 raise ValueError("These labels are numbers. Slice by place, as in .iloc[:3].")
             return self.iloc[key]
-        places = self._places.get(_marked(key), [])
+        places = self._places.get(_lookup_key(key), [])
         if len(places) > 1:
             raise ValueError(f"Several rows have the label {key!r}. Use .iloc[n] for the nth.")
         if not places:
@@ -76,7 +88,7 @@ class Labelled(Array):
         return super().__getitem__(places[0])
 
     def __contains__(self, key: Any) -> bool:
-        is_found = _marked(key) in self._places
+        is_found = _lookup_key(key) in self._places
         if not is_found and any(isinstance(label, (tuple, StandIn)) for label in self.labels):
             raise self.refusal()  # pandas would also match a part of such a label
         return is_found
@@ -95,7 +107,7 @@ class Labelled(Array):
     def _places(self) -> dict[Any, list[int]]:
         places: dict[Any, list[int]] = {}
         for place, label in enumerate(self.labels):
-            places.setdefault(_marked(label), []).append(place)
+            places.setdefault(_lookup_key(label), []).append(place)
         return places
 
 
@@ -112,7 +124,7 @@ class Places(Array):
             return found
         if isinstance(self._owner, Frame):
             raise ValueError("Prose can't slice a frame. Slice a column, as in frame.a.iloc[:3].")
-        return labelled(found, self._owner.labels[key], {}, self._owner.taken)
+        return Labelled(found, self._owner.labels[key], {}, self._owner.taken)
 
 
 class Index(Array):
@@ -123,10 +135,10 @@ class Index(Array):
         return Index(found) if isinstance(key, slice) else found
 
     def __contains__(self, key: Any) -> bool:
-        return key in labelled(self, self, {}, ())
+        return key in Labelled(self, self, {}, ())
 
 
-def _marked(label: Any) -> tuple[bool, Any]:
+def _lookup_key(label: Any) -> tuple[bool, Any]:
     """To pandas, the label True is not the label 1."""
     return isinstance(untyped(label), bool), untyped(label)
 
@@ -142,6 +154,20 @@ class Group(HasFacts, dict[Any, Any]):
 @refuses(f"{AS_ONE_VALUE} bool")
 class Frame(Group):
     """A frame's columns by name. Its length is its number of rows."""
+
+    def __init__(
+        self,
+        names: list[Any],
+        columns: list[Any],
+        labels: Sequence[Any] | None,
+        facts: Mapping[str, Any],
+        taken: Collection[str],
+    ) -> None:
+        """Only a frame of pandas has labels for its rows."""
+        super().__init__(zip(names, columns))
+        self.facts, self.taken = facts, taken
+        if labels is not None:
+            self.facts = {**facts, "index": Index(labels), "columns": Index(names)}
 
     def __len__(self) -> int:
         return int(self.facts["shape"][0])
@@ -159,7 +185,7 @@ class Frame(Group):
     def iloc(self) -> Array:
         names, columns = list(self.keys()), map(list.__iter__, self.values())
         taken = {*self.taken, "name", "dtype"}
-        return Places((labelled(row, names, {}, taken) for row in zip(*columns)), self)
+        return Places((Labelled(row, names, {}, taken) for row in zip(*columns)), self)
 
 
 class Record(HasFacts, tuple[Any, ...]):
@@ -178,7 +204,7 @@ class Set(frozenset[Any]):
 
 @refuses(f"{ARITHMETIC} {ORDER} len iter getitem contains")
 class StandIn(str):
-    """The words that show a value which is no text, such as a path or a complex number."""
+    """The text that shows a value which is no string, such as a path or a complex number."""
 
     def __bool__(self) -> bool:
         raise self.refusal()
@@ -188,7 +214,7 @@ class StandIn(str):
 
 
 class Date(StandIn):
-    """Its words sort as it does."""
+    """A date, whose text sorts as it does."""
 
     __lt__, __le__, __gt__, __ge__ = str.__lt__, str.__le__, str.__gt__, str.__ge__
 
@@ -232,11 +258,11 @@ class Omitted(HasFacts):
 class Instance(HasFacts):
     """An object or a class, of which only the attributes are known."""
 
-    def __init__(self, facts: Mapping[str, Any], is_true: bool = True) -> None:
-        self.facts, self._is_true = facts, is_true
+    def __init__(self, facts: Mapping[str, Any], has_own_truth: bool = False) -> None:
+        self.facts, self._has_own_truth = facts, has_own_truth
 
     def __bool__(self) -> bool:
-        if not self._is_true:  # its own code would decide
+        if self._has_own_truth:  # its `__bool__` or `__len__` would decide
             raise self.refusal()
         return True
 
@@ -259,9 +285,7 @@ class Variables(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._loaded:
-            data = self._pickled[name]
-            own = getattr(data, "scalars", {}).get("")
-            self._loaded[name] = own if hasattr(own, "dtype") else pickle.loads(data)
+            self._loaded[name] = pickle.loads(self._pickled[name])
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -272,8 +296,7 @@ class Variables(Mapping[str, Any]):
 
 
 def pickled(value: Any, scalars: dict[str, Any]) -> Pickled:
-    """A number's dtype is left to `scalars`, so that its pickle is of a plain number."""
-    data = Pickled(pickle.dumps(untyped(value), protocol=5))
+    data = Pickled(pickle.dumps(value, protocol=5))
     data.scalars = scalars
     return data
 
@@ -300,19 +323,25 @@ def as_name(stem: str) -> str:
 
 
 def merge_variables(by_script: dict[str, dict[str, bytes]]) -> dict[str, bytes]:
-    """The variables of a page's scripts, given by stem. None of them is loaded."""
-    groups = {as_name(stem): each for stem, each in by_script.items()}
-    counts = Counter(name for variables in by_script.values() for name in variables)
+    """The variables of a page's scripts, given by stem. None of them is loaded.
+
+    Each script is also a group of its own variables, unless a variable has its name.
+    """
+    scripts = {as_name(stem): each for stem, each in by_script.items()}
+    owners: dict[str, list[str]] = {}  # the scripts that have each variable
+    for script, variables in scripts.items():
+        for name in variables:
+            owners.setdefault(name, []).append(script)
     merged: dict[str, bytes] = {
-        stem: grouped(variables) for stem, variables in groups.items() if stem not in counts
+        script: grouped(variables) for script, variables in scripts.items() if script not in owners
     }
-    for variables in by_script.values():
-        merged.update({name: data for name, data in variables.items() if counts[name] == 1})
-    for name in (name for name, count in counts.items() if count > 1):
+    for name, holders in owners.items():
+        if len(holders) == 1:
+            merged[name] = scripts[holders[0]][name]
+            continue
         ways = [
-            f"rename the script {stem}" if stem in counts else f"write <%= {stem}.{name} %>"
-            for stem, variables in groups.items()
-            if name in variables
+            f"rename the script {script}" if script in owners else f"write <%= {script}.{name} %>"
+            for script in holders
         ]
         reason = f"Several scripts have a variable '{name}'. To choose, {' or '.join(ways)}."
         merged[name] = pickled(Omitted(reason), {})
@@ -331,32 +360,12 @@ def unpacked(data: bytes, stored: str, dtype: str | None) -> list[Any]:
 
 
 def shaped(items: list[Any], shape: tuple[int, ...], facts: Mapping[str, Any]) -> Array:
+    """The items as nested arrays, row by row."""
     if len(shape) > 1:
         step = len(items) // max(shape[0], 1)
         rows = (items[row * step : (row + 1) * step] for row in range(shape[0]))
         items = [shaped(row, shape[1:], {}) for row in rows]
-    array = Array(items)
-    array.facts = facts
-    return array
-
-
-def labelled(
-    items: Sequence[Any], labels: Sequence[Any], facts: Mapping[str, Any], taken: Collection[str]
-) -> Labelled:
-    column = Labelled(items)
-    column.labels, column.taken = labels, taken
-    column.facts = {**facts, "index": Index(labels)}
-    return column
-
-
-def frame(
-    names: list[Any], columns: list[Any], labels: Any, facts: dict[str, Any], taken: Collection[str]
-) -> Frame:
-    table = Frame(zip(names, columns))
-    is_pandas = labels is not None
-    table.facts = {**facts, "index": Index(labels), "columns": Index(names)} if is_pandas else facts
-    table.taken = taken
-    return table
+    return Array(items, facts)
 
 
 def record(fields: Sequence[str], items: list[Any]) -> Record:
