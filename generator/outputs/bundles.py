@@ -24,6 +24,7 @@ PICTURES = {
 }
 BINARY = re.compile(r"image/(?!svg)|audio/|video/|application/pdf")
 
+RESET = "\x1b[0m"
 COLOUR = re.compile(r"\x1b\[([\d;:]*)m")
 # Any other escape code moves the cursor or names a link. Our own markers are unprintable too.
 UNPRINTABLE = re.compile(
@@ -80,8 +81,8 @@ def picture_in(bundle: Bundle) -> Picture | None:
 def saved_outputs(cells: Iterable[Cell]) -> Outputs:
     """What a notebook showed when it was last saved."""
     cells = list(cells)
-    uploads = any("upload(" in cell.source for cell in cells)
-    shown = [[o for o in _saved(cell) if not _is_leftover(o, uploads)] for cell in cells]
+    has_uploads = any("upload(" in cell.source for cell in cells)
+    shown = [_saved(cell, has_uploads) for cell in cells]
     bundles = (output for cell in shown for output in cell if isinstance(output, Bundle))
     pictures = filter(None, map(picture_in, bundles))
     return Outputs(cells=shown, figures={str(n): p for n, p in enumerate(pictures, start=1)})
@@ -97,7 +98,7 @@ def _erased(line: str) -> str:
             del kept[-1:]
         else:
             kept.append(character)
-    return "".join(kept) + "\x1b[0m" * ("\x1b" in line)
+    return "".join(kept) + (RESET if "\x1b" in line else "")
 
 
 def _form(kind: str, content: Any) -> Any:
@@ -118,7 +119,7 @@ def _plain(value: Any) -> Any:
     return json.loads(json.dumps(value, default=str, skipkeys=True))
 
 
-def _saved(cell: Cell) -> list[Output]:
+def _saved(cell: Cell, has_uploads: bool) -> list[Output]:
     outputs: list[Output | None] = []
     for stream, run in groupby(cell.outputs, lambda saved: saved.get("name")):
         if stream:  # a stream is saved in pieces, which may break in mid-line
@@ -130,7 +131,7 @@ def _saved(cell: Cell) -> list[Output]:
                 outputs.append(Text(_message(f"{saved.get('ename')}: {saved.get('evalue')}").text))
             else:
                 outputs.append(from_bundle(saved.get("data") or {}, saved.get("metadata") or {}))
-    return [output for output in outputs if output and output not in (Text(""), _message(""))]
+    return [output for output in outputs if output and not _is_leftover(output, has_uploads)]
 
 
 def _message(text: str) -> Text:
@@ -139,9 +140,11 @@ def _message(text: str) -> Text:
 
 
 def _is_leftover(output: Output, has_uploads: bool) -> bool:
+    """Whether it is empty, or only a by-product of plotting or of uploading."""
     if not isinstance(output, Bundle):
-        return False
-    if "google.colab" in (html := output.data.get("text/html", "")) and 'type="file"' in html:
+        return isinstance(output, Text) and not output.text
+    html = output.data.get("text/html", "")
+    if "google.colab" in html and 'type="file"' in html:
         return True  # the button of `files.upload()`, with the uploaded files' names
     if output.data.keys() != {"text/plain"}:
         return False

@@ -102,7 +102,9 @@ def _dtype(number: Any) -> str:
     """Python's own numbers go by "int" and "float", and give way to a library's."""
     if isinstance(number, Typed):
         return number.dtype
-    return "bool" if isinstance(number, bool) else "int" if isinstance(number, int) else "float"
+    if isinstance(number, bool):
+        return "bool"
+    return "int" if isinstance(number, int) else "float"
 
 
 @functools.cache

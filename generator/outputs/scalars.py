@@ -18,7 +18,7 @@ from generator.outputs.numbers import STRUCT_CODES, Typed, typed, untyped
 
 PLAIN = frozenset({type(None), bool, int, float, str})
 ARRAY_LIBRARIES = ("numpy", "pandas", "torch", "jax", "jaxlib", "cupy", "mlx")
-MAX_SHORT_TEXT = 200
+MAX_SHORT_TEXT = 200  # characters, or digits
 NOT_SCALAR: Any = object()
 
 

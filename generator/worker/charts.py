@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from generator.worker.display import Display
-from generator.worker.interpreter import after_import
+from generator.worker.tracking.imports import after_import
 
 PLOTLY = "application/vnd.plotly.v1+json"
 

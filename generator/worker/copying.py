@@ -266,7 +266,9 @@ def _cost_of_texts(cells: Collection[Any]) -> int:
 
 
 def _holds_numbers(array: Any) -> bool:
-    if is_frame(array) and len(getattr(array, "shape", ())) == 2:  # `dtype` may be one of its columns
+    if (
+        is_frame(array) and len(getattr(array, "shape", ())) == 2
+    ):  # `dtype` may be one of its columns
         return False
     dtype = str(getattr(array, "dtype", "")).lower().rpartition(".")[2]
     return dtype.startswith(("int", "uint", "float", "bool"))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from generator.outputs.scalars import library_of
 from generator.worker.inspecting import is_frame
 from generator.worker.plots import Plots
 from generator.worker.recorder import READY, Recorder
@@ -85,7 +86,7 @@ def _as_text(value: Any) -> str:
 
 
 def _offered(value: Any, name: str, **options: Any) -> tuple[Any, Any]:
-    """What one of its methods gives. As in Jupyter, a broken one doesn't stop the run."""
+    """The form and the metadata that a method gives. As in Jupyter, a broken one stops nothing."""
     try:
         is_real = not isinstance(value, type) and hasattr(type(value), name)
         form = getattr(value, name)(**options) if is_real and hasattr(value, name) else None
@@ -101,8 +102,7 @@ def _holds_artists(value: Any, depth: int = 0) -> bool:
     """Such as the list of lines from `plot`, or the counts and bars from `hist`."""
     kind: Any = type(value)
     # A colour bar or a seaborn grid is no artist, but it has only its address to show.
-    is_plotters = str(kind.__module__).partition(".")[0] in PLOTTING_LIBRARIES
-    if is_plotters and kind.__repr__ is object.__repr__:
+    if library_of(kind) in PLOTTING_LIBRARIES and kind.__repr__ is object.__repr__:
         return True
     if _is_instance(value, "numpy", "ndarray") and value.dtype == object:
         value = list(value.flat[:1])

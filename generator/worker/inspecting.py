@@ -10,16 +10,15 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any, TypeVar
 
 from generator.outputs.scalars import library_of
+from generator.worker.tracking.log import is_authors
 
 FRAME_LIBRARIES = ("pandas", "geopandas", "polars", "pyarrow", "modin")
 FRAME_CLASSES = ("DataFrame", "Series", "Table", "GeoDataFrame")
 UNCITED_LIBRARIES = ("matplotlib", "mpl_toolkits", "seaborn", "IPython", "os", "typing")
-STANDARD_LIBRARY = str(Path(functools.__file__).parent)
 DICT_VIEWS: Any = type({}.keys()), type({}.values())
 COLLECTIONS: Any = (dict, list, tuple, set, frozenset, range, deque, *DICT_VIEWS)
 COLLECTION_METHODS = {"__getattribute__", "__getitem__", "__iter__", "__len__", "items", "values"}
@@ -51,7 +50,7 @@ def is_data(value: Any) -> bool:
     """Not a function or a module. A class is data if the author keeps settings in it."""
     kind = type(value)
     if issubclass(kind, type):
-        return _is_authors(value) and bool(_class_attributes(value))
+        return is_authors_class(value) and bool(_class_attributes(value))
     is_code = callable(value) or issubclass(kind, ModuleType)
     return not is_code and library_of(kind) not in UNCITED_LIBRARIES
 
@@ -93,29 +92,37 @@ def members_of(kind: type) -> dict[str, Any]:
     return {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
 
 
+@by_class
+def is_authors_class(kind: type) -> bool:
+    """Whether it comes from the script or a helper, and not from Python or a library."""
+    return kind.__module__ == "__main__" or is_authors_module(sys.modules.get(kind.__module__))
+
+
+def is_authors_module(module: object) -> bool:
+    file = file_of(module)
+    return bool(file) and is_authors(file)
+
+
+def file_of(module: object) -> str:
+    """Without waking a lazy module. A built-in one has none."""
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else ""
+
+
 def is_public(name: Any) -> bool:
     return type(name) is str and not name.startswith("_")
 
 
 def _overrides(kind: type, methods: set[str]) -> bool:
     """Whether the author has written any of these methods of the class."""
-    return any(_is_authors(base) and methods & vars(base).keys() for base in kind.__mro__)
+    return any(is_authors_class(base) and methods & vars(base).keys() for base in kind.__mro__)
 
 
 def _class_attributes(kind: type) -> dict[str, Any]:
-    bases = filter(_is_authors, kind.__mro__[::-1])
+    bases = filter(is_authors_class, kind.__mro__[::-1])
     found = {name: member for base in bases for name, member in vars(base).items()}
     return {
         name: member
         for name, member in found.items()
         if is_public(name) and not callable(member) and "__get__" not in members_of(type(member))
     }
-
-
-@by_class
-def _is_authors(kind: type) -> bool:
-    """Whether the class comes from the script or a helper, and not from Python or a library."""
-    if kind.__module__ == "__main__":
-        return True
-    file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__") or ""
-    return bool(file) and "-packages" not in file and not file.startswith(STANDARD_LIBRARY)

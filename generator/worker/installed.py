@@ -20,8 +20,10 @@ def versions(modules: set[str]) -> dict[str, str]:
     installed = {canonical(each.metadata["Name"]): each for each in reversed(everything)}
     wanted = [name for name, each in installed.items() if modules & _modules(name, each)]
     for name in wanted:  # which grows
-        needs = (line for line in installed[name].requires or () if not IS_OPTIONAL.search(line))
-        wanted += sorted((installed.keys() & map(canonical, needs)) - {*wanted})
+        for line in installed[name].requires or ():
+            needed = canonical(line)
+            if needed in installed and needed not in wanted and not IS_OPTIONAL.search(line):
+                wanted.append(needed)
     # A local version, as in 2.9+cpu, is on no index.
     return {name: installed[name].version.partition("+")[0] for name in sorted(wanted)}
 

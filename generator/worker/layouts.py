@@ -21,7 +21,8 @@ def laid_out(figure: Any, layout: Layout) -> Iterator[None]:
         if engine := figure.get_layout_engine():
             engine.execute = lambda _: None
             undo.callback(delattr, engine, "execute")
-        if list(map(len, layout)) == list(map(len, present)):
+        has_same_parts = list(map(len, layout)) == list(map(len, present))
+        if has_same_parts:
             for part, then, now in zip(parts, layout, present):
                 if then != now:
                     _move(part, then)
@@ -47,7 +48,7 @@ def _place_of(part: Any) -> Any:
 def _move(part: Any, place: tuple[float, ...]) -> None:
     from matplotlib.transforms import Bbox
 
-    if len(place) == 2:
+    if len(place) == 2:  # a text
         part.set_position(place)
     elif hasattr(part, "bbox_relative"):
         part.bbox_relative.set(Bbox.from_extents(*place))

@@ -17,18 +17,18 @@ from types import ModuleType
 from typing import Any
 
 from generator.worker.display import Display, is_leftover, mime_bundle
-from generator.worker.interpreter import after_import
 from generator.worker.task import Code, Task
+from generator.worker.tracking.imports import after_import
 
 MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!]")
 
 
 class Python:
-    """It stands where IPython's shell does for a notebook."""
+    """Runs cells as `python` would. It has the part of `Shell`'s interface that `Program` uses."""
 
     def __init__(self, task: Task, display: Display) -> None:
         self.user_ns_hidden: dict[str, Any] = {}
-        self.task, self._file, self._display = task, task.file, display
+        self.task, self._display = task, display
         self.ast_transformers: list[ast.NodeTransformer] = []
         self._compile: Any = codeop.Compile()  # it remembers any `from __future__`
         self._main = sys.modules["__main__"] = ModuleType("__main__")
@@ -43,18 +43,18 @@ class Python:
         return [self.user_ns_hidden, self._compile]
 
     def check(self, cell: Code) -> None:
-        parse(cell.source, self._file, cell.line)
+        parse(cell.source, self.task.file, cell.line)
 
     def execute(self, cell: Code, shows_value: bool) -> None:
-        namespace, tree = vars(self._main), parse(cell.source, self._file, cell.line)
+        namespace, tree = vars(self._main), parse(cell.source, self.task.file, cell.line)
         for transformer in self.ast_transformers:
             transformer.visit(tree)
         last = tree.body[-1] if tree.body and shows_value else None
         if not isinstance(last, ast.Expr) or _ends_in_semicolon(cell.source):
-            exec(self._compile(tree, self._file, "exec"), namespace)
+            exec(self._compile(tree, self.task.file, "exec"), namespace)
             return
-        exec(self._compile(ast.Module(tree.body[:-1], []), self._file, "exec"), namespace)
-        value = eval(self._compile(ast.Expression(last.value), self._file, "eval"), namespace)
+        exec(self._compile(ast.Module(tree.body[:-1], []), self.task.file, "exec"), namespace)
+        value = eval(self._compile(ast.Expression(last.value), self.task.file, "eval"), namespace)
         if value is not None:
             if namespace.get("_") is self.user_ns_hidden.get("_"):  # unless the code has its own
                 namespace["_"] = self.user_ns_hidden["_"] = value
@@ -64,7 +64,8 @@ class Python:
 
     def display(self, *values: Any, raw: bool = False, **_: object) -> None:
         for value in values:
-            self._display.publish(*((value, {}) if raw else self._format(value)))
+            data, metadata = (value, {}) if raw else self._format(value)
+            self._display.publish(data, metadata)
 
     def _format(self, value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         own = self._display.own_bundle(value)
@@ -112,6 +113,8 @@ def _unguarded(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _ends_in_semicolon(source: str) -> bool:
-    tokens = tokenize.generate_tokens(io.StringIO(source).readline) if ";" in source else ()
-    words = [each.string for each in tokens if each.type != tokenize.COMMENT]
-    return [word for word in words if word.strip()][-1:] == [";"]
+    if ";" not in source:
+        return False
+    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+    code = "".join(token.string for token in tokens if token.type != tokenize.COMMENT)
+    return code.rstrip().endswith(";")

@@ -9,15 +9,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 from generator.outputs import Drawing, Figure
 from generator.outputs.files import file_name
-from generator.worker.interpreter import after_import, no_keyboard
+from generator.worker.interpreter import no_keyboard
 from generator.worker.layouts import Layout, laid_out, layout_of
 from generator.worker.recorder import READY, Recorder
+from generator.worker.svg.drawing import to_drawing
 from generator.worker.task import Task
+from generator.worker.tracking.imports import after_import
 
 
 @dataclass(frozen=True)
@@ -31,32 +33,43 @@ class Taken:
     was_only_saved: bool = True
 
 
+class Change(NamedTuple):
+    """The last cell that worked on an open figure."""
+
+    cell: int
+    outline: list[object]  # as that cell left it
+
+
 class Plots:
     def __init__(
         self, recorder: Recorder, task: Task, publish: Callable[[dict[str, Any]], None]
     ) -> None:
         self.pngs: dict[str, bytes] = {}
-        self.numbers: WeakKeyDictionary[Any, int] = WeakKeyDictionary()  # each figure's latest
         self._recorder, self._task, self._publish = recorder, task, publish
-        self._taken: dict[int, Taken] = {}
+        self._taken: dict[int, Taken] = {}  # by number
+        self._latest: WeakKeyDictionary[Any, int] = WeakKeyDictionary()  # numbers, by figure
         self._files: dict[str, int] = {}  # numbers, by the path from the chapter's folder
-        self._changes: WeakKeyDictionary[Any, tuple[object, int]] = WeakKeyDictionary()  # and when
+        self._changes: WeakKeyDictionary[Any, Change] = WeakKeyDictionary()
         after_import("matplotlib.figure", self._watch_figures)
         after_import("matplotlib.pyplot", self._watch_pyplot)
 
     def by_name(self) -> dict[str, Figure]:
         """Each figure under its number, and under its file's stem or its label."""
-        drawn = [(t, t.drawing) for t in self._taken.values() if t.drawing and self._is_wanted(t)]
-        figures: dict[str, Figure] = {str(taken.number): drawing for taken, drawing in drawn}
-        return figures | {name: drawing for taken, drawing in drawn for name in taken.names}
+        drawings = self._wanted_drawings()
+        figures: dict[str, Figure] = {str(number): each for number, each in drawings.items()}
+        for number, drawing in drawings.items():
+            figures.update(dict.fromkeys(self._taken[number].names, drawing))
+        return figures
 
     def by_file(self) -> dict[str, Drawing]:
-        saved = ((path, self._taken[number]) for path, number in self._files.items())
-        return {path: t.drawing for path, t in saved if t.drawing and self._is_wanted(t)}
+        drawings = self._wanted_drawings()
+        return {
+            path: drawings[number] for path, number in self._files.items() if number in drawings
+        }
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that forgets the figures that were taken after now."""
-        names = "pngs", "numbers", "_taken", "_files", "_changes"
+        names = "pngs", "_taken", "_latest", "_files", "_changes"
         kept = {name: getattr(self, name).copy() for name in names}
         return lambda: vars(self).update({name: table.copy() for name, table in kept.items()})
 
@@ -73,19 +86,20 @@ class Plots:
             self.show()
         for figure in _open_figures():
             outline = _outline(figure)
-            if figure not in self._changes or self._changes[figure][0] != outline:
-                self._changes[figure] = outline, len(self._recorder.cells) - 1
+            if figure not in self._changes or self._changes[figure].outline != outline:
+                self._changes[figure] = Change(len(self._recorder.cells) - 1, outline)
 
     def end_script(self) -> None:
         """A figure that is still open goes after the last cell that drew on it."""
         for figure in _open_figures():
-            if (drawing := self.take(figure)) and not self._recorder.shows(drawing):
-                _, cell = self._changes.get(figure, (None, -1))
+            drawing = self.take(figure)
+            if drawing and not self._recorder.shows(drawing):
+                cell = self._changes[figure].cell if figure in self._changes else -1
                 self._recorder.add(drawing, cell)
 
     def take(self, figure: Any, path: str | None = None) -> Drawing | None:
         """Note the figure as it now stands. `path` is where it is being saved, if it is."""
-        if figure.get_children() == [figure.patch]:
+        if figure.get_children() == [figure.patch]:  # it is empty
             return None
         taken, drawing = self._entry(figure, path)
         names = [file_name(name) for name in (Path(path or "").stem, figure.get_label()) if name]
@@ -94,29 +108,33 @@ class Plots:
             names=tuple(dict.fromkeys([*taken.names, *names])),
             was_only_saved=taken.was_only_saved and path is not None,
         )
-        if (drawing is None or drawing is not taken.drawing) and self._must_draw(taken):
-            drawing = drawing or _draw(figure)
+        is_unchanged = drawing is not None and drawing is taken.drawing
+        if not is_unchanged and self._must_draw(taken):
+            drawing = drawing or to_drawing(figure)
             self._recorder.replace(taken.drawing, drawing)
             taken = replace(taken, drawing=drawing, layout=layout_of(figure))
             if self._task.wants_pngs:
                 self._keep_png(figure, taken)
-        self._taken[taken.number], self.numbers[figure] = taken, taken.number
+        self._taken[taken.number], self._latest[figure] = taken, taken.number
         if path:
             self._files[path] = taken.number
         return taken.drawing
 
     def _entry(self, figure: Any, path: str | None) -> tuple[Taken, Drawing | None]:
-        """The entry that the figure belongs in, and its drawing if that is known by now."""
+        """The entry that the figure belongs in, and its drawing if that is known by now.
+
+        It keeps its last entry if it draws as it did then, and otherwise gets a new one.
+        """
         if path and self._is_saved_again(path):
             return self._taken[self._files[path]], None
-        new, last = Taken(len(self._taken) + 1), self._taken.get(self.numbers.get(figure, 0))
+        new, last = Taken(len(self._taken) + 1), self._taken.get(self._latest.get(figure, 0))
         if not (last and last.drawing):
             return new, None
         # A layout engine moves things a little at every drawing, so compare in the old layout.
         is_automatic = figure.get_constrained_layout() or figure.get_tight_layout()
         has_moved = layout_of(figure) != last.layout
         with laid_out(figure, last.layout):
-            drawing = _draw(figure)
+            drawing = to_drawing(figure)
         if drawing != last.drawing:
             return new, None if is_automatic or has_moved else drawing
         if is_automatic or not has_moved:
@@ -125,17 +143,22 @@ class Plots:
         return last if is_tidied else new, None
 
     def _is_saved_again(self, path: str) -> bool:
-        """Such as a curve at every epoch, of which only the last is ever seen."""
+        """Whether the file is overwritten unseen, as with a curve that is saved at every epoch."""
         number = self._files.get(path)
         stems = {Path(other).with_suffix("") for other, n in self._files.items() if n == number}
         return number is not None and self._taken[number].was_only_saved and len(stems) == 1
 
+    def _wanted_drawings(self) -> dict[int, Drawing]:
+        wanted = filter(self._is_wanted, self._taken.values())
+        return {taken.number: taken.drawing for taken in wanted if taken.drawing}
+
     def _is_wanted(self, taken: Taken) -> bool:
+        """A variation keeps only the figures that its task names."""
         names = {"*", str(taken.number), *taken.names}
         return not self._task.is_variation or not names.isdisjoint(self._task.figures)
 
     def _must_draw(self, taken: Taken) -> bool:
-        """A later figure's number depends on whether this one changes."""
+        """Also if a later figure is wanted by its number, which depends on this one's changes."""
         numbers = (int(name) for name in self._task.figures if name.isdecimal())
         return self._is_wanted(taken) or taken.number < max(numbers, default=0)
 
@@ -192,12 +215,6 @@ class Plots:
         file = file if file.suffix else file.with_name(f"{file.name}.png")
         is_near = file.anchor == Path(self._task.file).anchor
         return os.path.relpath(file, self._task.folder) if is_near else str(file)
-
-
-def _draw(figure: Any) -> Drawing:
-    from generator.worker.svg.drawing import to_drawing
-
-    return to_drawing(figure)
 
 
 def _open_figures() -> list[Any]:

@@ -39,7 +39,7 @@ class Recorder(ExitStack):
             )
             self.callback(setattr, sys, name, stream)  # the code may put its own in its place
         keep_lines_in_order()
-        # Without the path of the file, which is the author's own business.
+        # Without the path of the file, which may hold the author's user name.
         warnings.formatwarning = lambda text, category, *_, **__: f"{category.__name__}: {text}\n"
         self.callback(flush_streams)
         return self
@@ -78,14 +78,15 @@ class Recorder(ExitStack):
     def shows(self, output: Output, since: int = 0) -> bool:
         """Whether this very output is in that cell or a later one, and is not about to go."""
         self._drain()
-        cells = self.cells[since : -1 if self._clears_next else None]
+        cells = self.cells[since:-1] if self._clears_next else self.cells[since:]
         return any(each is output for cell in cells for each in cell)
 
     def replace(self, old: Output | None, new: Output) -> None:
         if old:
             self.cells = [[new if each is old else each for each in cell] for cell in self.cells]
 
-    def last_words(self) -> str:
+    def last_lines(self) -> str:
+        """The end of what this cell has printed."""
         self._drain()
         texts = [output.text for output in self.cells[-1] if isinstance(output, Text)]
         return "\n".join(without_colours("\n".join(texts)).split("\n")[-5:])
@@ -130,19 +131,24 @@ class Recorder(ExitStack):
         return self.enter_context(file.open("rb"))
 
     def _drain(self) -> None:
-        for text in self.unread() if self.cells else []:
-            self._append(text)
+        """Put what has been printed into the current cell."""
+        if self.cells:
+            for text in self.unread():
+                self._append(text)
 
 
 def _unread(file: BinaryIO) -> str:
+    """The text at the end of the file. Of a long one, only both ends."""
     size = os.fstat(file.fileno()).st_size - file.tell()
+    skipped = max(0, size - MAX_BYTES)
     data = file.read(min(size, MAX_BYTES // 2))
-    file.seek(skipped := max(0, size - MAX_BYTES), os.SEEK_CUR)
+    file.seek(skipped, os.SEEK_CUR)
     data += file.read(size - skipped - len(data))
-    if len(data) > MAX_CHARACTERS and b"\r" in data:
+    if len(data) > MAX_CHARACTERS and b"\r" in data:  # only a progress bar's last state counts
         data = b"\n".join(line.rstrip(b"\r").rpartition(b"\r")[2] for line in data.split(b"\n"))
     text, half = data.decode(errors="replace"), MAX_CHARACTERS // 2
     if len(text) > MAX_CHARACTERS or skipped:
-        head, tail = text[:half].rsplit("\n", 1)[0], text[half:][-half:].split("\n", 1)[-1]
+        head = text[:half].rsplit("\n", 1)[0]  # whole lines
+        tail = text[half:][-half:].split("\n", 1)[-1]
         text = f"{head}\n[… of {size:,} bytes, the middle is left out …]\n{tail}"
     return as_on_screen(text)

@@ -40,7 +40,8 @@ class Program:
     """The author's code, part of the way through. A process can hold only one."""
 
     def __init__(self, task: Task, recorder: Recorder) -> None:
-        self.task, self.recorder, self.has_exited = task, recorder, False
+        self.task, self.recorder = task, recorder
+        self.has_exited = False
         self.failures: list[Failure] = []
         self.display = Display(recorder, task)
         self.plots = self.display.plots
@@ -74,14 +75,14 @@ class Program:
             self.kernel.execute(cell, self._shows_value(cell))
         except SystemExit as exit:
             if exit.code:
-                exit.__notes__ = [self.recorder.last_words()]  # which will say why
-                self._pass_or_raise(exit)
+                exit.__notes__ = [self.recorder.last_lines()]  # which usually say why
+                self._fail(exit)
             self.has_exited = True
         except Exception as error:
             if "raises-exception" in cell.tags:
                 print(f"{type(error).__name__}: {error}")
             else:
-                self._pass_or_raise(error)
+                self._fail(error)
         self.plots.end_cell(cell.closes_figures)
 
     def outputs(self) -> Outputs:
@@ -124,7 +125,8 @@ class Program:
         return {
             name: value
             for name, value in self.namespace.items()
-            if name != "_" and not name.startswith("__") and hidden.get(name, hidden) is not value
+            if name != "_" and not name.startswith("__")
+            if name not in hidden or hidden[name] is not value
         }
 
     def checkpoint(self) -> Callable[[], None]:
@@ -141,7 +143,8 @@ class Program:
 
         return rewind
 
-    def _pass_or_raise(self, error: BaseException) -> None:
+    def _fail(self, error: BaseException) -> None:
+        """Raise it, or under `--keep-going` show it."""
         if not self.task.keeps_going:
             raise error
         self.failures.append(as_failure(error))
@@ -149,9 +152,9 @@ class Program:
 
     def _shows_value(self, cell: Code) -> bool:
         """A script of one cell shows only what it prints, and a docstring is not a result."""
-        if self.task.is_notebook or not self.task.has_cells:
-            return self.task.is_notebook
-        if cell.number > 1:
+        if not (self.task.is_notebook or self.task.has_cells):
+            return False
+        if self.task.is_notebook or cell.number > 1:
             return True
         try:
             tree = parse(cell.source, self.task.file)

@@ -22,10 +22,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from generator.worker.display import Display, is_leftover
-from generator.worker.interpreter import after_import
 from generator.worker.plain import parse
 from generator.worker.streams import flush_streams
 from generator.worker.task import Code, Task
+from generator.worker.tracking.imports import after_import
 
 JUPYTER_COLUMNS = 20  # of a frame. pandas would take this shell for a terminal, and fit its width
 
@@ -136,7 +136,7 @@ class Shell(InteractiveShell):
 class Compiler(CachingCompiler):
     """Gives the running cell the name and the line numbers that its author knows it by."""
 
-    _place = "", 1
+    _place = "", 1  # the name and the first line of the code that was cached last
 
     def cache(self, transformed_code: str, number: int = 0, raw_code: str | None = None) -> str:
         shell = Shell.instance()
@@ -145,22 +145,23 @@ class Compiler(CachingCompiler):
         start = cell.source.find((raw_code or transformed_code).strip())
         if start < 0:
             return super().cache(transformed_code, number, raw_code)
-        name, line = (f"<cell {cell.number}>", 1) if task.is_notebook else (task.file, cell.line)
+        name, line = task.file, cell.line
         if task.is_notebook:
+            name, line = f"<cell {cell.number}>", 1
             linecache.cache[name] = 0, None, f"{cell.source}\n".splitlines(keepends=True), name
         self._place = name, line + cell.source.count("\n", 0, start)
         return name
 
     def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
         name, line = self._place
-        return (
-            parse(source, name, line)
-            if filename == name
-            else super().ast_parse(source, filename, symbol)
-        )
+        if filename != name:
+            return super().ast_parse(source, filename, symbol)
+        return parse(source, name, line)
 
 
 class Formatter(DisplayFormatter):
+    """Frames and figures take the house style, and other values IPython's."""
+
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
         shell = Shell.instance()
         if not include and (own := shell.display.own_bundle(obj)) is not None:
@@ -174,6 +175,8 @@ class Formatter(DisplayFormatter):
 
 
 class Publisher(DisplayPublisher):
+    """Sends what is displayed to the recorder."""
+
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         handle = (options.get("transient") or {}).get("display_id")
         recorder = self.shell.display.recorder
@@ -184,6 +187,8 @@ class Publisher(DisplayPublisher):
 
 
 class LastValue(DisplayHook):
+    """Shows the value that a cell ends in."""
+
     def quiet(self) -> bool:
         return not Shell.instance().shows_value or super().quiet()
 

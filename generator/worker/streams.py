@@ -15,6 +15,7 @@ from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
 
+from generator.worker.inspecting import file_of
 from generator.worker.tracking.imports import after_import
 from generator.worker.tracking.programs import flush_python
 from generator.worker.tracking.wrapping import before
@@ -43,8 +44,7 @@ def keep_lines_in_order() -> None:
     """This adds an audit hook, which can't be removed."""
     for name in SPAWNERS:
         after_import(name, _have_children_write_lines)
-    modules = list(sys.modules.values())
-    if any(_may_print(getattr(module, "__dict__", {}).get("__file__")) for module in modules):
+    if any(_may_print(file_of(module)) for module in list(sys.modules.values())):
         return
     stdout: Any = sys.__stdout__
     # `reconfigure` can't give it a buffer, which it lacks under PYTHONUNBUFFERED.

@@ -21,10 +21,12 @@ from generator.worker.excerpts import is_tabular
 from generator.worker.inspecting import attributes_of, fields_of, is_collection, is_data, is_frame
 from generator.worker.tables import to_table
 
+MAX_DEPTH = 2  # of the entries that have names, as in config.model.width
 MAX_ENTRIES = 200  # a longer dict is data, and readouts and redraws don't look into it
 
 
 def snapshot(variables: Mapping[str, Any]) -> dict[str, bytes]:
+    """Each variable that holds data, copied and pickled."""
     copies: dict[int, bytes] = {}  # by id, since one value may have many names
     data = {name: value for name, value in variables.items() if is_data(value)}
     with warnings.catch_warnings():
@@ -38,6 +40,7 @@ def snapshot(variables: Mapping[str, Any]) -> dict[str, bytes]:
 
 
 def tables_in(variables: Mapping[str, Any], offers_whole: bool) -> dict[str, Table]:
+    """Each variable that can be a table, in case a page shows it."""
     tables = {}
     for name, value in variables.items():
         if type(value) is Locals:
@@ -102,7 +105,7 @@ class MainWatcher(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: Any) -> Any:
         is_compiled = any("jit" in ast.unparse(each) for each in node.decorator_list)  # by Numba
-        start = int(ast.get_docstring(node) is not None)
+        start = 0 if ast.get_docstring(node) is None else 1
         if node.name == "main" and node.body[start:] and not is_compiled:
             ending = ast.parse(self.HAND_OVER).body
             for part in ast.walk(ending[0]):
@@ -114,13 +117,16 @@ class MainWatcher(ast.NodeTransformer):
     visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:
+        """A method called `main` is left alone."""
         return node
 
     def _keep(self, names: Mapping[str, Any]) -> None:
         names = dict(names)
-        whole = {} if self._is_variation else names
-        tables = tables_in(whole, self._offers_whole)
-        self._left = Locals(snapshot(whole), tables, constants_in(names))
+        if self._is_variation:
+            self._left = Locals({}, {}, constants_in(names))
+        else:
+            tables = tables_in(names, self._offers_whole)
+            self._left = Locals(snapshot(names), tables, constants_in(names))
 
 
 def _scalars(value: Any) -> dict[str, Constant]:
@@ -128,13 +134,14 @@ def _scalars(value: Any) -> dict[str, Constant]:
     if type(value) is Locals:
         return {f".{name}": constant for name, constant in value.constants.items()}
     found, level = {}, [("", value)]
-    for _ in range(3):  # as deep as config.model.width
+    for depth in range(MAX_DEPTH + 1):
         entries: list[tuple[str, Any]] = []
         for path, each in level:
             with suppress(Exception):  # a library may refuse anything
-                if (constant := short_scalar(each)) is not None:
+                constant = short_scalar(each)
+                if constant is not None:
                     found[path] = constant
-                elif path.count(".") < 2 and len(entries) < MAX_ENTRIES:
+                elif depth < MAX_DEPTH and len(entries) < MAX_ENTRIES:
                     entries += [(f"{path}.{key}", item) for key, item in _entries(each)]
         level = entries
     return found

@@ -54,3 +54,11 @@ def test_a_heard_function_still_pickles_and_a_heard_class_still_works(draft):
         y = cv2.VideoCapture("none.avi").isOpened()
     """)
     assert words(draft.shows("<%= x %> <%= y %>")) == "True False"
+
+
+def test_code_can_compile_a_file_though_its_imports_leave_no_bytecode(draft):
+    draft.with_script("import helper, py_compile; made = py_compile.compile('other.py')")
+    folder = draft.write("one/helper.py", "").parent
+    draft.write("one/other.py", "")
+    assert "other" in draft.shows("<%= made %>")
+    assert [file.name.partition(".")[0] for file in folder.glob("__pycache__/*")] == ["other"]

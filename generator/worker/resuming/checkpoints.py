@@ -7,39 +7,42 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from generator.worker.interpreter import after_import
-from generator.worker.resuming.libraries import KEEP_HIDDEN_STATE, SETTINGS, Unfaithful
-from generator.worker.resuming.memory import Memory, is_authors_module
+from generator.worker.inspecting import is_authors_module
+from generator.worker.resuming.libraries import KEEP_HIDDEN_STATE, SETTINGS, CannotRestore
+from generator.worker.resuming.memory import Memory
 from generator.worker.script import Program
+from generator.worker.tracking.imports import after_import
 
 MAX_BYTES = 2 * 10**9  # of all the copies that one process holds
 REACH_ANY_VARIABLE = {"globals", "locals", "vars", "eval", "exec", "get_ipython"}
 
 
 class Settings:
-    """Each library's global settings as it was imported, for a state from before that."""
+    """The libraries' global settings, each as a function that puts it back."""
 
     def __init__(self) -> None:
-        self._first: dict[str, Callable[[], None]] = {}
+        self._as_imported: dict[str, Callable[[], None]] = {}
         for name in SETTINGS:
-            after_import(name, partial(self._note_first, name))
+            after_import(name, partial(self._note_import, name))
 
     def saved(self) -> Callable[[], None]:
-        """A function that puts them all back as they are now."""
-        now = {name: _saved(name) for name in self._first}
+        """Put back as they are now. A library that is imported later goes back to its defaults."""
+        now = {name: _saved(name) for name in self._as_imported}
 
         def restore() -> None:
-            for each in (self._first | now).values():
+            for each in (self._as_imported | now).values():
                 each()
 
         return restore
 
-    def _note_first(self, name: str, _: object) -> None:
-        self._first[name] = partial(_refuse, f"{name}'s settings can't be copied")
+    def _note_import(self, name: str, _: object) -> None:
+        def refuse() -> None:
+            raise CannotRestore(f"{name}'s settings can't be copied")
+
         try:
-            self._first[name] = _saved(name)
+            self._as_imported[name] = _saved(name)
         except Exception:  # a version that we have not met must not stop its import
-            return
+            self._as_imported[name] = refuse
 
 
 class Checkpoint:
@@ -53,25 +56,29 @@ class Checkpoint:
         self._steps = [self._memory.restore, settings.saved(), program.checkpoint()]
         self.size = self._memory.size
 
-    def note(self, source: str) -> None:
+    def note_use(self, source: str) -> None:
         """This cell is about to run."""
         self._used.update(re.findall(r"\w+", source))
 
-    def check(self) -> None:
-        for name in sys.modules.keys() & KEEP_HIDDEN_STATE:
-            _refuse(f"{name} keeps state that can't be copied")
-        reaches_any = not self._used.isdisjoint(REACH_ANY_VARIABLE)
-        for name, value in self._variables.items():
-            if (reaches_any or name in self._used) and (kind := self._memory.spoilt(value)):
-                _refuse(f"a later cell used '{name}', and its {kind} can't be put back")
-
     def restore(self) -> None:
+        self._check()
         for name in sys.modules.keys() - self._modules:
             if is_authors_module(sys.modules[name]):  # it runs again when it is next imported
                 del sys.modules[name]
         for step in self._steps:
             step()
         self._used.clear()
+
+    def _check(self) -> None:
+        """Refuse if the cells since may have changed something that can't be put back."""
+        for name in KEEP_HIDDEN_STATE:
+            if name in sys.modules:
+                raise CannotRestore(f"{name} keeps state that can't be copied")
+        reaches_any = not self._used.isdisjoint(REACH_ANY_VARIABLE)
+        used = [name for name in self._variables if reaches_any or name in self._used]
+        for name in used:
+            if kind := self._memory.lost_part(self._variables[name]):
+                raise CannotRestore(f"a later cell used '{name}', and its {kind} can't be put back")
 
 
 def _saved(name: str) -> Callable[[], None]:
@@ -84,7 +91,3 @@ def _saved(name: str) -> Callable[[], None]:
             step()
 
     return restore
-
-
-def _refuse(reason: str) -> None:
-    raise Unfaithful(reason)

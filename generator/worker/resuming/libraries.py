@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 
-class Unfaithful(Exception):
+class CannotRestore(Exception):
     """The state can't be copied or put back. The message says why."""
 
 
@@ -23,16 +23,21 @@ class Saved(NamedTuple):
     size: int = 0  # in bytes
 
 
-Saver = Callable[[Any, int], "Saved | None"]
+Saver = Callable[[Any, int], "Saved | None"]  # given the object, and the room in bytes
+
+
+def check_room(size: int, room: int) -> None:
+    if size > room:
+        raise CannotRestore("the variables are too large to copy")
 
 
 @functools.cache
-def library_saver(base: type) -> Saver | None:
-    """How to save an object of this compiled type, given the bytes that there is room for."""
+def library_saver(base: Any) -> Saver | None:
+    """How to save an object of this compiled type, if we know."""
     package, name = base.__module__.partition(".")[0], base.__name__
     ancestors = {each.__name__ for each in base.__mro__}
     if package == "_random":
-        return lambda value, _: _setting(base.getstate(value), base.setstate, value)  # type: ignore[attr-defined]
+        return lambda value, _: _by_call(base.setstate, value, base.getstate(value))
     if package == "numpy":
         if "BitGenerator" in ancestors:
             return _bit_generator
@@ -41,7 +46,7 @@ def library_saver(base: type) -> Saver | None:
     if package == "torch":
         return TORCH.get(name.lstrip("_"))
     if base.__module__ in ("pandas._libs.internals", "pandas._libs.arrays"):
-        return functools.partial(_public_fields, base)
+        return functools.partial(_pandas_block, base)
     return None
 
 
@@ -49,20 +54,20 @@ def _constant(*_: object) -> Saved:
     return Saved()
 
 
-def _setting(state: object, setter: Callable[..., object], *owner: object) -> Saved:
-    return Saved((), [functools.partial(setter, *owner, state)])
+def _by_call(setter: Callable[..., object], *arguments: object, **options: object) -> Saved:
+    """State that this one call puts back."""
+    return Saved((), [functools.partial(setter, *arguments, **options)])
 
 
 def _bit_generator(generator: Any, _: int) -> Saved:
-    seeds = generator._seed_seq
+    state, seeds = generator.state, generator._seed_seq
     spawned = getattr(seeds, "n_children_spawned", 0)
 
     def restore() -> None:
         if getattr(seeds, "n_children_spawned", 0) != spawned:
-            raise Unfaithful("a later cell spawned a random generator")
+            raise CannotRestore("a later cell spawned a random generator")
         generator.state = state
 
-    state = generator.state
     return Saved((), [restore])
 
 
@@ -74,20 +79,21 @@ def _array(array: Any, room: int) -> Saved | None:
     if isinstance(array.base, mmap.mmap):
         return None if is_writeable else Saved()  # putting it back would write the author's file
     has_own_data = not is_view and (is_writeable or array.flags.owndata)
-    if has_own_data and array.nbytes > room:
-        raise Unfaithful("the variables are too large to copy")
-    data = plain.copy(order="K") if has_own_data else None
+    data = None
+    if has_own_data:
+        check_room(array.nbytes, room)
+        data = plain.copy(order="K")
 
     def restore() -> None:
         if (array.shape, array.strides, array.dtype) != layout:
-            raise Unfaithful("a later cell reshaped an array in place")
+            raise CannotRestore("a later cell reshaped an array in place")
         if data is not None:
             array.flags.writeable = True
             numpy.copyto(array.view(numpy.ndarray), data)
         if array.flags.writeable != is_writeable:
             array.flags.writeable = is_writeable
 
-    parts = [array.base] * is_view
+    parts = [array.base] if is_view else []
     if data is not None and array.dtype.kind == "O":
         parts += data.ravel().tolist()
     return Saved(parts, [restore], 0 if data is None else data.nbytes)
@@ -103,9 +109,9 @@ def _tensor(tensor: Any, room: int) -> Saved:
 
     def restore() -> None:
         if tensor.grad_fn is not history:
-            raise Unfaithful("a later cell changed a tensor's history in place")
+            raise CannotRestore("a later cell changed a tensor's history in place")
         if {*(tensor._backward_hooks or ())} != hooks:
-            raise Unfaithful("a later cell changed a tensor's hooks")
+            raise CannotRestore("a later cell changed a tensor's hooks")
         if place(tensor) != place(alias):
             tensor.data = alias
         if is_leaf:
@@ -117,13 +123,12 @@ def _tensor(tensor: Any, room: int) -> Saved:
 def _storage(storage: Any, room: int) -> Saved:
     if storage.filename:
         raise ValueError("putting it back would write the author's file")
-    if storage.nbytes() > room:
-        raise Unfaithful("the variables are too large to copy")
+    check_room(storage.nbytes(), room)
     data = storage.clone() if storage.device.type == "cpu" else storage.cpu()
     return Saved((), [lambda: storage.copy_(data)], storage.nbytes())
 
 
-def _public_fields(base: type, value: Any, _: int) -> Saved:
+def _pandas_block(base: type, value: Any, _: int) -> Saved:
     """pandas keeps a frame's columns in compiled blocks, whose fields Python can set."""
     members = (each for kind in base.__mro__[:-1] for each in vars(kind).values())
     names = [each.__name__ for each in members if isinstance(each, types.GetSetDescriptorType)]
@@ -145,12 +150,12 @@ NUMPY_CONSTANTS = ("ufunc", "_ArrayFunctionDispatcher", "_DTypeMeta", "busdaycal
 NUMPY: dict[str, Saver] = {
     "ndarray": _array,
     "Generator": lambda value, _: Saved([value.bit_generator]),
-    "RandomState": lambda value, _: _setting(value.get_state(legacy=False), value.set_state),
+    "RandomState": lambda value, _: _by_call(value.set_state, value.get_state(legacy=False)),
 }
 TORCH: dict[str, Saver] = {
     "TensorBase": _tensor,
     "StorageBase": _storage,
-    "Generator": lambda value, _: _setting(value.get_state(), value.set_state),
+    "Generator": lambda value, _: _by_call(value.set_state, value.get_state()),
     **dict.fromkeys(["device", "dtype", "layout", "memory_format"], _constant),
 }
 
@@ -184,6 +189,11 @@ def _logging_settings(logging: Any) -> Saved:
     return Saved([logging.root, *known.values()], [reset_new])
 
 
+def _decimal_settings(decimal: Any) -> Saved:
+    context = decimal.getcontext().copy()
+    return Saved((), [lambda: decimal.setcontext(context.copy())])
+
+
 def _numpy_settings(numpy: Any) -> Saved:
     printing = functools.partial(numpy.set_printoptions, **numpy.get_printoptions())
     return Saved((), [printing, functools.partial(numpy.seterr, **numpy.geterr())])
@@ -206,21 +216,19 @@ def _torch_settings(torch: Any) -> Saved:
 # By module: the global generators, styles and options that a cell may change.
 SETTINGS: dict[str, Callable[[Any], Saved]] = {
     "sys": _python_settings,
-    "random": lambda random: _setting(random.getstate(), random.setstate),
+    "random": lambda random: _by_call(random.setstate, random.getstate()),
     "logging": _logging_settings,
-    "decimal": lambda m: _setting(m.getcontext().copy(), lambda then: m.setcontext(then.copy())),
+    "decimal": _decimal_settings,
     "numpy": _numpy_settings,
-    "numpy.random": lambda random: _setting(random.get_state(), random.set_state),
+    "numpy.random": lambda random: _by_call(random.set_state, random.get_state()),
     "pandas": lambda pandas: Saved([pandas._config.config._global_config]),
-    "sklearn": lambda sklearn: Saved(
-        (), [functools.partial(sklearn.set_config, **sklearn.get_config())]
-    ),
+    "sklearn": lambda sklearn: _by_call(sklearn.set_config, **sklearn.get_config()),
     "matplotlib": lambda mpl: Saved(
         [mpl.rcParams, mpl.colormaps, mpl.colors.get_named_colors_mapping()]
     ),
     "matplotlib._pylab_helpers": lambda helpers: Saved([helpers.Gcf.figs]),  # the open figures
-    "plotly.io._templates": lambda m: _setting(
-        m.templates.default, setattr, m.templates, "default"
+    "plotly.io._templates": lambda m: _by_call(
+        setattr, m.templates, "default", m.templates.default
     ),
     "torch": _torch_settings,
 }

@@ -22,18 +22,22 @@ class Resume:
 
 @dataclass(frozen=True)
 class Restored:
+    """The worker has gone back to the checkpoint after this many cells."""
+
     count: int  # 0 if none could be
     reason: str = ""
 
 
 @dataclass(frozen=True)
 class Entered:
+    """The worker is starting this cell."""
+
     index: int
 
 
 @dataclass(frozen=True)
 class Copied:
-    """The worker waits for an answer."""
+    """The worker has tried to make a checkpoint after this many cells, and waits for an answer."""
 
     count: int
     held: list[int]  # all its checkpoints
@@ -42,5 +46,7 @@ class Copied:
 
 @dataclass(frozen=True)
 class Paused:
+    """The run is over, and the worker waits for an edit."""
+
     ending: Outputs | Failure | None
     is_whole: bool  # whether it is just what a process that ran from the top and ended would give

@@ -24,6 +24,7 @@ from generator.worker.svg.metrics import DASH, font_attributes, measure, pieces,
 from generator.worker.svg.shapes import ShapeRenderer
 from generator.worker.svg.strokes import colour_of, path_data
 
+# By how far along a line it is pinned, as a share of its width.
 ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
 UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
@@ -86,14 +87,16 @@ class Renderer(ShapeRenderer):
         self._write(line, min(ANCHORS, key=lambda share: math.dist(line.at(share), pin)))
 
     def close_group(self, s: str) -> None:
+        """Write a label of several lines, pinned where the lines are most nearly aligned."""
         lines, self._lines = self._lines, []
+
+        def spread(share: float) -> float:
+            return float(np.ptp([line.at(share) @ lines[0].along for line in lines]).round(3))
+
         if lines:
-            spread = {
-                share: np.ptp([line.at(share) @ lines[0].along for line in lines]).round(3)
-                for share in (0.5, 0.0, 1.0)
-            }
+            share = min((0.5, 0.0, 1.0), key=spread)
             for line in lines:
-                self._write(line, min(spread, key=spread.__getitem__))
+                self._write(line, share)
 
     def font(self, font: FontProperties) -> str:
         return f' font-size="{font.get_size_in_points() * self.scale:.3g}"{font_attributes(font)}'
@@ -110,8 +113,8 @@ class Renderer(ShapeRenderer):
         if not colour or not self.cover(corners, 0, window):
             return
         self.words.append(line.words)
-        kept = self.surfaces.is_coloured_at(*corners.mean(axis=0))
-        style = paint(colour, None, kept) + self.font(line.font)
+        is_on_colour = self.surfaces.is_coloured_at(*corners.mean(axis=0))
+        style = paint(colour, None, kept=is_on_colour) + self.font(line.font)
         x, y = line.at(0 if line.has_maths else share)
         turn = f"rotate({-line.angle:.4g} {x:.1f} {y:.1f})" if line.angle else ""
         if line.has_maths:
@@ -137,7 +140,7 @@ class Renderer(ShapeRenderer):
 
 @functools.lru_cache(1024)
 def _formula(maths: str, font: FontProperties, scale: float) -> str:
-    """Outlines, but for any Chinese in it, which no maths font has."""
+    """The formula as outlines. Any Chinese in it stays text, as no maths font has it."""
     large = font.copy()
     large.set_size(text_to_path.FONT_SCALE)
     shrink = font.get_size_in_points() * scale / text_to_path.FONT_SCALE

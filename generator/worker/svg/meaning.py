@@ -38,7 +38,9 @@ from generator.worker.svg.dark import (
     on_dark,
 )
 from generator.worker.svg.palette import PALETTE
+from generator.worker.svg.rasters import has_markers
 
+TRANSPARENT = (0, 0, 0, 0)
 MANY_COLOURS = 24  # more than this are a scale, not categories
 SAMPLE = 1000  # enough of a colour map's colours to tell whether they are the palette's
 # Distances in CIELAB, where 2 can just be seen and black is 100 from white.
@@ -83,10 +85,8 @@ def suits_dark_page(figure: FigureBase, words: Iterable[str], as_pixels: Iterabl
         return True  # its dark forms were chosen to match
     if len(everything) > MANY_COLOURS:
         return False
-    sets = (colours.bodies, colours.edges, colours.notes)
-    return all(map(_keep_order, sets)) and all(
-        map(_stay_apart, (colours.bodies | colours.edges, colours.notes))
-    )
+    keep_order = all(map(_keep_order, (colours.bodies, colours.edges, colours.notes)))
+    return keep_order and _stay_apart(colours.bodies | colours.edges) and _stay_apart(colours.notes)
 
 
 def _contents(artist: Artist) -> Iterator[Artist]:
@@ -121,7 +121,7 @@ def _colours(artist: Artist) -> Colours:
         faded = functools.partial(to_rgba, alpha=artist.get_alpha())
         if artist.get_linestyle() != "None":
             colours.add([], faded(artist.get_color()))
-        if artist.get_marker() not in ("None", "none", "", " ", None):
+        if has_markers(artist):
             colours.add(faded(artist.get_markerfacecolor()), faded(artist.get_markeredgecolor()))
     elif isinstance(artist, (Axes, FigureBase)):
         shown = (text for text in artist.texts if text.get_visible() and text.get_text())
@@ -152,9 +152,8 @@ def _are_palette(colours: set[Colour]) -> bool:
 
 def _stay_apart(colours: set[Colour]) -> bool:
     """Whether each can still be told from the others, and from the background."""
-    light, dark = (
-        np.linalg.norm(looks[:, None] - looks, axis=2) for looks in _looks([*colours, (0, 0, 0, 0)])
-    )
+    both = _looks([*colours, TRANSPARENT])
+    light, dark = (np.linalg.norm(looks[:, None] - looks, axis=2) for looks in both)
     return bool(np.all(dark >= np.minimum(SHRINKAGE * light - SAME, DISTINCT)))
 
 

@@ -19,7 +19,7 @@ def pieces(label: str, has_maths: bool) -> list[tuple[str, bool]]:
     """A label's runs of words and of maths, each with whether it is maths."""
     if not has_maths:
         return [(label, False)]
-    runs = enumerate(FORMULA.split(label))
+    runs = enumerate(FORMULA.split(label))  # every second one is a formula
     return [(run, True) if i % 2 else (run.replace(r"\$", "$"), False) for i, run in runs if run]
 
 
@@ -42,13 +42,18 @@ def measure(run: str, font: FontProperties, is_maths: bool) -> tuple[float, floa
 @functools.lru_cache(256)
 def font_attributes(font: FontProperties) -> str:
     """The font that the text was measured in. The page names the default one."""
-    family, attributes = get_font(findfont(font)).family_name, ""
-    if family != "DejaVu Sans":
-        asked = f"{family} {font.get_family()[0]}".lower()
-        serif = re.search("times|(?<!sans.)serif", asked)
-        generic = "monospace" if "mono" in asked else "serif" if serif else "sans-serif"
-        attributes += f""" font-family="'{re.sub(r"[^A-Za-z0-9 -]", "", family)}',{generic}\""""
-    return attributes + emphasis(font)
+    family = get_font(findfont(font)).family_name
+    if family == "DejaVu Sans":
+        return emphasis(font)
+    name = re.sub(r"[^A-Za-z0-9 -]", "", family)
+    generic = _generic_family(f"{family} {font.get_family()[0]}".lower())
+    return f""" font-family="'{name}',{generic}"{emphasis(font)}"""
+
+
+def _generic_family(names: str) -> str:
+    if "mono" in names:
+        return "monospace"
+    return "serif" if re.search("times|(?<!sans.)serif", names) else "sans-serif"
 
 
 def emphasis(font: FontProperties) -> str:

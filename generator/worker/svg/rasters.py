@@ -22,8 +22,8 @@ SIMPLIFIED = 6000  # vertices that are left of a long curve whose x only rises
 
 
 def heavy_artists(all_axes: Sequence[Axes], budget: int) -> list[Artist]:
-    """The heaviest artists, until the rest fit the budget. Those that weigh alike fare alike."""
-    artists = [artist for axes in all_axes for artist in plotted(axes)]
+    """The heaviest artists, until the rest fit the budget. Any nearly as heavy go with them."""
+    artists = [artist for axes in all_axes for artist in _plotted(axes)]
     weights = {artist: _weight(artist) for artist in artists}
     total = 0.0
     for weight in sorted(weights.values()):
@@ -33,11 +33,16 @@ def heavy_artists(all_axes: Sequence[Axes], budget: int) -> list[Artist]:
     return []
 
 
-def plotted(axes: Axes) -> list[Artist]:
+def _plotted(axes: Axes) -> list[Artist]:
     return [*axes.collections, *axes.lines, *axes.patches]
 
 
+def has_markers(line: Line2D) -> bool:
+    return line.get_marker() not in ("None", "none", "", " ", None)
+
+
 def _weight(artist: Artist) -> float:
+    """Roughly the bytes that it would take as shapes."""
     if not artist.get_visible() or artist.get_rasterized():
         return 0
     if isinstance(artist, TriMesh) or getattr(artist, "_shading", None) == "gouraud":
@@ -47,7 +52,7 @@ def _weight(artist: Artist) -> float:
     if isinstance(artist, Collection):
         return _collection_weight(artist)
     if isinstance(artist, Line2D):
-        marked = artist.get_marker() not in ("None", "none", "", " ", None)
+        marked = has_markers(artist)
         x = np.asarray(artist.get_xdata(orig=False))
         if not marked and len(x) > SIMPLIFIED and np.all(x[1:] >= x[:-1]):
             return SIMPLIFIED * VERTEX
@@ -61,7 +66,9 @@ def _collection_weight(collection: Collection) -> float:
         varied = len(collection.get_transforms()) > 1 or len(paths) > 1
         colours = Collection.get_facecolor(collection)
         coloured = collection.get_array() is not None or len(colours) > 1
-        return points * (3 * SHAPE if varied else SHAPE if coloured else MARKER)
+        if varied:  # in size or shape, so that each point is a path of its own
+            return points * 3 * SHAPE
+        return points * (SHAPE if coloured else MARKER)
     # A 3-D artist has no paths until it is drawn, and no public count of them.
     solids = (getattr(collection, name, ()) for name in ("_faces", "_segslices", "_segments3d"))
     return SHAPE * max(len(paths), *map(len, solids)) + VERTEX * sum(map(len, paths))

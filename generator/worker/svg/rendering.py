@@ -24,7 +24,7 @@ from generator.worker.svg.lettering import Renderer
 from generator.worker.svg.meaning import suits_dark_page
 
 MARGIN = 5  # points around the outermost marks
-BUDGET = 150_000
+BUDGET = 150_000  # bytes of shapes
 
 
 def to_svg(figure: Figure) -> Drawing:

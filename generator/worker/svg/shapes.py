@@ -94,10 +94,12 @@ class ShapeRenderer(RendererBase):
         vertices = placing.transform(path.vertices)
         points = vertices if path.codes is None else vertices[path.codes != Path.CLOSEPOLY]
         clip, window = self.clip_of(gc)
-        if not (box := self.cover(points, gc.get_linewidth() * self.scale / 2, window)):
+        box = self.cover(points, gc.get_linewidth() * self.scale / 2, window)
+        if not box:
             return
         is_line = not fill and not gc.get_hatch()
-        limits, simplify = self.reach if is_line else None, is_line and path.should_simplify
+        limits = self.reach if is_line else None
+        simplify = is_line and path.should_simplify
         data = path_data(path, placing, limits, simplify, gc.get_sketch_params())
         if gc.get_hatch():
             hatching = self.hatched(gc, data, box, self._hatch_tile(gc, fill))
@@ -157,6 +159,7 @@ class ShapeRenderer(RendererBase):
         return points * self.scale
 
     def define(self, markup: str) -> str:
+        """Put it among the definitions, and return its id."""
         if markup not in self.definitions:
             digest = hashlib.blake2s(markup.encode(), digest_size=4).hexdigest()
             self.definitions[markup] = ID_PREFIX + digest

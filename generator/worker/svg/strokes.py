@@ -36,11 +36,12 @@ def path_data(
 
 @functools.lru_cache(256)  # most paths are a tick, a bar or a marker
 def _template(codes: bytes) -> str:
-    """The commands, with a gap for each number. One holds for the next points, unless a move."""
+    """The commands, with a gap for each number. SVG lets any but a move go unrepeated."""
     pieces = []
     for previous, code in zip(b"\0" + codes, codes):
         if code in COMMANDS:
-            pieces.append((" " if code == previous != MOVE else COMMANDS[code]) + "%.12g %.12g")
+            is_repeated = code == previous and code != MOVE
+            pieces.append((" " if is_repeated else COMMANDS[code]) + "%.12g %.12g")
         elif code == CLOSE:
             pieces.append("z")
     return "".join(pieces)
@@ -72,6 +73,6 @@ def pen(gc: GraphicsContextBase, scale: float) -> str:
         attributes += f' stroke-dashoffset="{offset * scale:.3g}"' if offset else ""
     if gc.get_joinstyle() != "round":
         attributes += f' stroke-linejoin="{gc.get_joinstyle()}"'
-    if (cap := gc.get_capstyle()) != "butt":
-        attributes += f' stroke-linecap="{cap.replace("projecting", "square")}"'
+    if gc.get_capstyle() != "butt":
+        attributes += f' stroke-linecap="{gc.get_capstyle().replace("projecting", "square")}"'
     return attributes

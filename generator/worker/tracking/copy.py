@@ -24,6 +24,7 @@ class Copy:
         self.root, self.hidden = root, set(hidden)
 
     def place(self, original: str | Path) -> Path:
+        """Where that path is in the copy. Its anchor, such as `C:\\`, is spelt in hex."""
         path = Path(original)
         return Path(self.root, path.anchor.encode().hex(), *path.parts[1:])
 
@@ -41,10 +42,15 @@ class Copy:
         return paths.is_among(original, self.hidden)
 
     def bring(self, how: str, path: str, written: Collection[str] = ()) -> None:
-        """Bring in what that way of reading needs, unless the run has `written` or deleted it."""
+        """Bring in what that way of reading needs, unless the run has `written` or deleted it.
+
+        Beside the ways in log.py, `how` may be "tree", for all in a folder, or "modules".
+        """
         original = self.original(path)
-        if original is None or self.hides(original) or paths.is_among(path, written):
-            if original and how == "exists":  # the folder that it would be in is still there
+        if original is None:
+            return
+        if self.hides(original) or paths.is_among(path, written):
+            if how == "exists":  # the file is gone, but its folder is not
                 self.bring(how, os.path.dirname(path), written)
             return
         kind = paths.kind(paths.stamp(original))
@@ -59,16 +65,18 @@ class Copy:
                 self.bring("exists", folder, written)
 
     def reset(self) -> None:
-        """Keep only the true copies, so that each is made once for many runs."""
+        """Delete all that differs from its original. The rest serves the next run too."""
         for parent, folders, files in os.walk(self.root, topdown=False):
             for path in (os.path.join(parent, name) for name in files + folders):
                 original = self.original(path)
                 state = None if original is None or self.hides(original) else paths.stamp(original)
-                if os.path.islink(path) or not os.path.isdir(path):
-                    if os.path.islink(path) or paths.stamp(path) != state:
-                        os.remove(path)
-                elif paths.kind(state) != "folder":
-                    os.rmdir(path)  # the walk has emptied it
+                if os.path.islink(path):
+                    os.remove(path)
+                elif os.path.isdir(path):
+                    if paths.kind(state) != "folder":
+                        os.rmdir(path)  # the walk has emptied it
+                elif paths.stamp(path) != state:
+                    os.remove(path)
 
 
 def _wanted(how: str, folder: str) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib.util import source_from_cache
 from typing import Any
 
-from . import natives, programs
+from . import databases, natives, programs
 from .log import Caller, Log, caller
 from .wrapping import before
 
@@ -28,6 +28,7 @@ CHANGES = {
     "_winapi.CopyFile2": [1],
 }
 READS_FIRST_ARGUMENT = {"cpython.run_file", "os.link", "os.rename", "_winapi.CopyFile2"}
+NO_DIR_FD = -1
 NETWORK = ("socket.getaddrinfo", "socket.gethostbyname")
 # Only these hand a file's size and time to their caller. Others ask just whether it is there.
 GIVE_STATUS = {"stat", "lstat", "getsize", "getmtime", "getctime", "getatime"}
@@ -38,7 +39,9 @@ WHOLE_LISTINGS = {"iterdir", "walk"}  # in pathlib, whose other listings serve a
 def install() -> Log:
     """An audit hook can't be removed, so this suits only a process that ends with its run."""
     log = Log()
-    listeners = Events(log).listeners() | programs.listeners(log) | natives.listeners(log)
+    listeners = Events(log).listeners()
+    for module in (databases, natives, programs):
+        listeners |= module.listeners(log)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event in listeners and not log.is_busy:  # it hears even id(), so this must be quick
@@ -49,6 +52,7 @@ def install() -> Log:
     _hear_probes(log)
     _hear_variables(log)
     natives.hear_entry_points(log)
+    databases.hear_connections(log)
     if log.edited_sources:
         _serve_edited_sources(log)
     if log.copy and log.copy.hidden:
@@ -57,6 +61,8 @@ def install() -> Log:
 
 
 class Events:
+    """The listeners for Python's own work on files. Each is given the event and its arguments."""
+
     def __init__(self, log: Log) -> None:
         self._log = log
 
@@ -76,9 +82,10 @@ class Events:
 
     def _open(self, _: str, path: Any, mode: object, flags: int) -> None:
         asker, writes = caller(), flags & (os.O_WRONLY | os.O_RDWR)
-        if is_import := _is_import(asker):
-            if writes:
-                return self._log.refuse_bytecode(path)
+        if writes and _is_caching_bytecode(asker):
+            return self._log.refuse_bytecode(path)
+        is_import = _is_import(asker)
+        if is_import and not writes:
             with suppress(ValueError, TypeError):
                 path = source_from_cache(path)
         if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
@@ -89,14 +96,14 @@ class Events:
             self._log.write(path)
 
     def _make_folder(self, _: str, path: Any, *__: object) -> None:
-        if _is_import(caller()):
+        if _is_caching_bytecode(caller()):
             self._log.refuse_bytecode(path)
         elif not os.path.isdir(path):
             self._log.write(path, "mkdir")
 
     def _change(self, event: str, *arguments: Any) -> None:
-        if event in ("os.remove", "os.rmdir") and arguments[1] != -1:
-            return  # it is relative to an open folder, as within rmtree, which has told already
+        if event in ("os.remove", "os.rmdir") and arguments[1] != NO_DIR_FD:
+            return  # it is relative to an open folder, as within rmtree, which is logged already
         if event in READS_FIRST_ARGUMENT:
             self._log.bring("tree", arguments[0])
             self._log.read("bytes", arguments[0])
@@ -107,12 +114,9 @@ class Events:
 
     def _list(self, event: str, folder: Any) -> None:
         folder, asker = "." if folder is None else folder, caller()
-        modules = {module for module, _ in asker.through}
         if _is_import(asker):  # an unrelated file in a folder on Python's path changes no import
             return self._log.bring("modules", folder)
-        functions = {name for module, name in asker.through if module == "pathlib"}
-        is_glob = "glob" in modules or bool(functions and not functions & WHOLE_LISTINGS)
-        self._log.read("matches" if is_glob else "names", folder)
+        self._log.read("matches" if _is_glob(asker) else "names", folder)
         if event == "os.scandir" and asker.is_author and not asker.through:
             self._log.read("stamps", folder)  # its entries give sizes and times unheard
 
@@ -141,14 +145,28 @@ class ModuleSearch:
 
 
 def _is_import(asker: Caller) -> bool:
-    return bool(asker.through) and asker.through[0][0] in IMPORTERS
+    return bool(asker.through) and asker.through[0].package in IMPORTERS
+
+
+def _is_caching_bytecode(asker: Caller) -> bool:
+    """As an import does. `py_compile` writes it through importlib too, but is meant to."""
+    return _is_import(asker) and any(call.function == "set_data" for call in asker.through)
+
+
+def _is_glob(asker: Caller) -> bool:
+    if any(call.package == "glob" for call in asker.through):
+        return True
+    in_pathlib = {call.function for call in asker.through if call.package == "pathlib"}
+    return bool(in_pathlib) and in_pathlib.isdisjoint(WHOLE_LISTINGS)
 
 
 def _hear_probes(log: Log) -> None:
+    """Asking whether a path is there, or how large it is, raises no audit event."""
+
     def status(path: Any, *_: object, dir_fd: object = None, **__: object) -> None:
         if dir_fd is None and log.watches(path):
             asker = caller()
-            is_handed_over = all(name in GIVE_STATUS for _, name in asker.through)
+            is_handed_over = all(call.function in GIVE_STATUS for call in asker.through)
             log.read("stamp" if is_handed_over else "exists", path, asker.is_author)
 
     def presence(*arguments: Any, **options: Any) -> None:
@@ -189,7 +207,7 @@ def _serve_edited_sources(log: Log) -> None:
 
 
 def _hide_from_listings(hidden: set[str]) -> None:
-    """An absolute path leads to the original folder, where they are."""
+    """The copy lacks the hidden files, but an absolute path leads to the folder that has them."""
     list_folder, scan_folder = os.listdir, os.scandir
 
     def is_shown(folder: Any, name: Any) -> bool:

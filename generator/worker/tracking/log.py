@@ -1,4 +1,15 @@
-"""One process's log of what it read and wrote. The build reads it in execution/record.py."""
+"""One process's log of what it read and wrote. The build reads it in execution/record.py.
+
+A path is read in one of these ways, each of which makes the result depend on something else:
+
+    bytes, module   the file's contents
+    stamp           its size and time
+    exists          whether it is there
+    link            where it leads
+    names           the names in a folder
+    matches         those that a glob pattern matches
+    stamps          the size and time of all in a folder
+"""
 
 from __future__ import annotations
 
@@ -30,6 +41,7 @@ LIBRARY_FOLDERS += [*map(os.path.realpath, LIBRARY_FOLDERS)]  # as `inspect` spe
 # The libraries' versions are in every key already, and devices are not files.
 DEVICES = ["/dev", "/proc", "/sys", "\\\\.", os.path.abspath(os.devnull)]
 UNWATCHED = tuple(f"{folder}{os.sep}" for folder in [*LIBRARY_FOLDERS, *DEVICES])
+NOT_AUTHORS = (*UNWATCHED, "<frozen")
 
 # These act for whoever calls them.
 GO_BETWEENS = {
@@ -38,12 +50,18 @@ GO_BETWEENS = {
     "string",
     *("importlib", "_frozen_importlib", "_frozen_importlib_external"),
 }
+# What the log keeps of a path, by the way in which it is read. For any other, that is its stamp.
 STATES: dict[str, Callable[[str], object]] = {
-    "link": lambda path: os.path.realpath(path),
+    "link": os.path.realpath,
     "names": paths.entries,
     "matches": paths.entries,
     "stamps": paths.stamps,
 }
+
+
+class Call(NamedTuple):
+    package: str
+    function: str
 
 
 class Caller(NamedTuple):
@@ -51,7 +69,7 @@ class Caller(NamedTuple):
 
     package: str
     is_author: bool
-    through: list[tuple[str, str]]  # the module and function of each go-between, innermost first
+    through: list[Call]  # the go-betweens, innermost first
 
 
 def caller(*other_go_betweens: str) -> Caller:
@@ -60,7 +78,7 @@ def caller(*other_go_betweens: str) -> Caller:
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package in GO_BETWEENS or package in other_go_betweens:
-            through.append((package, frame.f_code.co_name))
+            through.append(Call(package, frame.f_code.co_name))
         elif frame.f_globals.get("__package__") != __package__:
             return Caller(package, is_authors(frame.f_code.co_filename), through)
         frame = frame.f_back
@@ -68,11 +86,11 @@ def caller(*other_go_betweens: str) -> Caller:
 
 
 def is_authors(source_file: str) -> bool:
-    return not source_file.startswith((*UNWATCHED, "<frozen"))
+    return not source_file.startswith(NOT_AUTHORS)
 
 
 class Log:
-    """Each line is written before the thing that it tells of is done, so a crash loses none.
+    """Each line is written before the action that it records, so a crash loses none.
 
     A run for a slider or a redraw works in a `copy` of the author's files, and writes only there.
     """
@@ -85,7 +103,7 @@ class Log:
         self.project: str = settings["project"]
         self.copy = Copy(settings["copy"], settings["hidden"]) if settings["copy"] else None
         self._unwatched = (*UNWATCHED, os.path.join(os.path.dirname(self._folder), ""))
-        self._told: set[object] = set()
+        self._logged: set[object] = set()
         self._written: set[str] = set()
         self._brought: set[tuple[str, str]] = set()
         self._process = self._descriptor = -1
@@ -97,10 +115,10 @@ class Log:
         return getattr(self._thread, "is_busy", False)
 
     def tell(self, event: str, subject: str = "") -> None:
-        self._add(event, subject, False, lambda _: None)
+        """Log an event that is no read or write, such as the use of the network."""
+        self._add(event, subject)
 
     def read(self, how: str, given: Any, by_author: bool = False) -> None:
-        """`how` is bytes, stamp, exists or link; or for a folder, names, stamps or matches."""
         if path := self._watched(given):
             if self.copy and self.copy.hides(path):  # reached by its absolute path
                 raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
@@ -113,7 +131,7 @@ class Log:
             if not self.may_write(path):
                 self.refuse(path)
             self.bring("exists", path)
-            self._add(how, path, False, lambda _: None)
+            self._add(how, path)
             self._written.add(path)
 
     def may_write(self, path: str) -> bool:
@@ -133,7 +151,7 @@ class Log:
                 self.copy.bring(how, path, self._written)
 
     def refuse_bytecode(self, given: Any) -> None:
-        """Python checks it by size and time, which miss a quick edit, and does well without it."""
+        """Keep an import from caching it. Python trusts it by size and time, which miss edits."""
         if self._watched(given):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), given)
 
@@ -146,8 +164,8 @@ class Log:
         return self._watched(given) is not None
 
     def forget(self) -> None:
-        """Tell everything afresh, as the run is going back to an earlier cell."""
-        self._told, self._written = set(), set()
+        """Log everything afresh, as the run is going back to an earlier cell."""
+        self._logged, self._written = set(), set()
 
     @contextmanager
     def unheard(self) -> Iterator[None]:
@@ -158,22 +176,28 @@ class Log:
             self._thread.is_busy = False
 
     def _watched(self, given: Any) -> str | None:
+        """Its absolute path, or None if it is a library's, a device or no path at all."""
         if self.is_busy or not isinstance(given, (str, bytes, os.PathLike)):
             return None
-        above, dots, rest = (path := os.fsdecode(given)).rpartition(f"{os.sep}..{os.sep}")
-        if dots and not self.copy:  # above a link is not above its name
+        path = os.fsdecode(given)
+        above, dots, rest = path.rpartition(f"{os.sep}..{os.sep}")
+        if dots and not self.copy:  # `..` after a link leads to the parent of the link's target
             with self.unheard():
                 path = os.path.join(os.path.realpath(above + dots), rest)
         path = os.path.abspath(path)
         return None if f"{path}{os.sep}".startswith(self._unwatched) else path
 
     def _add(
-        self, event: str, subject: str, by_author: bool, state: Callable[[str], object]
+        self,
+        event: str,
+        subject: str,
+        by_author: bool = False,
+        state: Callable[[str], object] = lambda _: None,
     ) -> None:
-        news = event, subject, by_author, subject in self._written
-        if news in self._told or self.is_busy:
+        entry = event, subject, by_author, subject in self._written  # a read counts anew after that
+        if entry in self._logged or self.is_busy:
             return
-        self._told.add(news)
+        self._logged.add(entry)
         with self.unheard(), suppress(OSError):  # this process may have outlived the run
             line = json.dumps([time.time_ns(), event, subject, by_author, state(subject)])
             os.write(self._own_file(), f"{line}\n".encode())

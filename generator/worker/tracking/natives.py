@@ -12,27 +12,16 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
 
 from .imports import after_import
 from .log import Log, caller
-from .wrapping import before, replace
+from .wrapping import before
 
-FORMATS = [
-    "avro",
-    "csv",
-    "delta",
-    "excel",
-    "ipc",
-    "ipc_stream",
-    "json",
-    "lines",
-    "ndjson",
-    "ods",
+POLARS_FORMATS = (
+    *("avro", "csv", "delta", "excel", "ipc", "ipc_stream", "json", "lines", "ndjson", "ods"),
     "parquet",
-]
+)
 # By module: the functions that read the path that they are given, and those that write it.
 ENTRY_POINTS = {
     "cv2": ("imread imreadmulti CascadeClassifier FileStorage VideoCapture", "imwrite VideoWriter"),
@@ -40,9 +29,9 @@ ENTRY_POINTS = {
     "pandas": ("read_parquet read_feather", "DataFrame.to_parquet DataFrame.to_feather"),
     "PIL.ImageFont": ("truetype", ""),
     "polars": (
-        " ".join(f"read_{name} scan_{name}" for name in FORMATS)
+        " ".join(f"read_{name} scan_{name}" for name in POLARS_FORMATS)
         + " read_csv_batched read_ipc_schema read_parquet_schema read_parquet_metadata",
-        " ".join(f"DataFrame.write_{name} LazyFrame.sink_{name}" for name in FORMATS),
+        " ".join(f"DataFrame.write_{name} LazyFrame.sink_{name}" for name in POLARS_FORMATS),
     ),
     "pyarrow": ("input_stream memory_map", "output_stream"),
     "pyarrow.csv": ("read_csv open_csv", "write_csv"),
@@ -68,57 +57,19 @@ PARTLY_HEARD = ("cv2", "h5py", "polars", "pyarrow")
 # Compiled packages that open no file themselves, or do so only at the entry points above.
 HEARD = {
     *(name.partition(".")[0] for name in ENTRY_POINTS),
-    *[
-        "_cffi_backend",
-        "_polars_runtime_32",
-        "_polars_runtime_64",
-        "_polars_runtime_compat",
-        "_brotli",
-        "_yaml",
-        "bottleneck",
-        "charset_normalizer",
-        "chardet",
-        "contourpy",
-        "cuda",
-        "fontTools",
-        "gmpy2",
-        "greenlet",
-        "h5py",
-        "joblib",
-        "kiwisolver",
-        "llvmlite",
-        "markupsafe",
-        "matplotlib",
-        "mkl",
-        "msgspec",
-        "numba",
-        "numexpr",
-        "numpy",
-        "nvidia",
-        "optree",
-        "orjson",
-        "psutil",
-        "pydantic_core",
-        "regex",
-        "rpds",
-        "simplejson",
-        "sklearn",
-        "statsmodels",
-        "tomli",
-        "tornado",
-        "triton",
-        "ujson",
-        "wcwidth",
-        "wrapt",
-        "yaml",
-        "zmq",
-    ],
+    *("_brotli", "_cffi_backend", "_polars_runtime_32", "_polars_runtime_64"),
+    *("_polars_runtime_compat", "_yaml", "bottleneck", "chardet", "charset_normalizer"),
+    *("contourpy", "cuda", "fontTools", "gmpy2", "greenlet", "h5py", "joblib", "kiwisolver"),
+    *("llvmlite", "markupsafe", "matplotlib", "mkl", "msgspec", "numba", "numexpr", "numpy"),
+    *("nvidia", "optree", "orjson", "psutil", "pydantic_core", "regex", "rpds", "simplejson"),
+    *("sklearn", "statsmodels", "tomli", "tornado", "triton", "ujson", "wcwidth", "wrapt"),
+    *("yaml", "zmq"),
 }
-SQL_READS = {20, 21, 22, 31, 32, 33}  # read, select, transaction, function, savepoint, recursive
-SQL_PRAGMA, SQL_ATTACH, SQL_DENY = 19, 24, 1
 
 
 def listeners(log: Log) -> dict[str, Callable[..., None]]:
+    """For the audit events of loading compiled code."""
+
     def loaded(package: str) -> None:
         if package not in HEARD and not package.endswith("__mypyc"):
             log.tell("unseen", package)
@@ -140,11 +91,7 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
             elif _installed_as(getattr(sys.modules.get(asker.package), "__file__", None) or ""):
                 loaded(asker.package)
 
-    return {
-        "import": extension,
-        "ctypes.dlopen": library,
-        "sqlite3.connect": lambda _, database: _note_database(log, database),
-    }
+    return {"import": extension, "ctypes.dlopen": library}
 
 
 def hear_entry_points(log: Log) -> None:
@@ -154,7 +101,6 @@ def hear_entry_points(log: Log) -> None:
     for name in PARTLY_HEARD:
         after_import(name, lambda module: log.tell("partly heard", module.__name__))
     after_import("h5py", lambda h5py: before(h5py.File, "__init__", functools.partial(_hdf, log)))
-    after_import("sqlite3", functools.partial(_hear_sql, log))
 
 
 def _installed_as(file: str) -> str:
@@ -165,13 +111,15 @@ def _installed_as(file: str) -> str:
 
 def _wrap(names: str, listen: Callable[..., None], module: Any) -> None:
     for dotted in names.split():
-        *owners, name = dotted.split(".")
-        owner = functools.reduce(lambda owner, part: getattr(owner, part, None), owners, module)
+        *parents, name = dotted.split(".")
+        owner = module
+        for parent in parents:
+            owner = getattr(owner, parent, None)
         if hasattr(owner, name):  # each version has its own set
             before(owner, name, listen)
 
 
-def _given(arguments: tuple[Any, ...], options: dict[str, Any]) -> list[Any]:
+def _possible_paths(arguments: tuple[Any, ...], options: dict[str, Any]) -> list[Any]:
     """A path comes first, or after `self` or the thing to save."""
     return [*arguments[:2], *(options[name] for name in PATH_KEYWORDS & options.keys())]
 
@@ -184,19 +132,22 @@ def _paths(log: Log, values: list[Any]) -> list[str]:
 
 
 def _reading(log: Log, /, *arguments: Any, **options: Any) -> None:
-    given = _given(arguments, options)
+    given = _possible_paths(arguments, options)
     listed = [each for value in given if isinstance(value, (list, tuple)) for each in value]
     for path in _paths(log, given + listed):
         log.read("bytes", path, by_author=True)
-        # Looking for the files that the library will find makes them heard.
+        # The library may expand a pattern or a folder. The hook hears us do the same.
         for match in glob.glob(path, recursive=True):
-            inside = (os.path.join(at, name) for at, _, names in os.walk(match) for name in names)
-            for file in inside if os.path.isdir(match) else [match]:
-                log.read("bytes", file)
+            if not os.path.isdir(match):
+                log.read("bytes", match)
+                continue
+            for folder, _, names in os.walk(match):
+                for name in names:
+                    log.read("bytes", os.path.join(folder, name))
 
 
 def _writing(log: Log, /, *arguments: Any, **options: Any) -> None:
-    for path in _paths(log, _given(arguments, options)):
+    for path in _paths(log, _possible_paths(arguments, options)):
         log.write(path)
 
 
@@ -206,54 +157,3 @@ def _hdf(log: Log, /, _: object, name: Any, mode: str = "r", *__: Any, **___: An
             log.read("bytes", path, by_author=True)
         if mode != "r":
             log.write(path)
-
-
-def _database_file(database: Any) -> str | None:
-    name = os.fsdecode(database)
-    if name.startswith("file:"):
-        address = urlsplit(name)
-        is_in_memory = parse_qs(address.query).get("mode") == ["memory"]
-        name = "" if is_in_memory else re.sub(r"^/(?=\w:)", "", unquote(address.path))
-    return None if name in ("", ":memory:") else name
-
-
-def _note_database(log: Log, database: Any) -> None:
-    if file := _database_file(database):
-        log.read("bytes", file, by_author=True)
-        log.read("bytes", f"{file}-wal")  # recent changes wait there
-
-
-def _hear_sql(log: Log, sqlite3: Any) -> None:
-    """SQLite asks leave for each statement, which tells a connection that writes."""
-    connect = sqlite3.connect
-
-    @functools.wraps(connect)
-    def heard(database: Any, *arguments: Any, **options: Any) -> Any:
-        files = {"main": _database_file(database)}
-
-        def authorise(action: int, first: Any, second: Any, schema: str, _: object) -> int:
-            is_query = action in SQL_READS or (action == SQL_PRAGMA and first != "user_version")
-            try:
-                if action == SQL_ATTACH and first:
-                    _note_database(log, first)
-                    files["attached"] = _database_file(first)
-                elif not is_query and schema != "temp":
-                    file = files["main"] if schema in ("main", None) else files.get("attached")
-                    for path in (file, f"{file}-wal") if file else ():
-                        log.write(path)
-            except OSError:
-                return SQL_DENY
-            return 0
-
-        _note_database(log, database)
-        if (file := files["main"]) and not os.path.exists(file) and "mode=r" not in str(database):
-            log.write(file)  # connecting makes it
-        if file and log.watches(file) and not log.may_write(os.path.abspath(file)):
-            # A backup into it would ask no leave.
-            database, options["uri"] = f"{Path(file).absolute().as_uri()}?mode=ro", True
-        connection = connect(database, *arguments, **options)
-        connection.set_authorizer(authorise)
-        return connection
-
-    replace(sqlite3, "connect", heard)
-    sqlite3.dbapi2.connect = heard

@@ -1,4 +1,4 @@
-"""What the worker and the build must say alike of a path."""
+"""Questions about a path, which the worker and the build must answer alike."""
 
 from __future__ import annotations
 
@@ -35,10 +35,10 @@ def kind(stamp: str | None) -> str | None:
 
 
 def entries(folder: str) -> list[str] | None:
-    """The names in a folder. A folder's own ends in a slash."""
+    """The names in a folder. A subfolder's ends in a slash."""
     try:
         with os.scandir(folder) as found:
-            return [entry.name + "/" * entry.is_dir() for entry in found]
+            return [f"{entry.name}/" if entry.is_dir() else entry.name for entry in found]
     except (OSError, ValueError):
         return None
 
@@ -53,11 +53,10 @@ def is_inside(path: str, folder: str) -> bool:
 
 def is_among(path: str, others: Collection[str]) -> bool:
     """Whether it is one of them, or inside one."""
-    while others and path not in others:
-        path, inner = os.path.dirname(path), path
-        if path == inner:
-            return False
-    return bool(others)
+    if not others:
+        return False
+    parent = os.path.dirname(path)
+    return path in others or (parent != path and is_among(parent, others))
 
 
 def leads_outside(text: str, project: str) -> bool:

@@ -80,11 +80,13 @@ def _words(command: Any) -> tuple[list[str], str]:
     else:
         line, words = "", [os.fsdecode(word) for word in command]
     if len(words) > 2 and SHELL.fullmatch(_name(words[0])) and words[1].lower() in ("-c", "/c"):
-        return _words(line.partition(words[1])[2].strip()[1:-1] if line else words[2])
+        quoted = line.partition(words[1])[2].strip()
+        return _words(quoted[1:-1] if line else words[2])
     return words, line
 
 
 def _is_accounted_for(words: list[str], environment: Mapping[Any, Any] | None) -> bool:
+    """Whether the program reads none of the author's files, or is a Python that will log them."""
     program = _name(words[0]) if words else ""
     if not PYTHON.fullmatch(program):
         return program in INQUIRIES

@@ -13,7 +13,7 @@ from typing import Any
 def before(owner: Any, name: str, listen: Callable[..., None], if_missing: object = None) -> None:
     """Have a module's or a class's function call `listen` first, with the same arguments.
 
-    `listen` may say that a file is missing by raising, and `if_missing` is then the answer, if any.
+    If `listen` raises FileNotFoundError and `if_missing` is given, the call returns that instead.
     """
     original = getattr(owner, name)
     if isinstance(original, type):
@@ -49,7 +49,7 @@ def replace(owner: Any, name: str, wrapper: Any) -> None:
 
 
 def _subclass(original: type, listen: Callable[..., None], module: str) -> type:
-    """A compiled class can't be changed."""
+    """A compiled class can't be changed, so a subclass of the same name calls `listen`."""
 
     def start(self: Any, *arguments: Any, **options: Any) -> None:
         listen(*arguments, **options)
