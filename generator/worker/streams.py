@@ -18,7 +18,7 @@ from typing import Any
 from generator.worker.inspecting import file_of
 from generator.worker.tracking.imports import after_import
 from generator.worker.tracking.programs import flush_python
-from generator.worker.tracking.wrapping import before
+from generator.worker.tracking.wrapping import before, on_event
 
 STDOUT = 1
 C_FLUSH = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush
@@ -41,7 +41,7 @@ def flush_streams() -> None:
 
 
 def keep_lines_in_order() -> None:
-    """This adds an audit hook, which can't be removed."""
+    """It can't be undone, so it suits only a process that ends with its run."""
     for name in SPAWNERS:
         after_import(name, _have_children_write_lines)
     if any(_may_print(file_of(module)) for module in list(sys.modules.values())):
@@ -50,28 +50,31 @@ def keep_lines_in_order() -> None:
     # `reconfigure` can't give it a buffer, which it lacks under PYTHONUNBUFFERED.
     buffer = open(STDOUT, "wb", closefd=False)  # noqa: SIM115
     stdout.__init__(buffer, stdout.encoding, stdout.errors, write_through=True)
-    sys.addaudithook(_hear_event)
+    for event in OTHERS_MAY_PRINT:
+        on_event(event, _write_lines)
+    on_event("import", _hear_import)
+    on_event("open", _hear_open)
     for name in ("write", "dup", "dup2"):
         before(os, name, _hear_descriptors)
 
 
-def _write_lines() -> None:
+def _write_lines(*_: object) -> None:
     stdout: Any = sys.__stdout__
     with suppress(AttributeError, ValueError):  # the code may have closed it
         stdout.reconfigure(line_buffering=True, write_through=False)
 
 
-def _may_print(module_file: object) -> bool:
-    name = str(module_file)
-    return name.endswith(tuple(EXTENSION_SUFFIXES)) and not SILENT.search(name)
+def _may_print(module_file: str) -> bool:
+    return module_file.endswith(tuple(EXTENSION_SUFFIXES)) and not SILENT.search(module_file)
 
 
-def _hear_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if (
-        event in OTHERS_MAY_PRINT
-        or (event == "import" and _may_print(arguments[1]))
-        or (event == "open" and arguments[0] in (STDOUT, "/dev/stdout"))
-    ):
+def _hear_import(event: str, module: str, file: str | None, *_: object) -> None:
+    if _may_print(file or ""):
+        _write_lines()
+
+
+def _hear_open(event: str, path: object, *_: object) -> None:
+    if path in (STDOUT, "/dev/stdout"):
         _write_lines()
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from . import databases, natives, programs
 from .log import Caller, Log, caller
-from .wrapping import before
+from .wrapping import before, on_event
 
 # The events that change a path, and which of their arguments are paths.
 CHANGES = {
@@ -43,11 +43,12 @@ def install() -> Log:
     for module in (databases, natives, programs):
         listeners |= module.listeners(log)
 
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in listeners and not log.is_busy:  # it hears even id(), so this must be quick
+    def listen(event: str, *arguments: Any) -> None:
+        if not log.is_busy:
             listeners[event](event, *arguments)
 
-    sys.addaudithook(hook)
+    for event in listeners:
+        on_event(event, listen)
     sys.meta_path.insert(0, ModuleSearch(log))
     _hear_probes(log)
     _hear_variables(log)

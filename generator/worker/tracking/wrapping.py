@@ -1,4 +1,4 @@
-"""Hearing the calls of a function that raises no audit event."""
+"""Hearing a call: by its audit event, or through a wrapper if it raises none."""
 
 from __future__ import annotations
 
@@ -8,6 +8,21 @@ import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
+
+LISTENERS: dict[str, list[Callable[..., None]]] = {}  # by audit event
+
+
+def on_event(event: str, listen: Callable[..., None]) -> None:
+    """Call `listen` with the event's name and arguments, until the process ends."""
+    if not LISTENERS:
+        sys.addaudithook(_dispatch)
+    LISTENERS.setdefault(event, []).append(listen)
+
+
+def _dispatch(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in LISTENERS:  # even id() raises an event, so there is one hook, and it is quick
+        for listen in LISTENERS[event]:
+            listen(event, *arguments)
 
 
 def before(owner: Any, name: str, listen: Callable[..., None], if_missing: object = None) -> None:
