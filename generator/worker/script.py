@@ -18,7 +18,7 @@ from generator.worker.interpreter import as_main_program
 from generator.worker.plain import Python, needs_ipython, parse
 from generator.worker.recorder import Recorder
 from generator.worker.task import Code, Failure, Task
-from generator.worker.variables import MainWatcher, constants_in, snapshot, tables_in
+from generator.worker.variables import MainWatcher
 
 if TYPE_CHECKING:
     from generator.worker.shell import Shell
@@ -45,7 +45,7 @@ class Program:
         self.failures: list[Failure] = []
         self.display = Display(recorder, task)
         self.plots = self.display.plots
-        self.main = MainWatcher(task.is_variation, task.offers_whole_tables)
+        self.main = MainWatcher(task)
         self.kernel: Python | Shell
         if needs_ipython(task):
             from generator.worker.shell import start_shell
@@ -89,21 +89,17 @@ class Program:
         """What the code has made, if it ends here. More cells can still run afterwards."""
         rewind = self.checkpoint()
         self.plots.end_script()
-        outputs = Outputs(
+        outputs = replace(
+            self.main.capture_with(self._variables()),
             figures=self.plots.by_name(),
             saved_figures=self.plots.by_file(),
             pngs=dict(self.plots.pngs),
         )
-        if self.task.is_variation:
-            outputs = replace(outputs, values=constants_in(self.main.added_to(self.namespace)))
-        else:
-            variables = self.main.added_to(self.variables())
+        if not self.task.is_variation:
             outputs = replace(
                 outputs,
                 cells=self.recorder.cells,
                 failures=list(self.failures),
-                variables=snapshot(variables),
-                tables=tables_in(variables, self.task.offers_whole_tables),
                 assets=chart_assets(self.recorder.mime_types),
             )
         rewind()
@@ -119,7 +115,7 @@ class Program:
         """Go on with an edited version of the code."""
         self.task = self.kernel.task = task
 
-    def variables(self) -> dict[str, Any]:
+    def _variables(self) -> dict[str, Any]:
         """The namespace without what Python and IPython put there."""
         hidden = self.kernel.user_ns_hidden
         return {

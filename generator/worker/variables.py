@@ -8,21 +8,29 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from generator.exhibits import Table
-from generator.outputs import Constant
+from generator.outputs import Constant, Outputs
 from generator.outputs.scalars import is_array, short_scalar
 from generator.outputs.variables import grouped, pickled
 from generator.worker.copying import Copier
 from generator.worker.excerpts import is_tabular
 from generator.worker.inspecting import attributes_of, fields_of, is_collection, is_data, is_frame
 from generator.worker.tables import to_table
+from generator.worker.task import Task
 
 MAX_DEPTH = 2  # of the entries that have names, as in config.model.width
 MAX_ENTRIES = 200  # a longer dict is data, and readouts and redraws don't look into it
+
+
+def capture(variables: Mapping[str, Any], task: Task) -> Outputs:
+    """All that a run keeps of these variables."""
+    if task.is_variation:
+        return Outputs(values=constants_in(variables))
+    tables = tables_in(variables, task.offers_whole_tables)
+    return Outputs(variables=snapshot(variables), tables=tables)
 
 
 def snapshot(variables: Mapping[str, Any]) -> dict[str, bytes]:
@@ -32,9 +40,7 @@ def snapshot(variables: Mapping[str, Any]) -> dict[str, bytes]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for value in data.values():
-            if type(value) is Locals:
-                copies[id(value)] = grouped(value.variables)
-            elif id(value) not in copies:
+            if id(value) not in copies:
                 copies[id(value)] = pickled(Copier().copy(value), _scalars(value))
     return {name: copies[id(value)] for name, value in data.items()}
 
@@ -43,9 +49,6 @@ def tables_in(variables: Mapping[str, Any], offers_whole: bool) -> dict[str, Tab
     """Each variable that can be a table, in case a page shows it."""
     tables = {}
     for name, value in variables.items():
-        if type(value) is Locals:
-            tables.update({f"{name}.{inner}": table for inner, table in value.tables.items()})
-            continue
         with suppress(Exception):  # most were never meant to be tables
             if is_tabular(value):
                 tables[name] = to_table(value, offers_whole)
@@ -65,15 +68,6 @@ def constants_in(variables: Mapping[str, Any]) -> dict[str, Constant]:
     }
 
 
-@dataclass(frozen=True)
-class Locals:
-    """What a function left, copied as it ended."""
-
-    variables: dict[str, bytes]
-    tables: dict[str, Table]
-    constants: dict[str, Constant]
-
-
 class MainWatcher(ast.NodeTransformer):
     """Has a top-level `main` hand over its locals as it ends, however it ends.
 
@@ -88,16 +82,21 @@ class MainWatcher(ast.NodeTransformer):
         "(__import__('sys')._getframe().f_locals)"
     )
 
-    def __init__(self, is_variation: bool, offers_whole: bool) -> None:
-        self._is_variation, self._offers_whole = is_variation, offers_whole
-        self._left: Locals | None = None
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._left: Outputs | None = None  # by the last call
         vars(sys)["fitbook_main_ended"] = self._keep
 
-    def added_to(self, variables: Mapping[str, Any]) -> dict[str, Any]:
-        """The variables, with what the last call of `main` left in place of the function."""
-        if self._left is None or ("main" in variables and is_data(variables["main"])):
-            return dict(variables)
-        return {**variables, "main": self._left}
+    def capture_with(self, variables: Mapping[str, Any]) -> Outputs:
+        """Capture the globals, and add the locals under names such as `main.accuracy`."""
+        outputs, left = capture(variables, self._task), self._left
+        if left is None or ("main" in variables and is_data(variables["main"])):
+            return outputs
+        outputs.values.update({f"main.{name}": value for name, value in left.values.items()})
+        outputs.tables.update({f"main.{name}": table for name, table in left.tables.items()})
+        if not self._task.is_variation:
+            outputs.variables["main"] = grouped(left.variables)
+        return outputs
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that forgets any call of `main` after now."""
@@ -121,18 +120,11 @@ class MainWatcher(ast.NodeTransformer):
         return node
 
     def _keep(self, names: Mapping[str, Any]) -> None:
-        names = dict(names)
-        if self._is_variation:
-            self._left = Locals({}, {}, constants_in(names))
-        else:
-            tables = tables_in(names, self._offers_whole)
-            self._left = Locals(snapshot(names), tables, constants_in(names))
+        self._left = capture(dict(names), self._task)
 
 
 def _scalars(value: Any) -> dict[str, Constant]:
     """The short scalars that a value is or holds, by what follows its name: "" or ".lr"."""
-    if type(value) is Locals:
-        return {f".{name}": constant for name, constant in value.constants.items()}
     found, level = {}, [("", value)]
     for depth in range(MAX_DEPTH + 1):
         entries: list[tuple[str, Any]] = []

@@ -44,7 +44,8 @@ class Preview:
         return body(file.with_suffix(".html").read_text("utf-8"))
 
     def _hear(self, notice):
-        self.said += [notice] * (not notice.startswith("Running the code with"))
+        if not notice.startswith("Running the code with"):
+            self.said.append(notice)
 
     def _show(self, files, drafts):
         self.page, self.drafts = body(files["index.html"].decode()), drafts

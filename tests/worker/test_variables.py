@@ -18,6 +18,7 @@ import pytest
 from worker.running import PYTHON
 
 from generator.outputs.variables import Variables, scalars_of
+from generator.worker.task import Task
 from generator.worker.variables import MainWatcher, constants_in, snapshot, tables_in
 
 
@@ -121,12 +122,12 @@ def test_a_main_run_and_a_variation_have_the_same_short_scalars():
 
 
 def run_with_main(code, is_variation=False):
-    namespace, watcher = {}, MainWatcher(is_variation, offers_whole=False)
+    namespace, watcher = {}, MainWatcher(Task("hw.py", "", 0, is_variation=is_variation))
     tree = watcher.visit(ast.parse(textwrap.dedent(code)))
     # Playwright may have an event loop running in this thread.
     with suppress(SystemExit), ThreadPoolExecutor(1) as thread:
         thread.submit(exec, compile(tree, "hw.py", "exec"), namespace).result()
-    return watcher.added_to(namespace)
+    return watcher.capture_with(namespace)
 
 
 @pytest.mark.parametrize(
@@ -142,9 +143,9 @@ def run_with_main(code, is_variation=False):
     ],
 )
 def test_what_main_left_can_be_cited(code):
-    kept = snapshot(run_with_main(code))
+    kept = run_with_main(code).variables
     assert Variables(kept)["main"].facts["acc"] == scalars_of(kept)["main.acc"] == 0.5
-    assert constants_in(run_with_main(code, is_variation=True))["main.acc"] == 0.5
+    assert run_with_main(code, is_variation=True).values["main.acc"] == 0.5
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # the file is left open on purpose
@@ -161,26 +162,23 @@ def test_main_runs_as_it_would_unwatched(tmp_path):
         main()
         doc, written = main.__doc__, open({str(tmp_path / "out")!r}).read(1)
     """)
-    assert [left[name] for name in ("line", "tracer", "doc", "written")] == [
-        6,
-        None,
-        "Its help.",
-        "a",
-    ]
-    assert tables_in(left, False)["main.rows"].rows == [[1]]
+    found = [Variables(left.variables)[name] for name in ("line", "tracer", "doc", "written")]
+    assert found == [6, None, "Its help.", "a"]
+    assert left.tables["main.rows"].rows == [[1]]
 
 
 def test_going_back_forgets_a_later_call_of_main():
-    namespace, watcher = {}, MainWatcher(is_variation=True, offers_whole=False)
+    namespace, watcher = {}, MainWatcher(Task("hw.py", "", 0, is_variation=True))
     exec(compile(watcher.visit(ast.parse("def main(a): pass\nmain(1)")), "", "exec"), namespace)
     rewind = watcher.checkpoint()
     namespace["main"](2)
     rewind()
-    assert constants_in(watcher.added_to(namespace)) == {"main.a": 1}
+    assert watcher.capture_with(namespace).values == {"main.a": 1}
 
 
 def test_a_variable_called_main_wins():
-    assert run_with_main("def main():\n  a = 1\n  return 2\nmain = main()")["main"] == 2
+    left = run_with_main("def main():\n  a = 1\n  return 2\nmain = main()")
+    assert Variables(left.variables)["main"] == 2
 
 
 class OnlyOurs(pickle.Unpickler):
