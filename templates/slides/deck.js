@@ -14,6 +14,7 @@ let notesWindow = null;
 
 const titleOf = (section) => flowOf(section).querySelector(".opening h1, .flow > :is(h1, h2, h3, h4, h5, h6):first-child");
 const nameOf = (index) => titleOf(sections[index])?.id || `slide:${index + 1}`;
+/** Whether a comes after b. */
 const follows = (a, b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_PRECEDING;
 
 /** Put a section on display, and divide it anew, as its charts and frames may have changed. */

@@ -4,12 +4,14 @@
 // Of their usual size. Pictures are measured at the least, and then grow into the room that is left.
 const PICTURES = { least: 0.3, usual: 0.7, most: 1.3 };
 const LEAST_ZOOM = 0.7; // on a screen, what would get smaller scrolls instead
-const WRAPPED_ZOOM = 0.85;
+const WRAPPED_ZOOM = 0.85; // of code that wraps, and of a table that is divided
 const SQUEEZE = { page: 1.1, block: 1.25 }; // how much too tall each may be, and shrink instead of being divided
 
+// These are never divided.
 const WHOLE = `h1, h2, h3, h4, h5, h6, header, tr, svg, iframe, details:not([open]), .piece, .chart, .plotly, .panels, [data-explorer],
   .unbroken, math:not(.formula > :has(> mtable:only-child)), mtr`; // a derivation may break between its lines
 const GROUP = ".is-cell, .is-output, .answer, .flow > :is(ul, ol, dl)"; // divided even if it would fit
+// These stand on every page that shows a part of their parent.
 const REPEATED = "summary, thead, caption, figcaption, .file, .flow > :is(h1, h2, h3, h4, h5, h6):first-child";
 
 const flowOf = (section) => section.querySelector(".flow");
@@ -43,12 +45,12 @@ function numberItems(list) {
 function repeatSpanningCells(body) {
   const above = []; // by column
   for (const row of body.rows) {
-    for (let index = 0, column = 0; index < row.cells.length || above[column]?.rows; index++) {
-      if (above[column]?.rows) {
-        above[column].rows--;
+    for (let index = 0, column = 0; index < row.cells.length || above[column]?.rowsLeft; index++) {
+      if (above[column]?.rowsLeft) {
+        above[column].rowsLeft--;
         row.insertBefore(above[column].cell.cloneNode(true), row.cells[index] ?? null).removeAttribute("id");
       } else {
-        above[column] = { cell: row.cells[index], rows: Math.max(row.cells[index].rowSpan - 1, 0) };
+        above[column] = { cell: row.cells[index], rowsLeft: Math.max(row.cells[index].rowSpan - 1, 0) };
         row.cells[index].removeAttribute("rowspan");
       }
       column += row.cells[index].colSpan;
@@ -73,7 +75,7 @@ function fitWidths(flow, isOnPaper) {
   });
 }
 
-/** The least things in `parent` that a page may show, each with the height of what repeats above and below it. */
+/** The smallest pieces of `parent` that a page may show, each with the height of what repeats above and below it. */
 function* piecesOf(parent, room, scale, above = 0, below = 0) {
   wrapText(parent);
   if (parent.matches("tbody")) repeatSpanningCells(parent);
@@ -163,13 +165,13 @@ function roomIn(section) {
 /** Show one of the section's pages, as large as fits. */
 function showPage(section, pages, index, isOnPaper) {
   const flow = flowOf(section);
-  const withHolders = (elements) => {
+  const withAncestors = (elements) => {
     const all = new Set();
     for (let element of elements) for (; element !== flow && !all.has(element); element = element.parentElement) all.add(element);
     return all;
   };
-  const shown = withHolders(pages[index]);
-  for (const element of withHolders(pages.flat())) element.classList.toggle("elsewhere", !shown.has(element));
+  const shown = withAncestors(pages[index]);
+  for (const element of withAncestors(pages.flat())) element.classList.toggle("elsewhere", !shown.has(element));
 
   const room = roomIn(section);
   /** Give the property the greatest value with which the page fits. */

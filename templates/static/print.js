@@ -1,10 +1,11 @@
 // Paper can't scroll. Before the browser prints, this fits in what is too wide, keeps short things
-// together, and marks what the printout lacks. It undoes all that afterwards.
+// together, and marks what the printout lacks. It undoes all that afterwards. It needs paper.js.
 {
   const PIXELS_PER_POINT = 4 / 3;
   const SMALLEST = 7.02 * PIXELS_PER_POINT; // a hair over 7 pt, as the browser rounds down
   const SHORT_BLOCK = 0.25; // of a page's height: a listing or a table that is never divided,
-  const SHORT_CELL = 0.5; // and a cell that stays with its outputs
+  const SHORT_CELL = 1 / 3; // and a cell that stays with its outputs
+  const PICTURE = "svg, img, iframe";
   const CUT_BY_THE_RUN = /^\[… of [\d,]+ bytes, the middle is left out …\]$/m;
 
   const root = document.documentElement;
@@ -13,7 +14,6 @@
   const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const fontSize = (element) => parseFloat(getComputedStyle(element).fontSize);
   const isShown = (element) => element.getClientRects().length > 0;
-  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
   function restyle(element, styles) {
     const before = element.style.cssText;
@@ -31,11 +31,7 @@
     restyle(element, { display: "none" });
   }
 
-  /** A PDF records the page of each anchor that has a link, so `fitbook pdf` can name the place. */
-  function mark(element, shortfall) {
-    const id = `shortfall:${shortfall}:${undoings.length}`;
-    insertBefore(element, create("a", { id, href: `#${id}`, className: "shortfall" }));
-  }
+  const mark = (element, kind) => insertBefore(element, shortfallMark(kind));
 
   /** The width that it may take: that of the narrowest block round it. */
   function roomFor(element) {
@@ -54,70 +50,12 @@
     for (const element of elements) restyle(element.closest(".column > *"), { columnSpan: "all" });
   }
 
-  /** Ranges of columns, [start, end), that each fit. One that can't fit has a range to itself. */
-  function blocksOf(edges, widthOf, room) {
-    function filledTo(limit) {
-      const blocks = [];
-      for (let i = 1; i < edges.length; i++) {
-        const last = blocks.at(-1);
-        if (last && widthOf(last[0], edges[i]) <= limit) last[1] = edges[i];
-        else blocks.push([edges[i - 1], edges[i]]);
-      }
-      return blocks;
-    }
-    // Of the ways that need the fewest blocks, take the most even.
-    const ways = [0.6, 0.7, 0.8, 0.9, 1].map((share) => filledTo(share * room));
-    return ways.find((blocks) => blocks.length === ways.at(-1).length);
-  }
-
   // Tables
-
-  /** Each cell, with the first column that it covers. */
-  function placesOf(table) {
-    const takenUntil = []; // by column, the first row that no cell from above reaches
-    return [...table.rows].flatMap((row, y) => {
-      let x = 0;
-      return [...row.cells].map((cell) => {
-        while (takenUntil[x] > y) x++;
-        const start = x;
-        for (; x < start + cell.colSpan; x++) takenUntil[x] = y + cell.rowSpan;
-        return { cell, start };
-      });
-    });
-  }
-
-  /** Copies of the table that each fit, and each begin with the rows' names. */
-  function tableInBlocks(table, room) {
-    const places = placesOf(table);
-    const widths = [];
-    for (const { cell, start } of places) {
-      for (let x = start; x < start + cell.colSpan; x++) widths[x] = Math.min(widths[x] ?? Infinity, cell.offsetWidth + 1);
-    }
-    const widthOf = (start, end) => sum(widths.slice(start, end));
-    // A data frame's index may have several levels, which come before its numbers.
-    const firstRow = [...(table.tBodies[0]?.rows[0]?.cells ?? [])];
-    const levels = Math.min(3, firstRow.findIndex((cell) => cell.matches(".n")));
-    let names = Math.max(1, levels, firstRow.filter((cell) => cell.matches("th")).length);
-    while (names && (widthOf(0, names) > room / 2 || names >= widths.length)) names--;
-
-    const edges = [...widths.keys(), widths.length].slice(names);
-    return blocksOf(edges, (start, end) => widthOf(0, names) + widthOf(start, end), room).map(([start, end]) => {
-      const copy = table.cloneNode(true);
-      for (const { cell, start: first } of placesOf(copy)) {
-        const covered = Array.from({ length: cell.colSpan }, (_, i) => first + i);
-        const kept = covered.filter((x) => x < names || (start <= x && x < end));
-        if (kept.length) cell.colSpan = kept.length;
-        else cell.remove();
-      }
-      copy.classList.add("block");
-      copy.classList.toggle("squeezed", widthOf(0, names) + widthOf(start, end) > room);
-      return copy;
-    });
-  }
 
   function fitTables() {
     const measured = (table) => ({ table, width: table.offsetWidth, room: roomFor(table), size: fontSize(table) });
-    const tooWide = () => all("table:not(table *)").filter(isShown).map(measured).filter(({ width, room }) => width > room + 1);
+    const isTooWide = ({ width, room }) => width > room + 1;
+    const tooWide = () => all("table:not(table *)").filter(isShown).map(measured).filter(isTooWide);
     widen(tooWide().map(({ table }) => table));
     for (const { table, width, room, size } of tooWide()) {
       const smaller = (0.98 * size * room) / width;
@@ -134,20 +72,27 @@
   const ruler = create("canvas").getContext("2d");
   const lengthOf = (line) => line.length + (line.match(WIDE_CHARACTER)?.length ?? 0);
 
+  /** The lines in groups of neighbours that have the same key. */
   function runsOf(lines, keyOf) {
     const runs = [];
-    lines.forEach((line, i) => (i && keyOf(line) === keyOf(lines[i - 1]) ? runs.at(-1).push(line) : runs.push([line])));
+    for (const line of lines) {
+      const run = runs.at(-1);
+      if (run && keyOf(run[0]) === keyOf(line)) run.push(line);
+      else runs.push([line]);
+    }
     return runs;
   }
 
   /** Aligned lines as blocks of columns, each with the rows' names, or null if they are no table. */
   function linesInBlocks(lines, room) {
     const rows = lines.filter((line) => !RULE.test(line));
-    const words = (row) => row.replace(/\P{L}|(?<=\d)e/gu, "");
-    const isLog = rows.length > 1 && words(rows[0]) && words(rows[0]) === words(rows.at(-1));
-    if (rows.length < 2 || isLog) return null;
+    const words = (row) => row.replace(/\P{L}|(?<=\d)e/gu, ""); // its letters, but for the e of 1e-3
+    if (rows.length < 2) return null;
+    const isLog = words(rows[0]) && words(rows[0]) === words(rows.at(-1));
+    if (isLog) return null;
 
     const length = Math.max(...lines.map((line) => line.length));
+    // For each position in a line, how many rows have something there.
     const filled = Array.from({ length }, (_, x) => rows.filter((row) => !BETWEEN_COLUMNS.test(row[x] ?? " ")).length);
     const gaps = [...filled.keys()].filter((x) => !filled[x]);
     const afterNames = gaps.find((x) => filled[x - 1] && filled[x + 1] < 2);
@@ -191,12 +136,14 @@
     };
     const logs = all(".column:not(.two-columns *) .printed").filter((box) => box.offsetHeight > pageHeight);
     const counts = logs.map((box) => Math.min(3, ...all("pre", box).filter(isShown).map(countFor)));
-    logs.forEach((box, i) => counts[i] > 1 && restyle(box, { columnCount: counts[i] }));
+    for (const [i, box] of logs.entries()) if (counts[i] > 1) restyle(box, { columnCount: counts[i] });
   }
 
   function fitPrintedText() {
-    const tooWide = () => all("pre:not(.code pre:has(span))").filter(isShown).map(measureText).filter(({ longest, size, full }) => longest * size > full);
-    widen(tooWide().filter(({ lines, longest, full }) => lines.length > 1 && longest * SMALLEST > full).map(({ pre }) => pre));
+    const isTooWide = ({ longest, size, full }) => longest * size > full;
+    const tooWide = () => all("pre:not(.code pre:has(span))").filter(isShown).map(measureText).filter(isTooWide);
+    const needsRoom = ({ lines, longest, full }) => lines.length > 1 && longest * SMALLEST > full;
+    widen(tooWide().filter(needsRoom).map(({ pre }) => pre));
     for (const { pre, lines, longest, size, full } of tooWide()) {
       if (full / longest >= SMALLEST) {
         restyle(pre, { fontSize: `${full / longest}px` });
@@ -212,30 +159,32 @@
   /** The size on paper of a figure's smallest label. */
   function smallestIn(figure) {
     const scale = figure.getBoundingClientRect().width / figure.viewBox.baseVal.width;
-    const scaleOf = (element, { a, b } = element.getScreenCTM()) => Math.hypot(a, b);
+    const scaleOf = (element) => {
+      const { a, b } = element.getScreenCTM();
+      return Math.hypot(a, b);
+    };
     const sizes = all("text", figure).map((text) => fontSize(text) * scaleOf(text));
     return (scale / scaleOf(figure)) * sizes.reduce((least, size) => Math.min(least, size), Infinity);
   }
 
   function fitFigures(pageHeight) {
     const tooSmall = () => all(".drawing, .panel").filter((figure) => isShown(figure) && smallestIn(figure) < 0.99 * SMALLEST);
-    function grow() {
-      const sizes = tooSmall().map((figure) => {
-        const { width, height } = figure.getBoundingClientRect();
-        return [figure, Math.min((width * SMALLEST) / smallestIn(figure), (width * 0.9 * pageHeight) / height)];
-      });
-      for (const [figure, width] of sizes) restyle(figure, { zoom: 1, width: `${width}px`, maxWidth: "100%" });
-    }
-    grow();
+    const grownWidth = (figure) => {
+      const { width, height } = figure.getBoundingClientRect();
+      return width * Math.min(SMALLEST / smallestIn(figure), (0.9 * pageHeight) / height);
+    };
+    const grown = tooSmall().map((figure) => ({ figure, width: grownWidth(figure) }));
+    for (const { figure, width } of grown) restyle(figure, { zoom: 1, width: `${width}px`, maxWidth: "100%" });
     widen(tooSmall());
     for (const figure of tooSmall()) mark(figure, "small-figure");
   }
 
   function fitFormulas() {
     const shareOf = (math) => roomFor(math) / Math.max(math.scrollWidth, math.getBoundingClientRect().width);
-    const tooWide = () => all("math").map((math) => [math, shareOf(math), fontSize(math)]).filter(([, share]) => share < 0.995);
-    widen(tooWide().filter(([, share, size]) => share * size < SMALLEST).map(([math]) => math));
-    for (const [math, share, size] of tooWide()) {
+    const measured = (math) => ({ math, share: shareOf(math), size: fontSize(math) });
+    const tooWide = () => all("math").map(measured).filter(({ share }) => share < 0.995);
+    widen(tooWide().filter(({ share, size }) => share * size < SMALLEST).map(({ math }) => math));
+    for (const { math, share, size } of tooWide()) {
       restyle(math, { fontSize: `${0.98 * share * size}px` });
       if (0.98 * share * size < SMALLEST) mark(math, "small-formula");
     }
@@ -243,10 +192,10 @@
 
   /** Whatever still sticks out, such as HTML of a fixed width, would be cut off at the margin. */
   function shrinkTheRest() {
-    const shareOf = (block) => block.clientWidth / block.scrollWidth;
-    const tooWide = () => all(".column > *").map((block) => [block, shareOf(block)]).filter(([, share]) => share < 0.99);
-    widen(tooWide().map(([block]) => block));
-    for (const [block, share] of tooWide()) {
+    const measured = (block) => ({ block, share: block.clientWidth / block.scrollWidth });
+    const tooWide = () => all(".column > *").map(measured).filter(({ share }) => share < 0.99);
+    widen(tooWide().map(({ block }) => block));
+    for (const { block, share } of tooWide()) {
       restyle(block, { zoom: 0.99 * share });
       mark(block, "shrunk");
     }
@@ -255,13 +204,14 @@
   // The pages
 
   function keepTogether(pageHeight) {
-    const sharesOf = (selector) => all(selector).map((block) => [block, block.offsetHeight / pageHeight]);
-    const short = [
-      ...sharesOf(".code, .printed, .is-code, .block, table").filter(([, share]) => share <= SHORT_BLOCK),
-      ...sharesOf(".is-cell, .is-output").filter(([, share]) => share <= SHORT_CELL),
-    ];
-    for (const [block] of short) restyle(block, { breakInside: "avoid" });
-    for (const [code] of short) if (code.matches(".is-cell > .code:not(:last-child)")) restyle(code, { breakAfter: "avoid" });
+    const upTo = (share, selector) => all(selector).filter((block) => block.offsetHeight <= share * pageHeight);
+    const short = [...upTo(SHORT_BLOCK, ".code, .printed, .is-code, .block, table"), ...upTo(SHORT_CELL, ".is-cell, .is-output")];
+    for (const block of short) restyle(block, { breakInside: "avoid" });
+    // Short code stays with its first output, unless that is a picture, which would leave a large gap behind.
+    for (const code of upTo(SHORT_BLOCK, ".is-cell > .code:not(:last-child)")) {
+      const output = code.nextElementSibling;
+      if (!output.matches(PICTURE) && !output.querySelector(PICTURE)) restyle(code, { breakAfter: "avoid" });
+    }
   }
 
   function markWhatIsLeftOut() {

@@ -111,6 +111,12 @@ def test_short_listings_and_cells_are_not_divided(tmp_path):
     assert sum(len(set(found)) for found in names) == 48 < sum(map(len, names)) == 24 * 6
 
 
+def test_a_tall_figure_may_part_from_its_code_rather_than_leave_half_a_page_empty(tmp_path):
+    cell = "# A comment\n" * 9 + "plt.figure(figsize=(6, 4.8)).gca();"  # over half a page
+    _, pages = printed(tmp_path / "hw.ipynb", "import matplotlib.pyplot as plt", *[cell] * 6)
+    assert len(pages) < 6
+
+
 def test_the_settings_set_the_page_and_too_many_pages_fail(tmp_path):
     front = "---\nfont_size: 14\nmargin: 1.5in\ncolumns: 2\nmax_pages: 1\n---\n"
     finished, pages = printed(tmp_path / "hw.ipynb", markdown(front + "Hello\n\n" * 60))

@@ -19,7 +19,7 @@ from generator.project.report import Report
 PRINTOUT = "print/printout.html"  # its place among the site's files, though it is never published
 # What paper does without: scripts that draw nothing on it, and outputs that load from the web.
 SCREEN_ONLY = re.compile(
-    r"<script\b(?![^>]*/static/(print|frames|charts|plotly-\w+)\.js)[^>]*></script>"
+    r"<script\b(?![^>]*/static/(paper|print|frames|charts|plotly-\w+)\.js)[^>]*></script>"
     r'|<iframe class="framed from-web"[^>]*></iframe>'
 )
 HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
