@@ -112,5 +112,10 @@ def walk(rng, rows):
     return series(100 + rng.normal(size=rows).cumsum())
 
 
+def growth(rng, rows):
+    """Twentyfold over the rows, with noise of 2% of the level."""
+    return series(10 * np.exp(3 * np.arange(rows) / rows + rng.normal(0, 0.02, rows)))
+
+
 def trend(rng, rows):
     return series(np.arange(rows) / 20 + rng.normal(size=rows))

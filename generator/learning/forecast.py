@@ -22,6 +22,8 @@ from generator.learning.sweep import sweep
 
 SCORED = 5000  # rows of a fold, evenly spread
 STRETCHES = 100  # of time, in which to look for a slow drift
+TENTHS = 10  # stretches of time, in which to measure the size of the residuals
+CLEAR_GROWTH = 3  # standard errors
 
 
 @np.errstate(all="ignore")  # a wild forecast may be beyond float64
@@ -65,11 +67,12 @@ def forecast_sweep(
     return Sweep(list(trials.values()), trials[best], trials[recommended])
 
 
-def error_after_choosing(found: Sweep[Any]) -> float:
+def error_after_choosing(found: Sweep[Any], factors: Floats | float = 1) -> float:
     """The mean squared error to expect of the recommended fit.
 
     Among many curves and a few forecasts, some curve is lucky, and it gets chosen. So each fold
-    here scores the curve that the other folds would have chosen.
+    here scores the curve that the other folds would have chosen. Each fold's error is multiplied
+    by its entry of `factors`.
     """
     errors = {(trial.degree, trial.penalty): trial.cv_mse for trial in found.trials}
     folds, scores = len(found.best.cv_mse), []
@@ -77,7 +80,31 @@ def error_after_choosing(found: Sweep[Any]) -> float:
         others = {key: np.delete(own, fold) if folds > 1 else own for key, own in errors.items()}
         _, recommended = choose(others, blur=0)
         scores.append(errors[recommended][fold])
-    return max(mean(np.array(scores)), found.recommended.cv_mean)
+    return max(mean(factors * np.array(scores)), mean(factors * found.recommended.cv_mse))
+
+
+def growth_factors(times: Floats, residuals: Floats, folds: Sequence[Indices]) -> Floats | None:
+    """How many times each fold's squared error the next fold's will be, if the misses are growing.
+
+    A series that grows by a percentage gets noisier as it goes, so its earlier folds flatter it.
+    The residuals show by how much. Returns None unless their size clearly rises with time.
+    """
+    distinct, places = np.unique(times, return_inverse=True)
+    if len(distinct) < 3 * TENTHS:
+        return None
+    tenths = places * TENTHS // len(distinct)
+    squares = (residuals / (np.abs(residuals).max() or 1)) ** 2
+    levels = np.bincount(tenths, squares) / np.bincount(tenths)
+    if not levels.min() > 0:
+        return None
+    steps, logs, half = np.arange(TENTHS), np.log(levels), TENTHS // 2
+    (slope, _), covariance = np.polyfit(steps, logs, 1, cov=True)
+    if not slope > CLEAR_GROWTH * math.sqrt(covariance[0, 0]):
+        return None
+    # The rise goes on for one more fold, but no faster than it has lately: it may have been a step.
+    slope = np.clip(np.polyfit(steps[half:], logs[half:], 1)[0], 0, slope)
+    next_level = levels[-1] * math.exp(slope * half / len(folds))
+    return np.array([next_level / levels[tenths[fold]].mean() for fold in folds])
 
 
 def last_value_errors(times: Floats, y: Floats, folds: Sequence[Indices]) -> Floats:

@@ -11,7 +11,8 @@ from made_up_tables import fit, predicted, results, rms
 
 from generator.commands.cli import fitbook
 from generator.data.streams import stream
-from generator.learning.folds import grouped_folds
+from generator.learning.folds import grouped_folds, later_folds
+from generator.learning.forecast import growth_factors
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -148,7 +149,7 @@ def test_the_reported_error_is_the_error_on_new_groups(rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [tables.walk, tables.trend])
+@pytest.mark.parametrize("make", [tables.walk, tables.trend, tables.growth])
 def test_the_reported_error_is_the_error_on_later_dates(rng, make):
     errors = []
     for _ in range(50):
@@ -161,6 +162,21 @@ def test_the_reported_error_is_the_error_on_later_dates(rng, make):
     *means, coverage = np.mean(errors, axis=0)
     assert means[:2] == pytest.approx(means[2:], rel=0.25)
     assert coverage == pytest.approx(0.95, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [
+        (2.0 ** np.arange(10), [4**5, 4**4, 4**3, 4**2, 4]),  # doubling goes on for one more fold
+        ([1] * 4 + [10] * 6, [1] * 5),  # a step before the first fold is over
+        (2.0 ** -np.arange(10), None),
+        ([1, 3, 2, 1, 3, 1, 2, 3, 1, 3], None),
+    ],
+)
+def test_a_folds_error_is_scaled_up_only_if_the_residuals_grow(sizes, expected):
+    times, residuals = np.arange(100.0), np.repeat(sizes, 10) * np.resize([1, -1], 100)
+    factors = growth_factors(times, residuals, later_folds(times, 5))
+    assert factors is None if expected is None else list(factors) == pytest.approx(expected)
 
 
 def test_forecasts_agree_with_numpy_and_are_said_to_be_forecasts(rng):

@@ -7,7 +7,7 @@ import numpy as np
 from generator.data.streams import stream
 from generator.data.table import Columns, Inputs
 from generator.experiments._tabular import prediction
-from generator.experiments._tabular.forecast import growth, reach
+from generator.experiments._tabular.forecast import reach, widening
 from generator.experiments._tabular.prediction import TREES, Answers
 from generator.experiments._tabular.split import Split, split_of
 from generator.experiments.polynomial.analysis import Analysis
@@ -101,7 +101,7 @@ def _margins(
     times = np.r_[contest.X[:, split.dates], earliest_rows[:, split.dates]]
     ahead = new[:, split.dates]
     beyond = np.maximum(ahead - times.max(), times.min() - ahead)
-    return margins * growth(beyond, reach(times, contest.folds))
+    return margins * widening(beyond, reach(times, contest.folds))
 
 
 def _rivals(

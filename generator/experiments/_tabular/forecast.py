@@ -8,7 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from generator.learning.arrays import Floats, Indices
-from generator.learning.forecast import drifts, error_after_choosing, last_value_errors
+from generator.learning.forecast import (
+    drifts,
+    error_after_choosing,
+    growth_factors,
+    last_value_errors,
+)
 from generator.learning.selection import Sweep, mean
 from generator.learning.uncertainty import student_quantile
 from generator.text import in_full, say
@@ -27,10 +32,11 @@ OF_A_MODEL = (
 class Forecast:
     """Of the recommended fit. Errors are root mean squares."""
 
-    rmse: float  # allowing for the luck of having been chosen
+    rmse: float  # allowing for the luck of having been chosen, and for growing misses
     last_value_rmse: float  # of repeating the last value instead
     days: float  # how far ahead a fold reaches, on average
     drifts: bool  # whether the residuals wander, so that a miss grows with the time ahead
+    grows: bool = field(repr=False)  # whether the residuals get larger as time goes on
     folds: int = field(repr=False)
     is_curve: bool = field(repr=False)
 
@@ -44,11 +50,14 @@ class Forecast:
         folds: Sequence[Indices],
         is_curve: bool,
     ) -> Self:
+        growing = growth_factors(times, residuals, folds)
+        factors = 1 if growing is None else growing
         return cls(
-            rmse=math.sqrt(error_after_choosing(found)),
-            last_value_rmse=math.sqrt(mean(last_value_errors(times, y, folds))),
+            rmse=math.sqrt(error_after_choosing(found, factors)),
+            last_value_rmse=math.sqrt(mean(factors * last_value_errors(times, y, folds))),
             days=reach(times, folds),
             drifts=drifts(times, residuals),
+            grows=growing is not None,
             folds=len(folds),
             is_curve=is_curve,
         )
@@ -67,12 +76,12 @@ class Forecast:
 
     def margins(self, own: Floats | None, beyond: Floats) -> Floats:
         """For rows this many days `beyond` the data, given the fit's `own` margins, if any."""
-        if own is not None and not self.drifts:
+        if own is not None and not (self.drifts or self.grows):
             return own
-        # The fit's own interval takes the noise to be independent. Its forecasts know better.
+        # The fit's own interval assumes independent noise of one size, and the forecasts don't.
         tested = np.full(len(beyond), student_quantile(self.folds) * self.rmse)
         if self.drifts:
-            tested *= growth(beyond, self.days)
+            tested *= widening(beyond, self.days)
         return tested if own is None else np.maximum(own, np.where(beyond > 0, tested, 0))
 
 
@@ -82,6 +91,6 @@ def reach(times: Floats, folds: Sequence[Indices]) -> float:
     return float(np.mean(days))
 
 
-def growth(beyond: Floats, days: float) -> Floats:
+def widening(beyond: Floats, days: float) -> Floats:
     """Past the `days` that were tested, a drifting miss grows as a random walk does."""
     return np.sqrt(np.fmax(1, beyond / days))
