@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 
 from markupsafe import Markup
 
@@ -68,28 +69,31 @@ def deck(report: Report, files: Mapping[str, bytes]) -> str:
 
 def sections(blocks: list[Node], has_title: bool) -> list[Section]:
     """The first section, which may be empty, goes under the title."""
-    pairs = list(zip(blocks, [*blocks[1:], ""], strict=False))
+    pairs = list(pairwise([*blocks, ""]))
     # Where a notebook's metadata starts a slide. Only without any do headings and rules divide it.
-    starts = [a for a, b in pairs if _cell_type(a) in STARTS and _attribute(b, "id") != APPENDIX]
-    found, cell = [Section()], CONTINUES
+    starts = [
+        block
+        for block, following in pairs
+        if _cell_type(block) in STARTS and _attribute(following, "id") != APPENDIX
+    ]
+    found, cell_type = [Section()], CONTINUES
     for block, following in pairs:
         section = found[-1]
-        if kind := _cell_type(block):
+        if _cell_type(block):
+            cell_type = _cell_type(block)
             # The title was taken from the first slide, and the rest of that stays with it.
-            may_be_titles = has_title and not section.blocks and not _is_heading(following)
-            if kind in STARTS and not (may_be_titles and starts and block is starts[0]):
+            is_first = bool(starts) and block is starts[0] and not section.blocks
+            is_under_title = has_title and is_first and not _is_heading(following)
+            if cell_type in STARTS and not is_under_title:
                 found.append(Section())
-            elif kind == "fragment":
+            elif cell_type == "fragment":
                 section.blocks.append(PAUSE)
-            cell = kind
-        elif _attribute(block, "class") == "footnotes" or (
-            _is_heading(block) and _attribute(following, "class") == "references"
-        ):
-            cell = CONTINUES  # these follow the last cell, but are no part of it
+        elif _starts_back_matter(block, following):
+            cell_type = CONTINUES  # it follows the last cell, but is no part of it
             found.append(Section([block]))
-        elif cell == "skip":
+        elif cell_type == "skip":
             section.skipped.append(block)
-        elif cell == "notes":
+        elif cell_type == "notes":
             section.notes.append(block)
         elif isinstance(block, Element) and block.tag == "hr" and not starts:
             found.append(Section())
@@ -101,17 +105,27 @@ def sections(blocks: list[Node], has_title: bool) -> list[Section]:
     return _without_empty(found)
 
 
+def _starts_back_matter(block: Node, following: Node) -> bool:
+    """Whether it is the footnotes, or the heading of the references."""
+    if _is_heading(block) and _attribute(following, "class") == "references":
+        return True
+    return _attribute(block, "class") == "footnotes"
+
+
 def _drop_code_of_unshown_cells(found: list[Section]) -> None:
     """In the appendix, each cell's code follows a link back to the cell."""
     unshown = [block for section in found for block in section.skipped + section.notes]
     links = {f"{block.anchor}.code" for block in unshown if isinstance(block, Shown)}
     for section in found:
-        is_link = [_attribute(block, "id") in links for block in section.blocks]
-        marked = zip(section.blocks, is_link, [False, *is_link], strict=False)
-        section.blocks = [block for block, this, previous in marked if not (this or previous)]
+        section.blocks = [
+            block
+            for previous, block in pairwise(["", *section.blocks])
+            if _attribute(block, "id") not in links and _attribute(previous, "id") not in links
+        ]
 
 
 def _without_empty(found: list[Section]) -> list[Section]:
+    """An empty section's notes go to the one before it."""
     kept = found[:1]
     for section in found[1:]:
         if any(block != PAUSE for block in section.blocks):

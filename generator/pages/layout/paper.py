@@ -12,6 +12,7 @@ FOLD = re.compile(r"</?details\b[^>]*>")
 TO_OPEN = re.compile(r'<details\b(?![^>]* open\b| class="folded(?! messages))')
 ANSWER = re.compile(r'class="([^"]* )?answer[ "]')
 SUMMARY = re.compile(r"\s*<summary\b[^>]*>(.*?)</summary>", re.DOTALL)
+# Its start tag, its number and its contents.
 ARTICLE = re.compile(r'(<article\b[^>]* data-number="(\d+)"[^>]*>)((?:[^<]++|<(?!/article>))*+)')
 
 
@@ -28,10 +29,10 @@ def _with_answers_last(markup: str, language: Language) -> str:
     answers: list[str] = []
 
     def without_answers(article: re.Match[str]) -> str:
-        kept, chapter, text = article.groups()
-        position = 0
+        start_tag, chapter, text = article.groups()
+        kept, position = start_tag, 0
         for count, (start, end) in enumerate(_answers(text), start=1):
-            number = f"{chapter}.{count}".removeprefix("0.")
+            number = f"{chapter}.{count}".removeprefix("0.")  # an article alone has the number 0
             label = language.say("Answer {}", number)
             link = f'<a href="#answer:{number}" id="question:{number}">→ {label}</a>'
             kept += f'{text[position : start.start()]}<p class="to-answer">{link}</p>'
@@ -61,8 +62,7 @@ def _answers(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 def _solution(number: str, answer: str, language: Language) -> str:
     summary = SUMMARY.match(answer)
-    title, body = (
-        (summary[1], answer[summary.end() :]) if summary else (language.say("Answer"), answer)
-    )
+    title = summary[1] if summary else language.say("Answer")
+    body = answer[summary.end() :] if summary else answer
     back = f'<a href="#question:{number}" id="answer:{number}">{number}</a>'
     return f'<div class="solution"><h4>{back}&emsp;{title}</h4>{body}</div>'

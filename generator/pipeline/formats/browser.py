@@ -36,7 +36,10 @@ def find_browser() -> str | None:
             return found
         advice = "Give the path of Chrome, Edge or Chromium, or unset it."
         raise ReportError(f"{SETTING} is '{named}', and there is no such program. {advice}")
-    return next(filter(None, map(shutil.which, [*_installed(sys.platform), *COMMANDS])), None)
+    for program_name in [*_installed(sys.platform), *COMMANDS]:
+        if found := shutil.which(program_name):
+            return found
+    return None
 
 
 def _installed(platform: str) -> list[str]:

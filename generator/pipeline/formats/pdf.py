@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 def write(export: Export) -> Written:
     report = export.report
     pdf = write_pdf(export, lambda: _page(export), _how_to_print_by_hand(report, export.language))
-    if (most := report.settings.max_pages) and pdf.pages > most:
+    most = report.settings.max_pages
+    if most and pdf.pages > most:
         problem = f"{nearby(pdf.path)} has {pdf.pages} pages, and max_pages is {most}."
         export.session.fault(f"{problem} Shorten it, or set code, font_size, margin or columns.")
     return pdf.as_written()
@@ -39,7 +40,9 @@ def _page(export: Export) -> str:
 
 
 def _how_to_print_by_hand(report: Report, code: str) -> str:
-    page = report.root / "site" / "print" / f"{code}.html"
-    page = report.source.with_suffix(".html") if report.source else page
+    if report.source:
+        page = report.source.with_suffix(".html")
+    else:
+        page = report.root / "site" / "print" / f"{code}.html"
     command = f"fitbook build {nearby(report.source or report.root)}"
     return f"Or run `{command}`, open {nearby(page)} in any browser, and print it to a PDF."

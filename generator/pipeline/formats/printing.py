@@ -27,7 +27,7 @@ class Pdf(NamedTuple):
     pages: int
 
     def as_written(self) -> Written:
-        return Written(self.path, f"{self.pages} page{'s' * (self.pages > 1)}")
+        return Written(self.path, "1 page" if self.pages == 1 else f"{self.pages} pages")
 
 
 def write_pdf(export: Export, build_page: Callable[[], str], without_browser: str) -> Pdf:
@@ -70,4 +70,5 @@ def _notices(printed: Printed, shortfalls: dict[str, list[int]]) -> Iterator[str
         yield f"lacks an output. In its place it says: {words}"
     for kind, notice in SHORTFALLS.items():
         if pages := shortfalls.get(kind):
-            yield notice.format(f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}")
+            word = "page" if len(pages) == 1 else "pages"
+            yield notice.format(f"{word} {', '.join(map(str, pages))}")

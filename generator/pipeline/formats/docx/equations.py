@@ -27,12 +27,15 @@ from generator.pipeline.formats.docx.pandoc import (
 ENVIRONMENT = re.compile(r"(?s)\\begin\{(equation|align|gather|multline)\*?\}(.*)\\end\{\1\*?\}")
 TOKEN = re.compile(r"\\begin\b|\\end\b|\\\\(?:\[[^\]]*\])?|\\.|[{}&]")
 NUMBER_WIDTH = 40  # points
+TWIPS_PER_POINT = 20
 
 # LibreOffice shows an error for an empty place, and for an operator that lacks an operand.
 NOTHING = "<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200b</m:t></m:r>"
 SIGN = "<m:r>(?:<m:rPr>(?:<[^<>]*/>)*</m:rPr>)?<m:t>(?:[{}]|&[lg]t;)</m:t></m:r>"
-BINARY, UNARY = "=*/×÷·∈-∍∖-∙∝∣-∪∼-⊣⋅", "+−±∓"
+BINARY = "=*/×÷·∈-∍∖-∙∝∣-∪∼-⊣⋅"
+UNARY = "+−±∓"
 PLACE = "m:(?:oMath|e|sub|sup|num|den|lim)"
+# The start of a place that is empty or begins with an operator, and an operator that ends one.
 GAPS = re.compile(
     rf"<{PLACE}>(?={SIGN.format(BINARY)}|</{PLACE}>)|{SIGN.format(BINARY + UNARY)}(?=</{PLACE}>)"
 )
@@ -54,52 +57,54 @@ class Equations:
     So each equation is checked against the page's MathML, and made from that if it falls short.
     """
 
-    def __init__(self, pandoc: Pandoc, tell: Callable[[str], None]) -> None:
-        self._pandoc, self._tell = pandoc, tell
+    def __init__(
+        self, pandoc: Pandoc, reuse: Callable[..., bytes], warn: Callable[[str], None]
+    ) -> None:
+        self._pandoc, self._reuse, self._warn = pandoc, reuse, warn
         self._places: list[tuple[Json, Formula]] = []
 
     def inline(self, formula: Formula) -> Json:
         """It is only text until `typeset`, which does them all at once."""
         if formula.numbers:  # which are set beside it
             formula = formula._replace(mathml=ROW_NUMBER.sub("</mtr>", formula.mathml))
-        self._places.append((place := span([text(_written(formula))]), formula))
+        place = span([text(_as_text(formula))])
+        self._places.append((place, formula))
         return place
 
     def numbered(self, formula: Formula, label: Callable[[str], Json], width: float) -> list[Json]:
         """A table with no rules, which is how Word's users set a number beside an equation."""
-        widths = [round(20 * w) for w in (NUMBER_WIDTH, max(20, width - 2 * NUMBER_WIDTH))]
-        columns = [
-            *zip([*widths, widths[0]], ("Equation", "Equation", "Equation Number"), strict=True)
-        ]
-        grid = "".join(f'<w:gridCol w:w="{each}"/>' for each, _ in columns)
+        side = TWIPS_PER_POINT * NUMBER_WIDTH
+        middle = round(TWIPS_PER_POINT * max(20, width - 2 * NUMBER_WIDTH))
+        columns = [(side, "Equation"), (middle, "Equation"), (side, "Equation Number")]
+        grid = "".join(f'<w:gridCol w:w="{twips}"/>' for twips, _ in columns)
         start = '<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/>'
         blocks = [raw_block(f"{start}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>")]
         for row, number in _rows(formula):
             contents = [text(" "), self.inline(row), label(number) if number else text(" ")]
             blocks.append(raw_block("<w:tr>"))
-            for (each, style), content in zip(columns, contents, strict=True):
-                cell = f'<w:tcW w:w="{each}" w:type="dxa"/><w:vAlign w:val="center"/>'
+            for (twips, style), content in zip(columns, contents, strict=True):
+                cell = f'<w:tcW w:w="{twips}" w:type="dxa"/><w:vAlign w:val="center"/>'
                 blocks.append(raw_block(f"<w:tc><w:tcPr>{cell}</w:tcPr>"))
                 blocks += [paragraph(style, [content]), raw_block("</w:tc>")]
             blocks.append(raw_block("</w:tr>"))
         return [*blocks, raw_block("</w:tbl>")]
 
-    def typeset(self, reuse: Callable[..., bytes]) -> None:
+    def typeset(self) -> None:
         formulas = [*dict.fromkeys(formula for _, formula in self._places)]
         key = "Word equations", self._pandoc.version, *formulas
-        made = json.loads(reuse(key, partial(self._made, formulas)))
+        made = json.loads(self._reuse(key, partial(self._convert, formulas)))
         equations = dict(zip(formulas, made, strict=True))
         for place, formula in self._places:
             if not equations[formula]:
-                self._tell(f"This formula is only text in Word: {_written(formula)}")
+                self._warn(f"This formula is only text in Word: {_as_text(formula)}")
                 continue
             if re.search(r'style="[^"]*color:|<menclose', formula.mathml):
-                self._tell(
-                    f"This formula may lack its colours or strokes in Word: {_written(formula)}"
+                self._warn(
+                    f"This formula may lack its colours or strokes in Word: {_as_text(formula)}"
                 )
             place.update(raw_inline(equations[formula]))
 
-    def _made(self, formulas: list[Formula]) -> bytes:
+    def _convert(self, formulas: list[Formula]) -> bytes:
         """As JSON, Word's XML for each, or "" for one that can't be made."""
         made = self._from_tex({formula: formula.tex for formula in formulas if formula.tex})
         rest = [formula for formula in formulas if formula not in made]
@@ -136,20 +141,21 @@ def _mended(equation: str) -> str:
     return MISREAD.sub("<m:r><m:rPr><m:nor/></m:rPr>", equation)
 
 
-def _written(formula: Formula) -> str:
+def _as_text(formula: Formula) -> str:
     return " ".join(formula.tex.split()) or plain_text(formula.mathml)
 
 
 def _letters(markup: str) -> Counter[str]:
-    """Whatever their typeface."""
+    """How often each letter and digit occurs, whatever its typeface."""
     signs = unicodedata.normalize("NFKC", plain_text(markup))
     return Counter(s for s in signs if unicodedata.category(s) in ("Lu", "Ll", "Lo", "Nd"))
 
 
 def _rows(formula: Formula) -> Iterator[tuple[Formula, str]]:
     """Each row that has a place for a number, as an equation of its own, and that number."""
-    whole, start = ENVIRONMENT.fullmatch(formula.tex), f"<mtr>{MARGIN}"
-    texts = _split(whole[2]) if whole else [formula.tex]
+    environment = ENVIRONMENT.fullmatch(formula.tex)
+    texts = _split(environment[2]) if environment else [formula.tex]
+    start = f"<mtr>{MARGIN}"
     rows = formula.mathml.rpartition("</mtable>")[0].split(start)[1:]
     if not len(texts) == len(rows) == len(formula.numbers):
         yield formula, " ".join(filter(None, formula.numbers))
@@ -164,8 +170,11 @@ def _split(tex: str) -> list[str]:
 
     def visit(token: re.Match[str]) -> str:
         nonlocal depth
-        depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
-        if depth == 0 and token[0].startswith(("&", r"\\")):
+        if token[0] in ("{", r"\begin"):
+            depth += 1
+        elif token[0] in ("}", r"\end"):
+            depth -= 1
+        elif depth == 0 and token[0].startswith(("&", r"\\")):
             return " " if token[0] == "&" else "\0"
         return token[0]
 
@@ -180,7 +189,8 @@ def _plain_mathml(mathml: str) -> str:
         return ""
     for element in [*root.iter()]:
         if element.tag == "mfrac" and element.get("linethickness") == "0":  # as in \binom
-            parts, element.tag, element.attrib, element[:] = [*element], "mtable", {}, []
+            parts = list(element)
+            element.tag, element.attrib, element[:] = "mtable", {}, []
             for part in parts:
                 ElementTree.SubElement(ElementTree.SubElement(element, "mtr"), "mtd").append(part)
         elif element.tag == "mi" and len(element.text or "") > 1:  # a name, which is upright

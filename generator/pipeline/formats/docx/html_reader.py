@@ -1,10 +1,11 @@
 """An exhibit's HTML as the nodes that prose is made of, so that one writer serves for both."""
 
 import re
+from collections.abc import Iterable
 from html.parser import HTMLParser
 
 from generator.pages.markup.html_writer import VOID
-from generator.pages.markup.nodes import Element, Formula, Node
+from generator.pages.markup.nodes import Element, Formula, Node, text_of, walk
 
 # Text in a page is escaped, so every "<" starts a tag.
 FOREIGN_TAG = re.compile(r"<(/?)(svg|math)\b[^>]*>")
@@ -12,24 +13,32 @@ FOREIGN_TAG = re.compile(r"<(/?)(svg|math)\b[^>]*>")
 
 def read_html(html: str) -> list[Node]:
     """A formula has only its MathML, and an <svg> keeps its markup in the attribute `source`."""
-    reader, depth, start = _Reader(), 0, 0
-    html = str(html)
+    html, reader = str(html), _Reader()
+    depth = 0  # of <svg> and <math> elements
+    start = 0  # of what is still to be read
     for tag in FOREIGN_TAG.finditer(html):
+        is_closing, name = tag.groups()
         if depth == 0:
-            reader.feed(html[start : tag.start()])
-            reader.close()
+            reader.read(html[start : tag.start()])
             start = tag.start()
-        depth += -1 if tag[1] else 1
+        depth += -1 if is_closing else 1
         if depth == 0:
             source, start = html[start : tag.end()], tag.end()
-            reader.open[-1].children.append(
-                Element("svg", {"source": source}, [])
-                if tag[2] == "svg"
-                else Formula("", source.startswith('<math display="block"'), source)
-            )
-    reader.feed(html[start:])
-    reader.close()
+            if name == "svg":
+                reader.add(Element("svg", {"source": source}, []))
+            else:
+                reader.add(Formula("", source.startswith('<math display="block"'), source))
+    reader.read(html[start:])
     return reader.open[0].children
+
+
+def words_of(nodes: Iterable[Node]) -> str:
+    return "".join(map(text_of, nodes))
+
+
+def elements_in(nodes: Iterable[Node]) -> list[Element]:
+    """Among these nodes and all that they hold."""
+    return [each for each in walk(nodes) if isinstance(each, Element)]
 
 
 def classes_of(element: Element) -> set[str]:
@@ -58,15 +67,22 @@ class _Reader(HTMLParser):
         super().__init__()
         self.open = [Element("div", {}, [])]
 
+    def read(self, html: str) -> None:
+        self.feed(html)
+        self.close()  # or it would hold back the last text
+
+    def add(self, node: Node) -> None:
+        self.open[-1].children.append(node)
+
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         element = Element(tag, {name: value or "" for name, value in attrs}, [])
-        self.open[-1].children.append(element)
+        self.add(element)
         if tag not in VOID and tag != "source":
             self.open.append(element)
 
     def handle_endtag(self, tag: str) -> None:
-        if self.open[1:] and self.open[-1].tag == tag:
+        if len(self.open) > 1 and self.open[-1].tag == tag:
             self.open.pop()
 
     def handle_data(self, data: str) -> None:
-        self.open[-1].children.append(data)
+        self.add(data)

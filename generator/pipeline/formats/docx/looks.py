@@ -23,8 +23,8 @@ CSS_EFFECTS = {
     "Strikeout": ("text-decoration", "line-through"),
     "Underline": ("text-decoration", "underline"),
 }
-# The styles of word/parts.xml: by an element's class, by its alignment, and by Pygments' classes.
-PARAGRAPH_STYLES = {
+# The styles of word/parts.xml: by an element's class, tag or alignment, and by Pygments' classes.
+CLASS_STYLES = {
     "alert": "Box",
     "alert-danger": "Box Danger",
     "alert-info": "Box Info",
@@ -39,13 +39,21 @@ PARAGRAPH_STYLES = {
     "pictures": "Picture",
     "to-code": "File Name",
 }
-SIDES = {"center": "Centred", "right": "Flush Right"}
+TAG_STYLES = {
+    "blockquote": "Block Text",
+    "caption": "Table Caption",
+    "dd": "Definition",
+    "details": "Box",
+    "dt": "Definition Term",
+}
+SIDE_STYLES = {"center": "Centred", "right": "Flush Right"}
 TOKENS = {"k|ow": "Keyword", "n[fcd]|fm": "Name", "s": "String", "m": "Number", "c": "Comment"}
+INDENT = 18  # points
 
 
 @dataclass(frozen=True)
-class Setting:
-    """Where some nodes stand."""
+class Context:
+    """What some nodes inherit from the elements around them."""
 
     room: float  # the width, in points
     style: str = ""  # of paragraphs
@@ -55,7 +63,7 @@ class Setting:
     height: float = 0
     alt: str = ""  # for panels, whose text alternative is their group's
 
-    def within(self, indent: float, style: str = "") -> "Setting":
+    def within(self, indent: float, style: str = "") -> "Context":
         return replace(self, room=max(36, self.room - indent), style=style or self.style)
 
 
@@ -63,48 +71,50 @@ def is_block(each: Node) -> bool:
     if isinstance(each, Formula):
         return each.is_display and bool(each.mathml)
     if isinstance(each, Element):  # a link, or a <font>, may hold a table
-        return each.tag in BLOCK_TAGS or (
-            each.tag != "svg" and any(map(_is_whole_block, each.children))
-        )
+        children = (child for child in each.children if not isinstance(child, Formula))
+        return each.tag in BLOCK_TAGS or any(map(is_block, children))
     return isinstance(each, Code)
 
 
-def _is_whole_block(each: Node) -> bool:
-    return not isinstance(each, Formula) and is_block(each)
-
-
-def inside(element: Element, at: Setting) -> Setting:
-    """The setting of an element's contents."""
+def inside(element: Element, context: Context) -> Context:
+    """The context of an element's contents."""
     classes = classes_of(element)
     if "sized" in classes:
         rules = style_of(element)
-        width, height = (length(rules.get(side, ""), at.room) for side in ("width", "height"))
-        return replace(at, room=min(at.room, width or at.room), width=width, height=height)
+        width, height = (length(rules.get(side, ""), context.room) for side in ("width", "height"))
+        return replace(
+            context, room=min(context.room, width or context.room), width=width, height=height
+        )
     match element:
-        case Element("p", _, [Element("strong")]) if at.style.startswith("Box"):  # its title
-            return replace(at, style=f"{at.style} Kept")
-    styles = {"blockquote": "Block Text", "caption": "Table Caption", "details": "Box"}
-    styles |= {"dd": "Definition", "dt": "Definition Term"}
-    named = [style for name, style in PARAGRAPH_STYLES.items() if name in classes]
-    if "rich" in classes and at.style in ("Figure", "Picture"):
-        return replace(at, style="")
-    if style := (
-        named[-1] if named else styles.get(element.tag) or SIDES.get(side_of(element), "")
-    ):
-        return at.within(0 if style in ("Figure", "Picture", *SIDES.values()) else 18, style)
-    return at
+        case Element("p", _, [Element("strong")]) if context.style.startswith("Box"):  # its title
+            return replace(context, style=f"{context.style} Kept")
+    if "rich" in classes and context.style in ("Figure", "Picture"):
+        return replace(context, style="")
+    style = _paragraph_style(element)
+    if not style:
+        return context
+    is_indented = style not in ("Figure", "Picture", *SIDE_STYLES.values())
+    return context.within(INDENT if is_indented else 0, style)
+
+
+def _paragraph_style(element: Element) -> str:
+    classes = classes_of(element)
+    if named := [style for name, style in CLASS_STYLES.items() if name in classes]:
+        return named[-1]  # "alert-info" rather than "alert"
+    return TAG_STYLES.get(element.tag) or SIDE_STYLES.get(side_of(element), "")
 
 
 def with_looks_of(block: Element) -> list[Node]:
     """A block's contents, in which each run of text has the block's colours and effects."""
     if block.tag in BLOCK_TAGS and block.tag != "th" and "style" not in block.attributes:
         return block.children
-    tag, attributes = block.tag, {n: v for n, v in block.attributes.items() if n != "id"}
-    if tag in BLOCK_TAGS:
-        rules = attributes.get("style", "")
-        if tag in ("td", "th"):  # whose shading is the whole cell's
+    if block.tag in BLOCK_TAGS:
+        rules = block.attributes.get("style", "")
+        if block.tag in ("td", "th"):  # whose shading is the whole cell's
             rules = re.sub(r"background[^;]*", "", rules)
-        tag, attributes = "b" if tag == "th" else "span", {"style": rules}
+        tag, attributes = "b" if block.tag == "th" else "span", {"style": rules}
+    else:  # an inline element that holds blocks
+        tag, attributes = block.tag, {n: v for n, v in block.attributes.items() if n != "id"}
     nodes: list[Node] = []
     for are_blocks, group in groupby(block.children, is_block):
         run = [*group]
@@ -113,8 +123,8 @@ def with_looks_of(block: Element) -> list[Node]:
     return nodes
 
 
-def character_style(element: Element, at: Setting) -> str:
-    if at.in_code:
+def character_style(element: Element, context: Context) -> str:
+    if context.in_code:
         name = element.attributes.get("class", "")
         return next((f"Code {kind}" for start, kind in TOKENS.items() if re.match(start, name)), "")
     if element.tag == "mark":
@@ -135,5 +145,7 @@ def length(css: str, room: float) -> float:
 def effects_of(element: Element) -> list[str]:
     rules = style_of(element)
     effects = [effect for effect, tags in EFFECTS.items() if element.tag in tags]
-    effects += [e for e, (name, v) in CSS_EFFECTS.items() if re.search(v, rules.get(name, ""))]
-    return [*dict.fromkeys(effects)]
+    for effect, (name, pattern) in CSS_EFFECTS.items():
+        if effect not in effects and re.search(pattern, rules.get(name, "")):
+            effects.append(effect)
+    return effects

@@ -23,7 +23,9 @@ NO_ATTRIBUTES: list[Any] = ["", [], []]
 
 
 def node(kind: str, *fields: Any) -> Json:
-    return {"t": kind, "c": fields[0] if len(fields) == 1 else fields} if fields else {"t": kind}
+    if not fields:
+        return {"t": kind}
+    return {"t": kind, "c": fields[0] if len(fields) == 1 else fields}
 
 
 def text(words: str) -> Json:
@@ -97,7 +99,7 @@ class Pandoc:
         return self._run({"input": source, **files}, "--from=json", "--to=docx")
 
     def _run(self, files: Mapping[str, bytes], *options: str) -> tuple[bytes, list[Json]]:
-        """In a folder that holds only these files, and stands in for the user's own settings."""
+        """Give the output and the warnings. Pandoc sees only these files, and no settings."""
         with TemporaryDirectory("-fitbook", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             for file, data in files.items():
@@ -108,7 +110,8 @@ class Pandoc:
                 said = done.stderr.decode(errors="replace").strip()[-500:]
                 raise ReportError(f"Pandoc failed. It said: {said}")
             log = json.loads((folder / "log").read_bytes())
-            return (folder / "output").read_bytes(), [e for e in log if e["verbosity"] != "INFO"]
+            warnings = [entry for entry in log if entry["verbosity"] != "INFO"]
+            return (folder / "output").read_bytes(), warnings
 
 
 def _find() -> tuple[str, tuple[int, ...]]:
@@ -121,6 +124,8 @@ def _find() -> tuple[str, tuple[int, ...]]:
             said = subprocess.run([program, "--version"], capture_output=True).stdout
         except OSError:  # it was made for another kind of computer
             continue
-        if (version := tuple(map(int, re.findall(rb"\d+", said)[:2]))) >= OLDEST:
+        version = tuple(map(int, re.findall(rb"\d+", said)[:2]))
+        if version >= OLDEST:
             return program, version
-    raise ReportError("A Word document needs Pandoc {}.{} or later. {}".format(*OLDEST, HOW_TO_GET))
+    major, minor = OLDEST
+    raise ReportError(f"A Word document needs Pandoc {major}.{minor} or later. {HOW_TO_GET}")

@@ -17,8 +17,9 @@ from generator.pages.layout.inlining import resolve
 from generator.pipeline.formats.docx.pandoc import Json, node, text
 
 DOTS_PER_POINT = 300 / 72
+POINTS_PER_PIXEL = 0.75
 FIGURE_SCALE = 0.85  # at which a figure's text is a little smaller than the prose
-PANEL_SPILL = 14  # how far its labels may reach past its sides
+PANEL_SPILL = 14  # how far a panel's labels may reach past its sides
 MOST_DOTS = 3000  # on a side
 CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 # For each, the usual fonts of Windows, macOS and Linux.
@@ -49,23 +50,24 @@ class Pictures:
         site: Mapping[str, bytes],
         code: str,
         reuse: Callable[..., bytes],
-        tell: Callable[[str], None],
+        warn: Callable[[str], None],
         tallest: float,
     ) -> None:
         self._site, self._code, self._reuse, self._tallest = site, code, reuse, tallest
-        self._tell = tell
+        self._warn = warn
         self.files: dict[str, bytes] = {}  # for Pandoc, under names that tell nothing
 
     def placed(self, picture: Picture, alt: str, width: float) -> Json:
         """At this width, unless it would then be taller than a page."""
         kind = (Image.open(io.BytesIO(picture.data)).format or "").lower()
-        self.files[name := f"{_digest(picture.data)}.{kind}"] = picture.data
+        name = f"{_digest(picture.data)}.{kind}"
+        self.files[name] = picture.data
         scale = min(width / picture.width, self._tallest / picture.height)
         size = [["width", f"{scale * picture.width / 72:.4f}in"]]
         size.append(["height", f"{scale * picture.height / 72:.4f}in"])
         return node("Image", ["", [], size], [text(alt)], [name, ""])
 
-    def at(self, address: str) -> Picture:
+    def load(self, address: str) -> Picture:
         """What an <img> shows. Nothing is fetched, or read from the disk."""
         try:
             if address.startswith("data:"):
@@ -77,7 +79,7 @@ class Pictures:
                 name, _ = resolve(address, f"{self._code}/page.html")
                 data, is_svg = self._site[name], name.lower().endswith(".svg")
             if is_svg and b"<foreignObject" in data and b"<switch" not in data:
-                self._tell("An SVG picture lacks the text that it holds as HTML. Save it as PNG.")
+                self._warn("An SVG picture lacks the text that it holds as HTML. Save it as PNG.")
             return self._drawn(data, lambda: data) if is_svg else _bitmap(data)
         except (KeyError, OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             raise Unreadable from error
@@ -87,9 +89,10 @@ class Pictures:
 
         def standalone() -> bytes:
             root = ElementTree.fromstring(plain_svg(svg))
-            if (kind := root.get("class")) != "drawing":
+            if root.get("class") != "drawing":
                 _, _, width, height = map(float, root.attrib["viewBox"].split())
-                width += 2 * (spill := PANEL_SPILL * (kind == "panel"))
+                spill = PANEL_SPILL if root.get("class") == "panel" else 0
+                width += 2 * spill
                 root.attrib |= {"viewBox": f"{-spill} 0 {width} {height}"}
                 root.attrib |= {"width": str(width), "height": str(height)}
                 root.attrib |= {"font-family": PANEL_FONTS, "font-size": "14"}
@@ -130,7 +133,7 @@ def _rendered(svg: bytes, chinese_fonts: str) -> bytes:
             ElementTree.tostring(root, "unicode"),
             background="white",
             dpi=96,
-            zoom=min(0.75 * DOTS_PER_POINT, MOST_DOTS / _longest_side(root)),
+            zoom=min(POINTS_PER_PIXEL * DOTS_PER_POINT, MOST_DOTS / _longest_side(root)),
             skip_system_fonts=not has_text,
         )
     )
@@ -139,9 +142,8 @@ def _rendered(svg: bytes, chinese_fonts: str) -> bytes:
 def _longest_side(root: ElementTree.Element) -> float:
     """Roughly, in pixels."""
     sides = [root.get("width", ""), root.get("height", ""), *root.get("viewBox", "").split()[2:]]
-    lengths = [
-        float(side) for side in re.findall(r"(\d+\.?\d*)(?:p[xt])?\s", " ".join(sides) + " ")
-    ]
+    found = (re.search(r"(\d+\.?\d*)(p[xt])?$", side.strip()) for side in sides)
+    lengths = [float(length[1]) for length in found if length]
     return max([1, *lengths[:2]])
 
 
@@ -161,9 +163,10 @@ def _bitmap(data: bytes) -> Picture:
     if is_turned or image.format not in ("PNG", "JPEG", "GIF"):
         kind = "JPEG" if image.format in ("JPEG", "MPO") else "PNG"
         image = ImageOps.exif_transpose(image).convert("RGB" if kind == "JPEG" else "RGBA")
-        image.save(converted := io.BytesIO(), kind, quality=92)
+        converted = io.BytesIO()
+        image.save(converted, kind, quality=92)
         data = converted.getvalue()
-    return Picture(data, 0.75 * image.width, 0.75 * image.height)
+    return Picture(data, POINTS_PER_PIXEL * image.width, POINTS_PER_PIXEL * image.height)
 
 
 def _digest(data: bytes) -> str:

@@ -25,7 +25,7 @@ class Charts:
         """One browser draws them all."""
         self._charts = [*dict.fromkeys(box.attributes["data-chart"] for box in boxes)]
         self._site, self._templates, self._session = site, templates, session
-        self._drawn: dict[str, tuple[str, float]] = {}
+        self._drawn: dict[str, tuple[str, float]] = {}  # by the chart's index
         self.failure = ""
         try:
             if self._charts:

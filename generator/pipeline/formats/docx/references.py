@@ -15,9 +15,10 @@ class References:
         self._labels: dict[str, str] = {}  # by place, or "" for one that has none
         self._counts: dict[str, int] = {}  # the last number in each sequence
         self._notes: dict[str, int] = {}  # each footnote's number
-        self._links: list[tuple[Json, str, str]] = []
+        self._links: list[tuple[Json, str, str]] = []  # each one's node, place and words
 
     def target(self, place: str, inlines: list[Json], label: str = "") -> Json:
+        """These inlines under the place's bookmark, unless an earlier target has that."""
         is_new = place not in self._labels
         self._labels.setdefault(place, label)
         return span(inlines, bookmark=bookmark(place) if is_new else "")
@@ -46,7 +47,8 @@ class References:
 
     def link(self, place: str, inlines: list[Json], words: str) -> Json:
         """It is only text until `resolve`, since its target may come later."""
-        self._links.append((holder := span(inlines), place, words))
+        holder = span(inlines)
+        self._links.append((holder, place, words))
         return holder
 
     def resolve(self) -> None:

@@ -21,7 +21,6 @@ PAPER_MILLIMETRES = {
     "Letter": (215.9, 279.4),
     "Legal": (215.9, 355.6),
 }
-COLUMN_GAP = 18
 # The page's colours, by their names in its style sheets.
 PALETTE = {
     "blue": "#1f6fc5",
@@ -30,12 +29,6 @@ PALETTE = {
     "orange": "#c75b00",
     "purple": "#8436b8",
     "red": "#c62f3e",
-}
-REFERENCE_PARTS = {
-    "word/document.xml": "document",
-    "word/_rels/document.xml.rels": "relationships",
-    "word/footer1.xml": "footer",
-    "word/styles.xml": "styles",
 }
 
 
@@ -48,7 +41,7 @@ class Page:
     margin: float
     font_size: float
     columns: int
-    gap: float = COLUMN_GAP
+    gap: float = 18  # between columns
 
     @classmethod
     def of(cls, settings: ReportSettings) -> Self:
@@ -67,33 +60,41 @@ class Page:
 
 
 class Colours:
-    """Pandoc colours text only through a style, so each pair of ink and paper gets one."""
+    """Pandoc colours text only through a style, so each colour and background gets one."""
 
     def __init__(self) -> None:
-        self.styles: dict[str, tuple[str, str]] = {}
+        self.styles: dict[str, tuple[str, str]] = {}  # each one's colour and background
 
     def style_for(self, element: Element) -> str:
-        ink = _hex(style_of(element).get("color") or element.attributes.get("color", ""))
-        paper = paper_of(element)
-        if not (ink or paper):
+        colour = _hex(style_of(element).get("color") or element.attributes.get("color", ""))
+        background = background_of(element)
+        if not (colour or background):
             return ""
-        name = f"Colour {ink or 'auto'}" + (paper and f" on {paper}")
-        self.styles[name] = ink, paper
+        name = f"Colour {colour or 'auto'}"
+        if background:
+            name += f" on {background}"
+        self.styles[name] = colour, background
         return name
 
 
 def reference_document(templates: Templates, page: Page, code: str, colours: Colours) -> bytes:
     """Pandoc supplies the parts that this lacks."""
-    macros, data = templates.macros("word/parts.xml"), io.BytesIO()
+    macros = templates.macros("word/parts.xml")
+    parts = {
+        "word/document.xml": macros.document(page),
+        "word/_rels/document.xml.rels": macros.relationships(page),
+        "word/footer1.xml": macros.footer(page),
+        "word/styles.xml": macros.styles(page, code, colours.styles),
+    }
+    data = io.BytesIO()
     with ZipFile(data, "w") as archive:
-        for part, macro in REFERENCE_PARTS.items():
-            values = (page, code, colours.styles) if macro == "styles" else (page,)
-            archive.writestr(part, getattr(macros, macro)(*values).strip())
+        for name, xml in parts.items():
+            archive.writestr(name, xml.strip())
     return data.getvalue()
 
 
-def paper_of(element: Element) -> str:
-    """The colour behind it. A table's shades go from 1 to 6, as on the page."""
+def background_of(element: Element) -> str:
+    """A table's shades go from 1 to 6, as on the page."""
     if shade := re.search(r"\bshade-(\d)", element.attributes.get("class", "")):
         return _hex(f"color-mix(in srgb,var(--orange) {5 * int(shade[1])}%,transparent)")
     style = style_of(element)
