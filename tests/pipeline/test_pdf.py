@@ -185,6 +185,12 @@ def test_plain_pages_share_a_browser_and_one_with_a_frame_is_its_last(printer):
     assert printer.evaluate(page, "history.length") < second[0]
 
 
+def test_a_browser_is_replaced_before_it_grows_large(printer, monkeypatch):
+    monkeypatch.setattr("generator.pipeline.formats.printer.PAGES_PER_BROWSER", 2)
+    first, second, third = (printer.evaluate("Text", "history.length") for _ in range(3))
+    assert third < second == first + 1
+
+
 def test_a_page_that_hangs_does_not_fail_the_next(printer, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ReportError, match="without making a PDF"):
         patch.setattr("generator.pipeline.formats.devtools.PRINT_SECONDS", 1)

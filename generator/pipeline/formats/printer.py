@@ -15,6 +15,7 @@ from generator.pipeline.formats.devtools import Tab
 
 PICTURE_SECONDS = 20
 CHART_SECONDS = 300  # for all of them
+PAGES_PER_BROWSER = 25  # since each leaves it holding a few megabytes more
 WAIT_FOR_PAGE = Path(__file__).with_name("wait_for_page.js")
 
 # The policy keeps an output's script from leading its frame to another address.
@@ -39,6 +40,7 @@ class Printer:
     def __init__(self) -> None:
         self._server = PageServer()
         self._tab: Tab | None = None
+        self._pages_opened = 0  # in that tab
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve, daemon=True).start()
@@ -89,7 +91,8 @@ class Printer:
             function = WAIT_FOR_PAGE.read_text(encoding="utf-8")
             state = _value(tab, f"({function})({PICTURE_SECONDS}, {CHART_SECONDS})")
             yield tab, state
-            is_reusable = state["isInert"]
+            self._pages_opened += 1
+            is_reusable = state["isInert"] and self._pages_opened < PAGES_PER_BROWSER
         finally:
             if not is_reusable:
                 self._close_browser()
@@ -97,7 +100,7 @@ class Printer:
     def _close_browser(self) -> None:
         if self._tab:
             self._tab.close()
-            self._tab = None
+            self._tab, self._pages_opened = None, 0
 
 
 def _value(tab: Tab, expression: str) -> Any:
