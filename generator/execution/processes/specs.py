@@ -25,6 +25,7 @@ SETS_VARIABLES = re.compile(r"environ|putenv|dotenv|%(set_)?env|sys\.path")
 
 SCRIPT_RUNNER = "generator.worker.script"
 EXPERIMENT_RUNNER = "generator.execution.processes.experiment"
+NO_MATPLOTLIB_DOCS = "generator.execution.processes.no_matplotlib_docs"
 HOUSE_FIGURES = "generator.figures.explorer"
 
 
@@ -52,7 +53,7 @@ class WorkerSpec:
 def spec_for(job: Job) -> WorkerSpec:
     if isinstance(job, BuiltIn):
         kind = f"generator.experiments.{job.chapter.settings.experiment}"
-        modules = [EXPERIMENT_RUNNER, kind, HOUSE_FIGURES]
+        modules = [NO_MATPLOTLIB_DOCS, EXPERIMENT_RUNNER, kind, HOUSE_FIGURES]
         return WorkerSpec(job.python, "built-in", EXPERIMENT_RUNNER, modules)
 
     assert isinstance(job, OwnCode)
