@@ -45,6 +45,11 @@ def _command(form: str, summary: str) -> click.Command:
 
 def _export(form: str, options: dict[str, Any], inputs: "Inputs", session: "Session") -> str:
     start = time.perf_counter()
+    if form == "pdf":  # first of all, as the browser takes as long to start as the page to build
+        from generator.pipeline.formats.printer import Printer
+
+        session.resource(Printer).start()
+
     from generator.pipeline.formats.export import Export
 
     write = importlib.import_module(f"generator.pipeline.formats.{form}").write

@@ -69,7 +69,7 @@ class Page:
     def publish(self, files: dict[str, bytes]) -> object:
         from generator.pages.layout.standalone import document
 
-        self._file.write(self._file.marked(document(self._report, files)).encode())
+        self._file.write(document(self._report, files).encode())
         return self._stamp()
 
     def _stamp(self) -> object:

@@ -18,12 +18,12 @@ from generator.pages.article.model import Article
 from generator.pages.article.sources import Prose
 from generator.pages.exhibits.listings import highlighted
 from generator.pages.languages.language import (
-    Fault,
     Language,
     TranslationError,
     load_languages,
     read_glossary,
 )
+from generator.pages.languages.parity import Section, check_parity, sections_of
 from generator.pages.layout.book import Book
 from generator.pages.templates import CompiledTemplates, Templates
 from generator.pipeline.memo import Lookup, Memo
@@ -151,7 +151,8 @@ class Writer:
         try:
             (article, cited), version = self._memo.reuse(key, write)
         except TranslationError as error:  # list the page's other faults with its labels'
-            _check_parity(self._texts[slug][self._languages[0].code], prose, error.faults)
+            original = self._texts[slug][self._languages[0].code]
+            check_parity(original, prose, self._sections, error.faults)
             raise
         self._articles[code][slug], self._versions[code][slug] = article, version
         self._cited = _merged(self._cited, cited)
@@ -191,8 +192,10 @@ class Writer:
 
     def _check_translation(self, original: Prose, translation: Prose) -> None:
         if translation != original:
-            key = "parity", self._common_key, original.text, translation.text
-            self._reuse(key, partial(_check_parity, original, translation))
+            check_parity(original, translation, self._sections)
+
+    def _sections(self, prose: Prose) -> list[Section]:
+        return self._reuse(("sections", prose), partial(sections_of, prose))
 
     def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
         """The translation, with a mark wherever it fails to match the original."""
@@ -250,11 +253,3 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 def _bytes(path: str) -> bytes | None:
     return Path(path).read_bytes() if Path(path).is_file() else None
-
-
-def _check_parity(original: Prose, translation: Prose, known_faults: Iterable[Fault] = ()) -> bool:
-    """True, which the cache can keep, or else an error."""
-    from generator.pages.languages.parity import check_parity
-
-    check_parity(original, translation, known_faults)
-    return True

@@ -12,7 +12,7 @@ from support import markdown, notebook
 from generator.errors import ReportError
 from generator.pages.article.scanning import explored_figures, language_of, linked_files
 from generator.pages.article.sources import Prose
-from generator.pages.languages.parity import check_parity
+from generator.pages.languages.parity import check_parity, sections_of
 from generator.pages.markup.nodes import Code, Formula, Value, walk
 
 
@@ -89,10 +89,10 @@ def test_a_kept_article_loads_without_the_parser(write):
 def test_the_translation_check_sees_what_the_page_would(original, translation, fault):
     texts = Prose(Path("en.md"), original), Prose(Path("zh-Hant.md"), translation)
     if fault is None:
-        check_parity(*texts)
+        check_parity(*texts, sections_of)
     else:
         with pytest.raises(ReportError, match=fault):
-            check_parity(*texts)
+            check_parity(*texts, sections_of)
 
 
 @pytest.mark.parametrize(

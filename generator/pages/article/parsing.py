@@ -1,6 +1,5 @@
 """From a page's source to its parsed tree: with the results filled in, or before there are any."""
 
-import functools
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -44,7 +43,6 @@ def parse(prose: Prose, scope: Scope, language: Language, chapter: Chapter) -> D
     return Document(Lines(prose, text), stash, language, bool(chapter.bibliography))
 
 
-@functools.lru_cache(4)  # an original is compared with each translation in turn
 def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
     """The tree with every branch of the template in it, and each cited value as its tag."""
     stash, tags = Stash(), []

@@ -2,14 +2,11 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from generator.pages.article.parsing import parse_unfilled
-from generator.pages.article.pictures import picture_targets
 from generator.pages.article.sources import Prose
 from generator.pages.languages.language import Fault, TranslationError
-from generator.pages.markup.trees import HEADINGS, words
 
 VALUE_TAG = re.compile(r"<%-?(=.*?|\s*set\s.*?)-?%>", re.DOTALL)
 # A string is wording, and may differ. The first group has one that is a key or an argument.
@@ -29,9 +26,14 @@ class Section(NamedTuple):
     values: dict[str, Citation]  # by expression
 
 
-def check_parity(original: Prose, translation: Prose, untranslated: Iterable[Fault] = ()) -> None:
-    """Stop with every fault of the translation, those of its labels included."""
-    found = _differences(_sections(translation), _sections(original), original.file.name)
+def check_parity(
+    original: Prose,
+    translation: Prose,
+    sections: Callable[[Prose], list[Section]],
+    untranslated: Iterable[Fault] = (),
+) -> None:
+    """Stop with every fault of the translation. `sections` is `sections_of`, or a cache of it."""
+    found = _differences(sections(translation), sections(original), original.file.name)
     faults = [(line, f"{message} Make the two files agree.") for line, message in found]
     faults += untranslated
     if faults:
@@ -63,8 +65,12 @@ def _merged(sections: list[Section]) -> Section:
     return Section(0, "", 1, exhibits, values)
 
 
-def _sections(prose: Prose) -> list[Section]:
+def sections_of(prose: Prose) -> list[Section]:
     """From the text with every branch in it, so that the check is the same for any seed."""
+    from generator.pages.article.parsing import parse_unfilled
+    from generator.pages.article.pictures import picture_targets
+    from generator.pages.markup.trees import HEADINGS, words
+
     document, tags = parse_unfilled(prose)
     sections = [Section(0, "", 1, [], {})]
     for block in document.root:
