@@ -15,6 +15,7 @@ from typing import Any
 from generator.errors import ReportError, nearby, suggest
 from generator.execution.job import Script
 from generator.execution.source import nodes, parse
+from generator.outputs import Constant
 from generator.project.files import is_notebook
 from generator.project.notebook import Cell
 
@@ -126,7 +127,7 @@ class Parameters(Mapping[str, Place]):
     def __len__(self) -> int:
         return len(self._places)
 
-    def own_value(self, name: str) -> bool | int | float | str:
+    def own_value(self, name: str) -> Constant:
         """The value of `5` or `10**-3`. For anything else, such as `None`, its text will do."""
         expression = self[name].value
         text = ast.unparse(expression)

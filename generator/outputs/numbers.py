@@ -22,23 +22,27 @@ STRUCT_CODES = {
 }
 
 
+class OldDtype(str):
+    """A dtype of NumPy 1, beside which a number of Python's own counts as having 64 bits."""
+
+
 class Typed:
     """A number that remembers its dtype."""
 
     dtype: str
 
     def __neg__(self) -> Any:
-        return calculate(operator.mul, self, -1)
+        return _fitted(-untyped(self), self.dtype)
 
     def __abs__(self) -> Any:
         return _fitted(abs(untyped(self)), self.dtype)
 
     def __round__(self, decimals: Any = None) -> Any:
-        if decimals is None:
+        if decimals is None or self.dtype == "bool":
             return round(untyped(self))
         if not isinstance(self, float) or not math.isfinite(self):
             return _fitted(round(untyped(self), decimals), self.dtype)
-        scale = 10.0 ** abs(decimals)
+        scale = _fitted(10.0 ** abs(decimals), self.dtype)
         if decimals < 0:
             return _fitted(round(self / scale), self.dtype) * scale
         return _fitted(round(self * scale), self.dtype) / scale
@@ -80,8 +84,12 @@ def untyped(value: Any) -> Any:
 
 
 def calculate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
-    """As NumPy 2 does it: a number of Python's own takes the dtype of the other one."""
-    dtype = _common_dtype(_dtype(left), _dtype(right))
+    """As NumPy does it: since version 2, a number of Python's own takes the other's dtype."""
+    both = [_dtype(left), _dtype(right)]
+    version = OldDtype if any(isinstance(each, OldDtype) for each in both) else str
+    if version is OldDtype:
+        both = [f"{each}64" if each in ("int", "float") else each for each in both]
+    dtype = _common_dtype(*both)
     if dtype == "bool" and operation not in (operator.add, operator.mul):
         dtype = "int8"
     left, right = untyped(left), untyped(right)
@@ -91,11 +99,11 @@ def calculate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> An
         left, right = float(left), float(right)
     result = operation(left, right)
     if isinstance(result, bool):
-        return typed(result, "bool")
+        return typed(result, version("bool"))
     if isinstance(result, complex):
         raise ValueError("This has no real value.")
     is_quotient = isinstance(result, float) and not dtype.startswith("float")
-    return _fitted(result, "float64" if is_quotient else dtype)
+    return _fitted(result, version("float64" if is_quotient else dtype))
 
 
 def _dtype(number: Any) -> str:
@@ -111,8 +119,13 @@ def _dtype(number: Any) -> str:
 def _common_dtype(*both: str) -> str:
     dtypes = set(both) - {"bool", "int", "float"}
     if not any(dtype.startswith("float") for dtype in both):
-        # The narrower, which at worst refuses a result that NumPy has room for.
-        return min(sorted(dtypes), key=_size, default="int64" if "int" in both else "bool")
+        if not dtypes:
+            return "int64" if "int" in both else "bool"
+        if all(dtype.startswith("uint") for dtype in dtypes):
+            return max(dtypes, key=_size)
+        # An unsigned integer needs a signed one of twice its size.
+        size = max(_size(dtype) * (2 if dtype.startswith("uint") else 1) for dtype in dtypes)
+        return f"int{8 * size}" if size <= 8 else "float64"
     if not any(dtype.startswith("float") for dtype in dtypes):
         return "float64"
     # An integer needs a float of twice its size.
@@ -144,8 +157,11 @@ def _method(operation: Callable[[Any, Any], Any], is_reflected: bool = False) ->
         if isinstance(other, (list, tuple)):  # NumPy would make an array of it
             raise ValueError("Prose can't calculate with a whole array, or test one.")
         result = operation(*map(untyped, pair))
-        is_numpys = isinstance(result, bool) and not isinstance(other, (Decimal, Fraction))
-        return typed(result, "bool") if is_numpys else result
+        if not isinstance(result, bool):
+            return result
+        if isinstance(self.dtype, OldDtype):
+            return typed(result, OldDtype("bool"))
+        return result if isinstance(other, (Decimal, Fraction)) else typed(result, "bool")
 
     return method
 

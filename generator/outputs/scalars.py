@@ -14,7 +14,7 @@ from fractions import Fraction
 from pathlib import PurePath
 from typing import Any
 
-from generator.outputs.numbers import STRUCT_CODES, Typed, typed, untyped
+from generator.outputs.numbers import STRUCT_CODES, OldDtype, Typed, typed, untyped
 
 PLAIN = frozenset({type(None), bool, int, float, str})
 ARRAY_LIBRARIES = ("numpy", "pandas", "torch", "jax", "jaxlib", "cupy", "mlx")
@@ -72,10 +72,10 @@ def is_array(value: Any) -> bool:
 def dtype_of(array: Any) -> str | None:
     """The dtype in which its items do arithmetic, if they are numbers."""
     name = str(array.dtype).rpartition(".")[2]
-    if name.startswith("float") and library_of(type(array)) == "numpy":
-        # Before NumPy 2, a single float32 became a float64 beside a float of Python's.
-        name = "float64" if sys.modules["numpy"].__version__.startswith("1.") else name
-    return name if name in STRUCT_CODES else None
+    if name not in STRUCT_CODES:
+        return None
+    is_numpy = library_of(type(array)) == "numpy"
+    return OldDtype(name) if is_numpy and sys.modules["numpy"].__version__[:2] == "1." else name
 
 
 def library_of(kind: type) -> str:

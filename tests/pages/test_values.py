@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import itertools
 import math
 import random
 import warnings
@@ -18,7 +19,7 @@ from pages.citing import script_with, shown
 
 from generator.errors import ReportError
 from generator.outputs import Outputs
-from generator.outputs.numbers import untyped
+from generator.outputs.numbers import STRUCT_CODES, typed, untyped
 from generator.outputs.variables import Variables, merge_variables, scalars_of
 from generator.pages.values.sandbox import Sandbox
 from generator.worker.variables import snapshot
@@ -180,7 +181,7 @@ def test_what_is_shown(cited, text):
         ("frame.iloc[1:][1]", "can't slice a frame"),
         ("keyed[2]", "There is no key 2"),
         ("frame.size", r'Write \["size"\]'),
-        ("u8 + 100", "uint8 can't hold 300"),
+        ("u8 + u8", "uint8 can't hold 400"),
         ("flag + flag", "bool can't hold 2"),
         ("wait * 2", "can't calculate with it"),
         ("len(thing)", "Choose from: a, size"),
@@ -200,6 +201,12 @@ def test_what_is_refused(cited, message):
 def test_a_float32_compares_as_in_the_authors_numpy(comparison):
     """NumPy 1 and NumPy 2 disagree about the first three."""
     assert shown(f"<%= {comparison} %>", SCRIPT) == str(eval(comparison, NUMBERS | OTHERS))
+
+
+def test_two_numbers_of_any_dtypes_give_the_dtype_that_numpy_does():
+    for left, right in itertools.product(STRUCT_CODES, repeat=2):
+        ours = typed(1, left) * typed(1, right)
+        assert ours.dtype == np.promote_types(left, right).name, (left, right)
 
 
 def test_an_experiments_numbers_are_shown_as_in_its_tables():
