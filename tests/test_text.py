@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.text import SUPERSCRIPTS, brief, cited, number, percent, say, spoken
+from generator.text import SUPERSCRIPTS, brief, cited, number, percent, say, translated
 
 
 @pytest.mark.parametrize(
@@ -66,8 +66,8 @@ def test_percent_never_rounds_to_none_or_all():
 
 def test_labels_nest_and_their_values_are_not_translated():
     words = {"degree {}": "{} 次", "{}, best": "{}，最佳"}
-    assert spoken(say("{}, best", say("degree {}", 5)), words.get) == "5 次，最佳"
-    assert spoken(say("degree {}", "{0} degree {}"), words.get) == "{0} degree {} 次"
+    assert translated(say("{}, best", say("degree {}", 5)), words.get, str) == "5 次，最佳"
+    assert translated(say("degree {}", "{0} degree {}"), words.get, str) == "{0} degree {} 次"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from generator.text import spoken
+from generator.text import unmarked
 
 if TYPE_CHECKING:
     from generator.exhibits import Table
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def harmless(text: str) -> str:
     """In English, and without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "�", spoken(text))
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "�", unmarked(text))
 
 
 def status(text: str) -> None:

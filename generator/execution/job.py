@@ -11,8 +11,9 @@ from generator.execution import source
 from generator.execution.pythons import Python
 from generator.execution.threads import FILL_THE_CORES
 from generator.outputs import Constant
-from generator.project.inputs import digest, program_digest
+from generator.project.inputs import digest
 from generator.project.notebook import Cell
+from generator.project.program import program_digest
 from generator.project.report import Chapter
 from generator.worker.task import RUN_TAGS, Code, Task
 

@@ -314,8 +314,8 @@ def _notices(plan: Plan, results: list[Result]) -> Iterator[str]:
         yield f"Sliders and redraws ran without {names}, which the code makes when it is missing."
     for job, result in zip(plan.jobs, results, strict=False):
         if not result.ledger.is_complete:
-            unseen = " and ".join(result.ledger.unseen)
+            unheard = " and ".join(result.ledger.unheard)
             yield (
-                f"{job.name} runs at every build: fitbook can't see what {unseen} reads, and there "
-                "are too many files to check. Give it a folder of its own."
+                f"{job.name} runs at every build: fitbook can't see what {unheard} reads, and "
+                "there are too many files to check. Give it a folder of its own."
             )

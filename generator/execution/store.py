@@ -8,7 +8,8 @@ from generator.execution.dependencies.ledger import Ledger, Peek, Result
 from generator.execution.job import Job, OwnCode
 from generator.outputs import Outputs
 from generator.project.cache import Cache
-from generator.project.inputs import Read, digest, program_digest
+from generator.project.inputs import Read, digest
+from generator.project.program import program_digest
 
 SPARE_BYTES = 10**9  # for the results that the latest build didn't use
 MAX_VERSIONS = 8  # of one job, each for other contents of its files
@@ -49,7 +50,7 @@ class Store:
             return
         self._cache.write(result.version, result.outputs)
         self.keep_ledger(job, result)
-        if isinstance(job, OwnCode) and result.ledger.unseen:
+        if isinstance(job, OwnCode) and result.ledger.unheard:
             self._cache.write(self._outputs_key(job), set(result.ledger.written))
 
     def keep_ledger(self, job: Job, result: Result) -> None:

@@ -22,6 +22,7 @@ from generator.outputs import DrawnExplorer, Panel
 from generator.project.results import plain
 from generator.text import number
 from generator.worker.svg.lettering import marked
+from generator.worker.svg.rasters import has_markers
 
 SCALE = 4  # path units to the point: whole numbers are then smooth enough, and short
 BOUNDS = (-WIDTH * SCALE, -HEIGHT * SCALE, 2 * WIDTH * SCALE, 2 * HEIGHT * SCALE)
@@ -131,7 +132,7 @@ def _paths(artist: Artist) -> Iterator[tuple[str, Callable[[Any], str]]]:
         yield marks.patch_style(artist, SCALE), encoder(lambda points: _strokes(points, None))
     if isinstance(artist, Line2D) and marks.has_line(artist):
         yield marks.line_style(artist, SCALE), encoder(lambda points: _strokes(points, BOUNDS))
-    if isinstance(artist, Line2D) and marks.has_marker(artist):
+    if isinstance(artist, Line2D) and has_markers(artist):
         outline = marks.marker_outline(artist.get_marker(), artist.get_markersize() * SCALE)
         yield marks.marker_style(artist, SCALE), encoder(lambda points: _dots(points, outline))
 

@@ -17,7 +17,7 @@ from generator.figures.legends import FRAME, add_legend, legend_entries, own_leg
 from generator.figures.panels import Live, PanelRenderer, fitted, rulers
 from generator.figures.style import HEIGHT, PANEL, PAPER, SETTINGS, WIDTH, using
 from generator.outputs import Drawing, Panel
-from generator.text import spoken
+from generator.text import unmarked
 from generator.worker.svg.drawing import to_drawing
 from generator.worker.svg.fonts import accept_any_script
 from generator.worker.svg.meaning import suits_dark_page
@@ -78,11 +78,11 @@ def save_picture(drawn: Axes | Figure, path: Path) -> None:
         _tidy(figure)
         add_legend(figure)
     for text in figure.findobj(Text):
-        text.set(text=spoken(text.get_text()), parse_math=text.get_parse_math() and not is_panel)
+        text.set(text=unmarked(text.get_text()), parse_math=text.get_parse_math() and not is_panel)
     for axes in figure.axes:
         for axis in axes.xaxis, axes.yaxis:  # a formatter would write its marked words again
             labels = [label.get_text() for label in axis.get_ticklabels()]
-            in_english = [spoken(label) for label in labels]
+            in_english = [unmarked(label) for label in labels]
             if in_english != labels:
                 axis.set_ticks(axis.get_ticklocs(), in_english)
     paper = PAPER if is_panel or not to_rgba(figure.get_facecolor())[3] else "auto"

@@ -16,10 +16,6 @@ def has_line(line: Line2D) -> bool:
     return line.get_linestyle() != "None"
 
 
-def has_marker(line: Line2D) -> bool:
-    return line.get_marker() not in ("None", "none", "", " ", None)
-
-
 def line_style(line: Line2D, scale: float) -> str:
     style = _style(
         "none", to_rgba(line.get_color(), line.get_alpha()), line.get_linewidth() * scale

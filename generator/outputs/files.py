@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from generator.text import spoken
+from generator.text import unmarked
 
 NUMBER = re.compile(r"\s*[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?\s*")
 
@@ -28,6 +28,6 @@ def file_name(name: str) -> str:
 def _defused(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell
-    text = spoken(cell)
+    text = unmarked(cell)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text

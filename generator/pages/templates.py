@@ -11,7 +11,8 @@ from jinja2.bccache import Bucket, BytecodeCache
 from generator.errors import ReportError, last_place
 from generator.pages.fragments import plain_text, prefixed, typeset, unlinked
 from generator.project.cache import Cache
-from generator.project.inputs import digest, program_digest
+from generator.project.inputs import digest
+from generator.project.program import program_digest
 from generator.project.settings import read_text
 from generator.project.workspace import user_cache
 from generator.text import say

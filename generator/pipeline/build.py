@@ -15,9 +15,10 @@ from generator.execution.session import Session
 from generator.pipeline.products import Page, Site
 from generator.project import workspace
 from generator.project.cache import Cache
-from generator.project.inputs import Inputs, digest, program_digest, templates_digest
+from generator.project.inputs import Inputs, digest
 from generator.project.languages import ENGLISH
 from generator.project.loading import load_report
+from generator.project.program import program_digest, templates_digest
 from generator.project.report import Chapter, FileReport, Report
 
 if TYPE_CHECKING:

@@ -15,6 +15,7 @@ import msgspec
 
 from generator.errors import ReportError
 from generator.pipeline.transaction import NOT_OURS, Change, commit, read
+from generator.project.inputs import times_of
 
 MANIFEST = "build-manifest.json"  # in a site: the names of our files
 SAVED = ".fitbook-files.json"  # in any other folder: the digest of each file that we saved
@@ -122,12 +123,4 @@ def _digest(data: bytes) -> str:
 
 
 def _stamps(folder: Path, names: Iterable[str]) -> Stamps:
-    """What changes when a file is written or replaced. It is far quicker to get than the bytes."""
-    stamps: Stamps = {}
-    for name in names:
-        try:
-            status = (folder / name).stat()
-            stamps[name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-        except OSError:
-            stamps[name] = None
-    return stamps
+    return {name: times_of(f"{folder}{os.sep}{name}") for name in names}

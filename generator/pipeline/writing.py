@@ -28,14 +28,8 @@ from generator.pages.layout.book import Book
 from generator.pages.templates import CompiledTemplates, Templates
 from generator.pipeline.memo import Lookup, Memo
 from generator.project.cache import Cache
-from generator.project.inputs import (
-    Inputs,
-    Read,
-    digest,
-    packaged_templates,
-    program_digest,
-    templates_digest,
-)
+from generator.project.inputs import Inputs, Read, digest
+from generator.project.program import packaged_templates, program_digest, templates_digest
 from generator.project.report import Chapter, Report
 
 # What is compiled ahead, while the first runs are under way.

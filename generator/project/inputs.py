@@ -8,16 +8,11 @@ import functools
 import hashlib
 import os
 import re
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from generator.worker.tracking import paths
-
-PACKAGE = Path(__file__).parent.parent
-# A wheel carries the templates inside the package; a checkout keeps them beside it.
-TEMPLATES = next(path for folder in (PACKAGE, PACKAGE.parent) for path in folder.glob("templates"))
 
 LARGE = 2**24  # a file with more bytes is known by its size and time, since hashing is slow
 # Variables that differ from one window or command to the next.
@@ -49,7 +44,7 @@ def fingerprint(read: Read) -> Fingerprint:
         return os.path.realpath(read.path)
     if read.how == "names":
         names = paths.entries(read.path)
-        return None if names is None else picked(read, names)
+        return None if names is None else matching(read, names)
     stamp = paths.stamp(read.path)
     if read.how == "stamp":
         return stamp
@@ -67,7 +62,7 @@ def _variables() -> list[tuple[str, str]]:
     return sorted(pair for pair in os.environ.items() if not OF_THE_TERMINAL.fullmatch(pair[0]))
 
 
-def picked(read: Read, names: Iterable[str]) -> frozenset[str]:
+def matching(read: Read, names: Iterable[str]) -> frozenset[str]:
     only, but = _matcher(read.only), _matcher(read.but)
     return frozenset(name for name in names if only(name) and not but(name))
 
@@ -98,40 +93,6 @@ def by_name(folder: Path) -> dict[str, Path]:
     return {"/".join(file.parts[len(folder.parts) :]): file for file in files_under(folder)}
 
 
-def source_files() -> list[str]:
-    found = []
-    for parent, folders, names in os.walk(PACKAGE):
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        found += [f"{parent}{os.sep}{name}" for name in sorted(names) if name.endswith(".py")]
-    return found
-
-
-@functools.cache
-def library_versions() -> dict[str, str]:
-    """Every installed distribution. Listing folders is far quicker than importlib.metadata."""
-    folders = [folder.stem for path in sys.path[::-1] for folder in Path(path).glob("*.dist-info")]
-    return dict(
-        sorted({name.lower(): v for name, v in (f.split("-")[:2] for f in folders)}.items())
-    )
-
-
-@functools.cache
-def program_digest() -> str:
-    """Python, the libraries and fitbook's own source, as this process first found them."""
-    return digest(sys.version, library_versions(), [*map(_times, source_files())])
-
-
-@functools.cache
-def packaged_templates() -> dict[str, Path]:
-    return by_name(TEMPLATES)
-
-
-@functools.cache
-def templates_digest() -> str:
-    """Apart from `program_digest`, so that an edit to a style sheet runs no experiment again."""
-    return digest([_times(str(file)) for file in packaged_templates().values()])
-
-
 class Inputs:
     """All that one build looked at. Fingerprints make keys; times only hint at a later edit."""
 
@@ -146,7 +107,7 @@ class Inputs:
         """The fingerprint, without making it an input."""
         if read.how not in ("bytes", "names"):
             return fingerprint(read)  # which is as quick as asking for the times
-        times = _times(read.path)
+        times = times_of(read.path)
         if read not in self._known or self._known[read][0] != times:
             self._known[read] = times, fingerprint(read)
         return self._known[read][1]
@@ -196,7 +157,8 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], object]:
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE).match
 
 
-def _times(path: str) -> tuple[int, ...] | None:
+def times_of(path: str) -> tuple[int, ...] | None:
+    """What changes when a file is written or replaced. It is far quicker to get than the bytes."""
     try:
         stat = os.stat(path)
     except (OSError, ValueError):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from generator.errors import ReportError
-from generator.project.files import is_notebook as is_notebook
+from generator.project.files import is_notebook
 from generator.project.front_matter import read_front_matter
 from generator.project.options import (
     OPTION,

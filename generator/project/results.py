@@ -9,7 +9,7 @@ import msgspec
 from generator.outputs.files import file_name, to_csv
 from generator.outputs.scalars import scalar
 from generator.outputs.variables import Instance, Omitted, Set
-from generator.text import spoken
+from generator.text import unmarked
 
 FORMAT = 1  # of results.json; raise it only with a migration
 
@@ -42,7 +42,7 @@ def plain(value: Any) -> Any:
 
 def to_json(data: Any) -> bytes:
     """Strict JSON at full precision, with labels in English. NaN and infinity become null."""
-    return spoken(msgspec.json.encode(data).decode()).encode() + b"\n"
+    return unmarked(msgspec.json.encode(data).decode()).encode() + b"\n"
 
 
 def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
@@ -51,7 +51,9 @@ def dataset_files(values: Mapping[str, Any]) -> dict[str, bytes]:
     for name, dataset in values.get("datasets", {}).items():
         if not isinstance(dataset, dict):
             raise TypeError("`datasets` must have the form {name: {column: values}}")
-        columns = {spoken(key): cells for key, cells in dataset.items() if isinstance(cells, list)}
+        columns = {
+            unmarked(key): cells for key, cells in dataset.items() if isinstance(cells, list)
+        }
         is_only_described = isinstance(dataset.get("rows"), int)
         if columns and not is_only_described:
             if len(set(map(len, columns.values()))) > 1:

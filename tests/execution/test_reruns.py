@@ -264,7 +264,7 @@ def test_every_file_that_strace_sees_opened_is_in_the_ledger(draft, tmp_path):
     known = {read.path for read in ledger.reads} | {*ledger.written}
     assert opened >= {str(folder / name) for name in files}
     assert {Path(path).name for path in opened - known} <= {"hw.py", "chapter.toml", "lib"}
-    assert not ledger.unseen
+    assert not ledger.unheard
 
 
 @pytest.mark.parametrize("make", [os.mkdir, lambda path: path.write_text("")])
@@ -377,7 +377,7 @@ def test_comments_and_options_in_a_notebook_cost_no_run(draft, log):
 
 
 @pytest.mark.parametrize("name", ["one/a.toml", "one/.env", "one/d/a.pdf", "../../data/b.bin"])
-def test_with_an_unseen_library_all_the_data_in_reach_counts(draft, log, name):
+def test_with_an_unheard_library_all_the_data_in_reach_counts(draft, log, name):
     draft.with_script(f"{UNSEEN}{log.line}DATA = '../../../data'").write(name, "1")
     draft.shows("One.")
     draft.shows("Two.")

@@ -21,7 +21,7 @@ from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 from generator.project.results import plain
 from generator.project.settings import convert
-from generator.text import spoken
+from generator.text import unmarked
 
 STARTER = Path(__file__).parents[2] / "templates" / "starter" / "classes"
 FLOWERS = load_iris()
@@ -75,7 +75,7 @@ def test_the_split_is_stratified_and_seeded(run):
 def test_the_explorer_opens_on_the_plane_in_either_order(run):
     result = run(plane=["d", "c"], explore=[*"abcd"])
     features = dict(classification.explorers(result))["covariance"].controls[0]
-    assert spoken(features.options[features.start]) == "c × d"
+    assert unmarked(features.options[features.start]) == "c × d"
 
 
 def test_the_explorers_ticks_stay_distinct_far_from_zero(run):
@@ -113,7 +113,7 @@ def test_a_constant_column_changes_no_gaussian_score(run):
 def test_a_model_that_cannot_fit_is_explained_and_the_rest_are_scored(run, columns, reasons):
     result = run(IRIS | columns)
     assert result.unfitted.keys() == reasons.keys()
-    assert all(reasons[model] in spoken(why) for model, why in result.unfitted.items())
+    assert all(reasons[model] in unmarked(why) for model, why in result.unfitted.items())
     assert len(result.scores) == 7 - len(reasons)
     assert result.scores[result.chosen]["all"].accuracy > 0.8
 
@@ -267,9 +267,9 @@ def test_rows_of_text_alone_are_drawn_side_by_side_in_their_shares(run):
 @pytest.mark.parametrize("name", ["n" * 65, "名" * 30])
 def test_long_names_are_cut_to_fit_a_panel(run, name):
     result = run({name: IRIS["a"], "b": IRIS["b"], "kind": IRIS["kind"]}, features=[])
-    label = spoken(dict(classification.figures(result))["gaussians"].get_xlabel())
+    label = unmarked(dict(classification.figures(result))["gaussians"].get_xlabel())
     assert label.endswith("…") and len(label.encode("big5")) <= 33
-    assert spoken(shortened(f"{name} = yes")).endswith("… = yes")
+    assert unmarked(shortened(f"{name} = yes")).endswith("… = yes")
 
 
 @pytest.mark.parametrize(
@@ -286,5 +286,5 @@ def test_a_split_at_a_value_minds_groups(run, plant, trained, note):
     table |= {"plant_id": plant, "when": np.arange(150) / 2}
     result = run(table, split={"column": "when", "test_from": 51})
     assert (result.train_rows, result.test_rows) == (trained, 48)
-    assert note in spoken(result.split.reason)
-    assert ("stay on one side" in spoken(result.split.reason)) == (trained == 100)
+    assert note in unmarked(result.split.reason)
+    assert ("stay on one side" in unmarked(result.split.reason)) == (trained == 100)

@@ -13,7 +13,7 @@ from generator.pipeline.build import build
 from generator.project.inputs import Inputs
 from generator.project.results import plain
 from generator.project.settings import convert, read_toml
-from generator.text import spoken
+from generator.text import unmarked
 
 FOLDER = Path(__file__).parents[2] / "content" / "pokemon-cp"
 
@@ -34,10 +34,10 @@ def run_on(folder, species, **changes):
 def words(result):
     """The text of each figure, and of each table that we computed."""
     for axes in dict(experiment.figures(result)).values():
-        yield spoken(" ".join([axes.get_title(), *axes.get_legend_handles_labels()[1]]))
+        yield unmarked(" ".join([axes.get_title(), *axes.get_legend_handles_labels()[1]]))
     for table in dict(experiment.tables(result)).values():
         if not table.quoted:
-            yield spoken(table.columns[-1].group)
+            yield unmarked(table.columns[-1].group)
 
 
 def rmse(residuals):

@@ -9,7 +9,7 @@ from generator.errors import ReportError
 from generator.experiments import gradient_descent as experiment
 from generator.project.results import plain
 from generator.project.settings import convert, read_toml
-from generator.text import say, spoken
+from generator.text import say, unmarked
 
 FOLDER = Path(__file__).parents[2] / "content" / "gradient-descent"
 
@@ -100,7 +100,7 @@ def test_the_explorer_says_where_a_diverging_run_was_stopped(result):
     allowed = explorer.controls[1].options
 
     def taken(run, steps):
-        return spoken(str(explorer.state(run, allowed.index(steps)).readouts[say("Steps taken")]))
+        return unmarked(str(explorer.state(run, allowed.index(steps)).readouts[say("Steps taken")]))
 
     assert [taken(1, 1000), taken(2, 70)] == ["1000", "70"]
     assert taken(2, 1000) == "77, then stopped: it diverged"
@@ -108,7 +108,7 @@ def test_the_explorer_says_where_a_diverging_run_was_stopped(result):
 
 def test_an_absurd_rate_is_shown_as_divergence():
     result = run(rates=[1e300], standardised_rates=[1e300])
-    assert [spoken(row[-1]) for row in dict(experiment.tables(result))["runs"].rows[:2]] == [
+    assert [unmarked(row[-1]) for row in dict(experiment.tables(result))["runs"].rows[:2]] == [
         "diverged"
     ] * 2
     assert np.isfinite([(run.b, run.w, run.loss) for run in result.runs]).all()

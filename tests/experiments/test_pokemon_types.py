@@ -15,7 +15,7 @@ from generator.experiments import classification
 from generator.experiments.classification.lessons import regress_on_labels
 from generator.experiments.classification.settings import TooCorrect
 from generator.project.settings import convert, read_toml
-from generator.text import percent, spoken
+from generator.text import percent, unmarked
 
 FOLDER = Path(__file__).parents[2] / "content" / "pokemon-types"
 STATS = ["HP", "Attack", "Defense", "Sp. Atk", "Sp. Def", "Speed"]
@@ -121,14 +121,14 @@ def test_points_that_are_too_correct_mislead_regression_but_not_the_svm(seed):
 def test_the_explorer_shows_each_pairs_own_rows_boundary_and_accuracy(result):
     explorer = dict(classification.explorers(result))["covariance"]
     options = explorer.controls[0].options
-    assert spoken(options[explorer.controls[0].start]) == "Defense × Sp. Def"
+    assert unmarked(options[explorer.controls[0].start]) == "Defense × Sp. Def"
     assert len(options) == 15
     for index, option in enumerate(options):
-        pair = spoken(option).split(" × ")
+        pair = unmarked(option).split(" × ")
         theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(*rows(result, "train", pair))
         X, is_water = rows(result, "test", pair)
         state = explorer.state(index, 1, 1)
-        readouts = {spoken(label): value for label, value in state.readouts.items()}
+        readouts = {unmarked(label): value for label, value in state.readouts.items()}
         assert readouts["Test accuracy"] == percent(theirs.score(X, is_water))
 
         low, high = np.array([[float(state.shapes[f"tick-{s}-{i}"]) for s in "01"] for i in "05"])

@@ -14,7 +14,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from generator.outputs import ID_PREFIX
-from generator.text import spoken
+from generator.text import unmarked
 from generator.worker.svg.drawing import to_drawing
 
 X = np.linspace(0, 6, 40)
@@ -130,7 +130,7 @@ def write(name, folder):
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 360 288" font-family="DejaVu Sans" '
         'stroke-linejoin="round" style="--dark: ;"><style>text { white-space: pre; }</style>'
         f'<rect width="360" height="288" fill="{to_hex(figure.get_facecolor())}"/>'
-        f"{spoken(drawing.svg).replace(ID_PREFIX, 'p')}</svg>",
+        f"{unmarked(drawing.svg).replace(ID_PREFIX, 'p')}</svg>",
         "utf-8",
     )
 

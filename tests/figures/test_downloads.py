@@ -16,14 +16,14 @@ from generator.figures.style import DATA, FIT, INK, PURPLE, canvas
 from generator.outputs import ID_PREFIX
 from generator.pages.exhibits.plain_svg import plain_svg
 from generator.pages.templates import Templates
-from generator.text import spoken
+from generator.text import unmarked
 from generator.worker.svg.drawing import to_drawing
 
 
 def download(template, figure):
     templates = Templates({file.name: file for file in (ROOT / "templates").glob("*.html")})
     svg = templates.macros(template).standalone(figure)
-    return plain_svg(spoken(str(svg)).replace(ID_PREFIX, "p"))
+    return plain_svg(unmarked(str(svg)).replace(ID_PREFIX, "p"))
 
 
 def test_a_panel_is_drawn_whole_without_what_only_browsers_know():

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from generator.outputs import ID_PREFIX
-from generator.text import named, spoken
+from generator.text import named, unmarked
 from generator.worker.svg.dark import PAPER, luminance, on_dark
 from generator.worker.svg.drawing import to_drawing
 from generator.worker.svg.fonts import accept_any_script
@@ -27,7 +27,7 @@ def axes():
 
 
 def parsed(axes):
-    svg = spoken(to_drawing(axes.figure).svg).replace(ID_PREFIX, "p")
+    svg = unmarked(to_drawing(axes.figure).svg).replace(ID_PREFIX, "p")
     return ElementTree.fromstring(f"<svg>{svg}</svg>")
 
 

@@ -14,7 +14,7 @@ from generator.figures.explorer import SCALE, draw_explorer
 from generator.figures.export import house_style, save_picture, to_exhibit, to_panel
 from generator.figures.style import FIT, HEIGHT, PALETTE, WIDTH, canvas
 from generator.outputs import ID_PREFIX, Drawing, Panel
-from generator.text import named, say, spoken
+from generator.text import named, say, unmarked
 from generator.worker.svg.palette import LIGHT_AND_DARK
 
 
@@ -96,11 +96,11 @@ def test_an_explorer_with_automatic_limits_starts_on_its_first_state():
 
 
 def texts(svg):
-    return re.findall(r"<text [^>]*>([^<]*)", spoken(svg))
+    return re.findall(r"<text [^>]*>([^<]*)", unmarked(svg))
 
 
 def legend(axes):
-    return {spoken(entry.label): entry.swatch for entry in to_panel(axes).legend}
+    return {unmarked(entry.label): entry.swatch for entry in to_panel(axes).legend}
 
 
 def test_text_is_never_tex_and_plain_labels_can_be_translated():

@@ -156,4 +156,4 @@ def test_all_of_a_translations_faults_are_listed_at_once(draft):
 
 def test_a_name_keeps_its_typeset_power():
     label = typeset(named("η < 10⁻⁸"))
-    assert Language("en").speak_html(label) == "η &lt; 10<sup>−8</sup>"
+    assert Language("en").translate_html(label) == "η &lt; 10<sup>−8</sup>"

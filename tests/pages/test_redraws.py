@@ -12,7 +12,7 @@ from generator.figures.swarms import DOT
 from generator.outputs import Variation
 from generator.pages.values.redraws import Redraws
 from generator.pages.values.sandbox import Sandbox
-from generator.text import spoken
+from generator.text import unmarked
 
 A, B = np.random.default_rng(0).normal([[0.9], [0.89]], 0.01, (2, 200))
 
@@ -107,7 +107,7 @@ def test_the_figure_puts_every_redraw_and_this_run_on_its_axis():
     np.testing.assert_allclose(values, np.sort([A, B]), atol=DOT * scale[0])  # a heap's width
     np.testing.assert_allclose(values.mean(axis=1), [A.mean(), B.mean()], atol=1e-4)
     np.testing.assert_allclose(np.polyval(scale, own), [0.91, 0.8], atol=1e-4)
-    assert spoken(panel.legend[0].label) == "one of 200 redraws"
+    assert unmarked(panel.legend[0].label) == "one of 200 redraws"
 
 
 def test_a_figure_needs_one_value_that_varies_and_parts_unlike_scales():
@@ -123,7 +123,7 @@ def test_no_number_is_given_until_every_redraw_has_run():
     assert np.isnan([partial.share("a > 1"), partial.share("a > 1").low, partial["a"].sd]).all()
     later = Sandbox().from_string("<%= r.main.acc.mean %> <%= r.seeds[0] %>").render(r=partial)
     assert (later, partial.csv("a")) == ("nan nan", None)
-    assert "2 of 3 redraws" in spoken(partial.panels("a", {})[0].svg)
+    assert "2 of 3 redraws" in unmarked(partial.panels("a", {})[0].svg)
 
 
 def test_the_figures_csv_gives_each_seed_with_its_values():

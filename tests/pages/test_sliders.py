@@ -12,7 +12,7 @@ from generator.pages.exhibits.explorers import explorer_body, explorer_script
 from generator.pages.exhibits.sliders import slider_view
 from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
-from generator.text import named, spoken
+from generator.text import named, unmarked
 from generator.worker.variables import constants_in
 
 TEMPLATES = Templates({file.name: file for file in (ROOT / "templates").glob("*.html")})
@@ -38,7 +38,7 @@ def script(view, **names):
 
 
 def test_it_opens_on_the_scripts_values_in_a_frame_that_holds_every_state():
-    body = spoken(explorer_body(view(), "one/plot", "plot.js", TEMPLATES))
+    body = unmarked(explorer_body(view(), "one/plot", "plot.js", TEMPLATES))
     assert 'type="range" max="2" value="2"' in body
     assert 'aria-pressed="false">a&lt;b<' in body
     assert 'aria-pressed="true">True<' in body
@@ -64,7 +64,7 @@ def test_the_states_share_what_recurs_and_are_translated():
 def test_a_readout_reads_as_a_cited_value(value, shown):
     own = replace(run(1, True), values=constants_in({"config": {"x": value}}))
     sliders = Sliders({"K": [1]}, {"K": 1}, ["config.x"], [own])
-    assert spoken(slider_view(sliders, "plot", "", TEMPLATES).readouts[0][2]) == shown
+    assert unmarked(slider_view(sliders, "plot", "", TEMPLATES).readouts[0][2]) == shown
 
 
 def test_a_state_may_still_be_running():

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from generator.project.inputs import TEMPLATES
+from generator.project.program import TEMPLATES
 
 ADDRESS = "127.0.0.1"
 STATE = "/.fitbook-state"

@@ -17,8 +17,9 @@ from generator.errors import ReportError
 from generator.execution.session import Outdated, Session
 from generator.pipeline.build import Outcome, build
 from generator.project.files import check_source, is_one_file
-from generator.project.inputs import Inputs, source_files
+from generator.project.inputs import Inputs
 from generator.project.loading import report_file
+from generator.project.program import source_files
 
 # Polling works on shared and container mounts too, and sees exactly what the build looked at,
 # wherever that is. It takes one `stat` for each, and at most a tenth of a core.

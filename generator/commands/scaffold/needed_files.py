@@ -58,8 +58,8 @@ class NeededFiles:
         if self.outputs:
             self.notes.append(f"Beside the original, the run wrote {', '.join(few(self.outputs))}.")
 
-        if unseen := sorted({name for ledger in runs.values() for name in ledger.unseen}):
-            problem = f"fitbook can't see the files that {' and '.join(unseen)} may read."
+        if unheard := sorted({name for ledger in runs.values() for name in ledger.unheard}):
+            problem = f"fitbook can't see the files that {' and '.join(unheard)} may read."
             self.notes.append(f"{problem} If the copy misses one, copy that in.")
 
     def _is_the_reports(self, file: Path) -> bool:
@@ -99,7 +99,7 @@ def _is_private(name: Path) -> bool:
 
 
 def _used(script: Script, ledger: Ledger) -> Iterator[Path]:
-    """What the run read, looked for or listed. If some reads were unseen, what it names too."""
+    """What the run read, looked for or listed. If some reads were unheard, what it names too."""
     folder = script.chapter.folder
     heard = {read: found for read, found in ledger.reads.items() if read.path not in ledger.assumed}
     listed = {read.path for read in heard if read.how == "names" and ".*/" not in read.but}
@@ -119,7 +119,7 @@ def _used(script: Script, ledger: Ledger) -> Iterator[Path]:
         elif str(path.parent) not in listed:  # asking about each file of a listing is not using it
             yield path
     patterns = {text.strip("./") for text in source.strings(script.sources)}
-    for read in (read for read in ledger.reads if ledger.unseen and read.path in ledger.assumed):
+    for read in (read for read in ledger.reads if ledger.unheard and read.path in ledger.assumed):
         if read.how == "bytes":
             yield Path(read.path)
         elif read.how == "stamp" and folder in (path := Path(read.path)).parents:

@@ -9,7 +9,7 @@ from generator.execution import source
 from generator.execution.dependencies.ledger import Ledger
 from generator.execution.job import Script
 from generator.project.files import is_notebook
-from generator.project.inputs import PACKAGE
+from generator.project.program import PACKAGE
 from generator.project.report import Report
 from generator.project.settings import read_text
 from generator.worker import installed

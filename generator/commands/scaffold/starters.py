@@ -15,9 +15,9 @@ from generator.errors import ReportError
 from generator.pages.languages.language import read_glossary
 from generator.pages.languages.simplified import simplify
 from generator.project import workspace
-from generator.project.inputs import TEMPLATES
 from generator.project.languages import SIMPLIFIED, TRADITIONAL, source_of
 from generator.project.loading import load_report
+from generator.project.program import TEMPLATES
 from generator.project.report import Report, slug_fault
 from generator.project.settings import read_text
 

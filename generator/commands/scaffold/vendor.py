@@ -11,7 +11,8 @@ import zipfile
 from contextlib import suppress
 from importlib import metadata
 
-from generator.project.inputs import PACKAGE, TEMPLATES, files_under
+from generator.project.inputs import files_under
+from generator.project.program import PACKAGE, TEMPLATES
 
 WHEEL = "Wheel-Version: 1.0\nGenerator: fitbook\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 

@@ -15,7 +15,7 @@ from generator.execution.dependencies.ledger import (
 )
 from generator.execution.dependencies.record import Record
 from generator.execution.job import OwnCode
-from generator.project.inputs import OF_THE_TERMINAL, Fingerprint, Read, picked
+from generator.project.inputs import OF_THE_TERMINAL, Fingerprint, Read, matching
 from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
 
@@ -37,8 +37,8 @@ def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
         probed=set(record.probed),
         changed={path for path in touched & used if ("bytes", path) in record.looks},
         reads_own_output=_may_read_own_output(record, touched),
-        is_online=record.is_online or bool(record.unseen),
-        unseen=sorted(record.unseen),
+        is_online=record.is_online or bool(record.unheard),
+        unheard=sorted(record.unheard),
     )
     for read, found in reads_of(record, job, peek):
         if read.path not in touched or read.how == "names":
@@ -56,7 +56,7 @@ def ledger_of(record: Record, job: OwnCode, version: str, peek: Peek) -> Ledger:
 def _may_read_own_output(record: Record, touched: Collection[str]) -> bool:
     listed = {folder for how, folder in record.looks if how in ("names", "matches")}
     lists_its_output = any(os.path.dirname(path) in listed for path in touched)
-    return record.reads_own_output or bool(record.unseen) or lists_its_output
+    return record.reads_own_output or bool(record.unheard) or lists_its_output
 
 
 def add_writes(
@@ -88,11 +88,11 @@ def reads_of(record: Record, job: OwnCode, peek: Peek) -> Iterator[tuple[Read, F
             case "link":
                 yield Read("link", path), found
             case "stamps":
-                for name in picked(listing(job, path), found):
+                for name in matching(listing(job, path), found):
                     yield Read("stamp", os.path.join(path, name.rstrip("/"))), found[name]
             case _:
                 read = listing(job, path, record.patterns if how == "matches" else ())
-                yield read, None if found is None else picked(read, found)
+                yield read, None if found is None else matching(read, found)
     yield from ((read, peek(read)) for read in implicit_reads(record, job))
 
 

@@ -18,7 +18,7 @@ from generator.execution.dependencies.accounting import CLUTTER, add_writes, lis
 from generator.execution.dependencies.ledger import EDITED_MEANWHILE, Ledger, Peek
 from generator.execution.dependencies.record import Record
 from generator.execution.job import OwnCode
-from generator.project.inputs import Read, picked
+from generator.project.inputs import Read, matching
 from generator.project.report import WORDING_FILES
 from generator.worker.tracking import paths
 
@@ -77,7 +77,7 @@ def assume(
             continue
         if not start.has_changed(read.path):
             ledger.used.add(read.path)
-        elif not record.unseen:
+        elif not record.unheard:
             doubtful.append(read)
         else:
             outputs.append(read.path)
@@ -96,16 +96,16 @@ def possible_reads(
 
     `original` gives the author's path for one in a variation's copy.
     """
-    if not (record.unseen or record.is_partly_heard):
+    if not (record.unheard or record.is_partly_heard):
         return [], True
     named = set(_named_paths(job, [original(path) or path for path in record.used]))
     for (how, folder), found in record.looks.items():
-        if how == "matches" and record.unseen:  # what it globbed for, it meant to open
+        if how == "matches" and record.unheard:  # what it globbed for, it meant to open
             folder = original(folder) or folder
-            matches = picked(listing(job, folder, record.patterns), found or ())
+            matches = matching(listing(job, folder, record.patterns), found or ())
             named |= {os.path.join(folder, name) for name in matches if name[-1] != "/"}
     reads = [Read("bytes", path) for path in sorted(named) if not os.path.isdir(path)]
-    if not record.unseen:
+    if not record.unheard:
         return reads, True
     folders = [str(job.file.parent), str(job.root), *sorted(filter(os.path.isdir, named))]
     listings, is_complete = _survey(folders, MAX_SURVEYED)
@@ -114,7 +114,7 @@ def possible_reads(
         write_ups = WRITE_UPS if is_top else ()
         but = (*CLUTTER, ".*/", *write_ups, *_foreign_names(folder, names))
         data = Read("names", folder, but=but)
-        files = (os.path.join(folder, name) for name in picked(data, names) if name[-1] != "/")
+        files = (os.path.join(folder, name) for name in matching(data, names) if name[-1] != "/")
         reads += [data, *(Read("stamp", file) for file in files if file not in named)]
     return [read for read in reads if read.path != str(job.file)], is_complete
 

@@ -38,7 +38,7 @@ class Ledger:
     replaced_by: set[Path] = field(default_factory=set)  # later scripts that rewrote its files
     reads_own_output: bool = False  # or may have
     is_online: bool = False
-    unseen: list[str] = field(default_factory=list)  # libraries and programs that can't be heard
+    unheard: list[str] = field(default_factory=list)  # libraries and programs that can't be heard
     is_complete: bool = True  # False if those could have read more files than can be checked
 
     def outdated(self, peek: Peek) -> list[Read]:

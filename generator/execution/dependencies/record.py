@@ -27,7 +27,7 @@ class Record:
         self.read_back: set[str] = set()  # opened after being written
         self.patterns: set[str] = set()  # of its globs
         self.variables: set[str] = set()
-        self.unseen: set[str] = set()  # libraries and programs whose files can't be heard
+        self.unheard: set[str] = set()  # libraries and programs whose files can't be heard
         self.is_partly_heard = False
         self.is_online = False
         self.refused: list[str] = []  # a variation's writes outside its copy
@@ -86,8 +86,8 @@ class Record:
             opened = [(path, found) for (how, path), found in self.looks.items() if how == "bytes"]
         changed = {path for path, found in opened if paths.stamp(path) != found}
         self.update()  # a write is logged before it is made, so all of those are in by now
-        # An unseen library may write any file but the code.
-        return {path for path in changed - self.written if path.endswith(".py") or not self.unseen}
+        # An unheard library may write any file but the code.
+        return {path for path in changed - self.written if path.endswith(".py") or not self.unheard}
 
     def _new_events(self, file: Path) -> list[Any]:
         with file.open("rb") as stream:
@@ -107,8 +107,8 @@ class Record:
                 self.patterns.add(subject)
             case "variable":
                 self.variables.add(subject)
-            case "unseen":
-                self.unseen.add(subject)
+            case "unheard":
+                self.unheard.add(subject)
             case "partly heard":
                 self.is_partly_heard = True
             case "network":

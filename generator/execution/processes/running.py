@@ -22,8 +22,9 @@ from generator.execution.processes.workers import Worker
 from generator.execution.store import Store
 from generator.outputs import Outputs
 from generator.project.files import is_notebook
-from generator.project.inputs import PACKAGE, Read
+from generator.project.inputs import Read
 from generator.project.notebook import read_cells, read_code
+from generator.project.program import PACKAGE
 from generator.worker.task import Failure, Request
 from generator.worker.tracking.copy import Copy
 from generator.worker.tracking.log import SETTINGS

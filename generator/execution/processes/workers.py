@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from generator.execution.processes.specs import WorkerSpec
-from generator.project.inputs import PACKAGE
+from generator.project.program import PACKAGE
 from generator.worker.task import Request
 
 # The folder above our package is never put on the path, as it holds fitbook's own libraries.

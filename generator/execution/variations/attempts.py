@@ -27,7 +27,7 @@ from generator.execution.processes.running import (
 from generator.execution.processes.specs import spec_for
 from generator.outputs import Outputs
 from generator.project.files import is_notebook
-from generator.project.inputs import Read, picked
+from generator.project.inputs import Read, matching
 from generator.worker.tracking import paths
 from generator.worker.tracking.copy import Copy
 
@@ -80,7 +80,7 @@ class Scratch:
     """A temporary copy of the author's files, for one attempt after another."""
 
     def __init__(self, saves_figures: bool, assumed: Collection[Read]) -> None:
-        """An unseen library asks for nothing, so all that it is `assumed` to read is brought in."""
+        """An unheard library asks for nothing, so what it is `assumed` to read is brought in."""
         self.copy = Copy(str(Path(tempfile.mkdtemp(prefix="fitbook-")).resolve()))
         weakref.finalize(self, shutil.rmtree, self.copy.root, ignore_errors=True)
         self._saves_figures, self._assumed = saves_figures, set(assumed)
@@ -137,7 +137,8 @@ class Scratch:
             record.update()
         if record.refused:
             raise Unconfined(f"The code may write {record.refused[0]}.", script)
-        check_confined(script, record.unseen, {copy.original(path) or path for path in record.used})
+        used = {copy.original(path) or path for path in record.used}
+        check_confined(script, record.unheard, used)
         self._note(attempt, record, script)
         return outputs_of(ending, script)
 
@@ -154,7 +155,7 @@ class Scratch:
                 globs = record.patterns if how == "matches" else ()
                 attempt.reads[listing(script, path, globs)] = None
             elif how == "stamps":
-                names = (name.rstrip("/") for name in picked(listing(script, path), found))
+                names = (name.rstrip("/") for name in matching(listing(script, path), found))
                 attempt.reads |= {Read("stamp", os.path.join(path, name)): None for name in names}
             else:
                 # The script's copy is edited, and so has another stamp.
@@ -166,7 +167,7 @@ class Scratch:
         assumed, is_complete = possible_reads(record, script, self.copy.original)
         attempt.assumed |= {*assumed}
         attempt.reads = dict.fromkeys([*assumed, *implicit_reads(record, script)]) | attempt.reads
-        attempt.is_online |= record.is_online or bool(record.unseen)
+        attempt.is_online |= record.is_online or bool(record.unheard)
         attempt.is_complete &= is_complete
 
     def _as_original(self, error: ReportError, job: Variation) -> ReportError:
@@ -181,13 +182,14 @@ class Scratch:
         return explained
 
 
-def check_confined(script: Script, unseen: Collection[str], used: Collection[str]) -> None:
-    """An unseen library can be neither stopped nor misled, so the code must give it no way out."""
-    if not unseen:
+def check_confined(script: Script, unheard: Collection[str], used: Collection[str]) -> None:
+    """An unheard library can be neither stopped nor misled, so the code must give it no way out."""
+    if not unheard:
         return
     for text in sorted(code_strings(script, used)):
         if paths.leads_outside(text, str(script.root)):
-            problem = f"The code names {text}, and fitbook can't see what {min(unseen)} does there."
+            library = min(unheard)
+            problem = f"The code names {text}, and fitbook can't see what {library} does there."
             raise Unconfined(problem, script)
 
 

@@ -24,7 +24,7 @@ from generator.execution.processes.pool import Run
 from generator.execution.store import Store
 from generator.execution.variations.attempts import Attempt, Scratch, check_confined
 from generator.outputs import Outputs
-from generator.project.inputs import Read, fingerprint, picked
+from generator.project.inputs import Read, fingerprint, matching
 from generator.worker.tracking import paths
 
 MAX_GROUPS = 8  # of the files with one suffix: each group costs a run
@@ -40,7 +40,7 @@ class CleanRuns:
         self._main = Attempt()  # the main runs, as far as their ledgers tell
         self._outputs: set[str] = set()  # what they made from nothing
         for script, main in zip(farthest.scripts, mains, strict=True):
-            check_confined(script, main.unseen, main.used)
+            check_confined(script, main.unheard, main.used)
             self._main.reads |= {Read("bytes", path): None for path in main.used - self._outputs}
             self._main.reads |= {read: None for read in main.reads if read.how == "names"}
             self._main.assumed |= {read for read in main.reads if read.path in main.assumed}
@@ -214,7 +214,7 @@ def _made_again(group: set[str], trial: Attempt, usual: Attempt) -> set[str]:
 
 def _lists(read: Read, path: str) -> bool:
     folder, name = os.path.split(path)
-    return folder == read.path and bool(picked(read, [name]))
+    return folder == read.path and bool(matching(read, [name]))
 
 
 def _is_alike(path: str, scratch: Scratch, used: Collection[str] = ()) -> bool:

@@ -15,7 +15,7 @@ from generator.experiments._tabular.cloud import Cloud, draw_cloud, limits
 from generator.experiments._tabular.comparison import Comparison, FileFit
 from generator.figures.style import CHOSEN, FIT, GUIDE, Style, canvas
 from generator.learning.arrays import Floats
-from generator.text import brief, named, say, spoken
+from generator.text import brief, named, say, unmarked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,7 @@ def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
 
     A term keeps its power or its category, which is what tells it from its neighbours.
     """
-    words = spoken(label)
+    words = unmarked(label)
     if _cut(words, longest) == words:
         return label
     match = TERM_ENDING.search(words)

@@ -14,7 +14,7 @@ from generator.experiments.classification.rows import Rows
 from generator.experiments.classification.settings import Model
 from generator.learning.arrays import Floats, Indices
 from generator.learning.predictors import Learner, Mask, Predictor, Terms, class_trees
-from generator.text import spoken
+from generator.text import unmarked
 
 
 def predict(model: Model, table: Columns, inputs: Inputs, folds: int, seed: int) -> Answers:
@@ -22,7 +22,7 @@ def predict(model: Model, table: Columns, inputs: Inputs, folds: int, seed: int)
     classes, _ = number_classes(table.target)
     split, categorical = split_of(table, inputs), prediction.categorical(table.features)
     contest = prediction.contest_on(table, split, folds, seed)
-    learners = {spoken(MODEL_NAMES[model]): _with_gaps_filled(model, categorical, seed)}
+    learners = {unmarked(MODEL_NAMES[model]): _with_gaps_filled(model, categorical, seed)}
     if table.rows >= prediction.FEWEST_FOR_TREES:
         learners[TREES] = class_trees(categorical, seed)
     rivals = {name: contest.enter(learner)[0] for name, learner in learners.items()}

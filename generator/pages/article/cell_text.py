@@ -24,7 +24,8 @@ def add_captions(document: Document, exhibits: Exhibits) -> dict[str, Element]:
             for text in exhibits.cells.captions(name) if kind in ("cell", "output") else ():
                 if "@" in text and text not in captions:
                     with suppress(ReportError):  # it then shows as any output's Markdown does
-                        captions[text] = document.phrase(exhibits.language.rename(text), image)
+                        translated = exhibits.language.translate_name(text)
+                        captions[text] = document.phrase(translated, image)
                         blocks.append(captions[text])
     refill(document.root, blocks)
     return captions

@@ -38,7 +38,7 @@ def parse(prose: Prose, scope: Scope, language: Language, chapter: Chapter) -> D
     has_no_results = chapter.document and not chapter.has_code  # so a tag in code is an example
     if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
         text = change_code(text, lambda code: code.replace("<%", stash.hold("<%")))
-    prose = replace(prose, text=language.localise_tags(text))
+    prose = replace(prose, text=language.simplify_tags(text))
     text = _substituted(prose, scope, language, stash) if "<%" in text else text
     return Document(Lines(prose, text), stash, language, bool(chapter.bibliography))
 
@@ -81,9 +81,9 @@ def given_title(prose: Prose, scope: Scope, language: Language, chapter: Chapter
     stash = _stash_of_marks(prose, language)
     if "<%" in title:
         above = "\n" * ((line_in(prose.text, "title") or 1) - 1)  # so that an error has its line
-        template = above + language.localise_tags(_literal(title, stash))
+        template = above + language.simplify_tags(_literal(title, stash))
         title = _substituted(replace(prose, text=template), scope, language, stash).strip()
-    return stash.nodes(language.localise(title))
+    return stash.nodes(language.simplify(title))
 
 
 def with_cell_breaks(text: str, prose: Prose) -> str:

@@ -96,7 +96,7 @@ class Pictures:
         document, token = self._document, words(holder)
         code = document.stash[token]
         if isinstance(code, Code) and code.language == "mermaid":
-            source = document.language.localise(code.text)
+            source = document.language.simplify(code.text)
             with document.blamed(holder, ""):
                 document.stash[token] = Diagram(source, str(self._exhibits.diagram(source)))
             self._pass_on_notices(holder, "")

@@ -50,7 +50,7 @@ def write_article(
     title = make("h1") if outline.title is None else outline.title
     if prose.origins:
         mark_slides(document, cells_of(chapter.scripts, exhibits.attachments.read))
-    document.localise(title, *captions.values())
+    document.simplify(title, *captions.values())
     pictures = Pictures(document, exhibits, title)
     if exhibits.settings.code == "appendix":
         add_appendix(document, outline, pictures, exhibits)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.errors import ReportError
-from generator.project.notebook import is_notebook
+from generator.project.files import is_notebook
 
 TEMPLATE_TAG = re.compile(r"<%.*?%>", re.DOTALL)
 CODE_CELL = "A code cell"

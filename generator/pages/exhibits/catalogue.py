@@ -22,7 +22,7 @@ from generator.pages.languages.language import Language
 from generator.pages.templates import Templates
 from generator.pages.values.scope import Scope
 from generator.project.report import Chapter, ReportSettings
-from generator.text import say, spoken
+from generator.text import say, unmarked
 
 if TYPE_CHECKING:
     from generator.pages.exhibits.cells import Cells
@@ -89,7 +89,7 @@ class Exhibits:
 
     def tell(self, notice: str) -> None:
         """Pass a notice on to the terminal, once, and in English."""
-        if (notice := spoken(notice)) not in self.notices:
+        if (notice := unmarked(notice)) not in self.notices:
             self.notices.append(notice)
 
     def resolve(self, target: str) -> str:
@@ -139,14 +139,12 @@ class Exhibits:
         html, notices = self.displays.show(Bundle({"text/vnd.mermaid": source}), "", say("Diagram"))
         for notice in notices:
             self.tell(f"A Mermaid diagram: {notice}")
-        return self.language.speak_html(html)
+        return self.language.translate_html(html)
 
     def finish(self, kind: str, anchor: str, label: str, body: Body, caption: Markup) -> Exhibit:
-        html = str(body.html).replace(ID_PREFIX, f"{self.chapter.slug}.{anchor}.")
-        speak = self.language.speak_html
-        return Exhibit(
-            kind, anchor, label, speak(html), speak(body.legend), caption, [*body.downloads]
-        )
+        with_ids = str(body.html).replace(ID_PREFIX, f"{self.chapter.slug}.{anchor}.")
+        html, legend = map(self.language.translate_html, (with_ids, body.legend))
+        return Exhibit(kind, anchor, label, html, legend, caption, [*body.downloads])
 
     def _figures(self, target: str, alt: str) -> Body:
         figures = self._find_figures(target)

@@ -167,11 +167,12 @@ class Cells:
             return self._displayed(cell, output, anchor, say("Output"))
         language = exhibits.language
         caption = self.finished_captions.get(place.caption)
-        caption = caption or inline_markdown(language.localise(language.rename(place.caption)))
+        if not caption:
+            caption = inline_markdown(language.simplify(language.translate_name(place.caption)))
         # Without a caption, the figure's own words are the best text alternative to be had.
         names = names_in(output.svg)[:8] if isinstance(output, Drawing) else []
         alt = place.alt or plain_text(caption)
-        alt = alt or ", ".join([place.label, *map(language.rename, names)])
+        alt = alt or ", ".join([place.label, *map(language.translate_name, names)])
         if isinstance(output, Table):
             body = exhibits.renderer.table(place.anchor, output, has_formulas=True)
         elif isinstance(output, Bundle):

@@ -53,11 +53,11 @@ def explorer_script(view: View, key: str, language: Language) -> bytes:
     """A script, not JSON, since a page that is opened from disk may fetch nothing else."""
     id_prefix = f"s{zlib.crc32(key.encode()):x}."
     data = {
-        "options": [[*map(language.speak, widget.options)] for widget in view.widgets],
+        "options": [[*map(language.translate, widget.options)] for widget in view.widgets],
         "pool": [
-            str(language.speak_html(content)).replace(ID_PREFIX, id_prefix)
+            str(language.translate_html(content)).replace(ID_PREFIX, id_prefix)
             if isinstance(content, Markup)
-            else language.speak(content)
+            else language.translate(content)
             for content in view.pool
         ],
         "states": view.states,

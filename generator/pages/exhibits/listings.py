@@ -10,7 +10,7 @@ from markupsafe import Markup
 from generator.errors import ReportError, suggest
 from generator.pages.article.attachments import Reader
 from generator.pages.exhibits.withheld import Withheld
-from generator.project.inputs import PACKAGE
+from generator.project.program import PACKAGE
 from generator.project.settings import read_text
 
 Definition = ast.FunctionDef | ast.ClassDef

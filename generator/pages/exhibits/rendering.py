@@ -83,29 +83,38 @@ class ExhibitRenderer:
         )
 
     def table(self, name: str, table: Table, has_formulas: bool = False) -> Body:
-        speak, rename = self._language.speak, self._language.rename
-        columns = [
-            replace(column, heading=rename(column.heading), group=rename(column.group))
-            for column in columns_of(table)
-        ]
-        rows = [[rename(c) if isinstance(c, str) else c for c in row] for row in table.rows]
-        table = replace(table, columns=columns, rows=rows)
-        groups = [(group, list(members)) for group, members in groupby(columns, lambda c: c.group)]
-        headings = [speak(f"{column.group} {column.heading}".strip()) for column in columns]
-        cells = [[speak(c) if isinstance(c, str) else c for c in row] for row in rows]
-        if table.quoted:  # the file travels without the page's badge
-            headings.append(self._language.say("Source"))
-            cells = [[*row, self._language.say("Quoted, not computed")] for row in cells]
-        download = "CSV", self.offer(f"{name}.csv", table.whole or to_csv([headings, *cells]))
+        table = self._with_names_translated(table)
+        by_group = groupby(columns_of(table), lambda column: column.group)
+        groups = [(group, list(columns)) for group, columns in by_group]
+        download = "CSV", self.offer(f"{name}.csv", table.whole or self._csv(table))
         markup = self._macros.table(table, groups, formatted_rows(table))
         markup = with_formulas(markup) if has_formulas else markup
         return Body(markup, self._macros.table_note(table), (download,))
+
+    def _with_names_translated(self, table: Table) -> Table:
+        """Any text in a table may be one of the author's own words."""
+        translate = self._language.translate_name
+        columns = [
+            replace(column, heading=translate(column.heading), group=translate(column.group))
+            for column in columns_of(table)
+        ]
+        rows = [[translate(c) if isinstance(c, str) else c for c in row] for row in table.rows]
+        return replace(table, columns=columns, rows=rows)
+
+    def _csv(self, table: Table) -> bytes:
+        translate = self._language.translate
+        headings = [translate(f"{c.group} {c.heading}".strip()) for c in columns_of(table)]
+        rows = [[translate(c) if isinstance(c, str) else c for c in row] for row in table.rows]
+        if table.quoted:  # the file travels without the page's badge
+            headings.append(self._language.say("Source"))
+            rows = [[*row, self._language.say("Quoted, not computed")] for row in rows]
+        return to_csv([headings, *rows])
 
     def _svg_file(self, figure: Panel | Drawing) -> bytes:
         """Its labels are translated last, so that the slow step serves every language."""
         template = "drawings.html" if isinstance(figure, Drawing) else "exhibits.html"
         svg = str(self._templates.macros(template).standalone(figure)).replace(ID_PREFIX, "p")
-        return valid_xml(self._language.speak_html(plain_svg(svg))).encode()
+        return valid_xml(self._language.translate_html(plain_svg(svg))).encode()
 
     def _picture(self, name: str, picture: Picture, alt: str) -> Markup:
         from generator.pages.article.photos import without_metadata

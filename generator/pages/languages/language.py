@@ -15,7 +15,7 @@ from generator.params import Settings
 from generator.project.languages import ENGLISH, SIMPLIFIED, TRADITIONAL, source_of
 from generator.project.report import Chapter, ReportSettings, Translated
 from generator.project.settings import convert, line_of, parse_toml, read_text, read_toml
-from generator.text import fits, say, spoken
+from generator.text import fits, say, translated
 
 NAMES = {ENGLISH: "English", TRADITIONAL: "繁體中文", SIMPLIFIED: "简体中文"}
 
@@ -40,11 +40,10 @@ class Glossary(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class Language:
-    """Puts three kinds of text into one language.
+    """A report's words in one language.
 
-    - Labels, which `text.say` marks: `speak` looks them up in `words`, and `say` does both steps.
-    - The author's own names, which `text.named` marks: `rename` looks them up in `names`.
-    - Prose: `localise` converts it, if this is Simplified Chinese derived from Traditional.
+    - `translate` replaces what `text.say` and `text.named` marked, from `words` and from `names`.
+    - `simplify` converts prose, if this is Simplified Chinese derived from Traditional.
     """
 
     code: str
@@ -54,7 +53,7 @@ class Language:
     names: dict[str, str] = field(default_factory=dict, repr=False)  # the chapter's own list
     # Labels that lack a translation. Without this list, the first of them is an error.
     missing: list[str] | None = field(default=None, repr=False, compare=False)
-    _simplified: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+    _simplified_words: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -65,17 +64,17 @@ class Language:
         """The language whose files it reads."""
         return TRADITIONAL if self.derived else self.code
 
-    def localise(self, text: str) -> str:
+    def simplify(self, text: str) -> str:
         return simplify(text, self.usage or {}) if self.derived else text
 
-    def localise_tags(self, text: str) -> str:
+    def simplify_tags(self, text: str) -> str:
         return simplify_tags(text, self.usage or {}) if self.derived else text
 
     def pick(self, text: Translated) -> str:
         """This language's version of a setting, such as the title."""
         if not isinstance(text, dict):
             return str(text)
-        return text.get(self.code) or self.localise(text[self.source])
+        return text.get(self.code) or self.simplify(text[self.source])
 
     def with_words_of(self, chapter: Chapter) -> "Language":
         """Derived words are converted, unless the chapter's zh-Hans.toml gives them as written."""
@@ -85,12 +84,12 @@ class Language:
             return _read_words([file]) if file.exists() else {}
 
         source, own = read(self.source), read(self.code)
-        names = {name: self.localise(word) for name, word in source.items()} | own
+        names = {name: self.simplify(word) for name, word in source.items()} | own
         language = replace(self, words=self.words | source | own, names=names, missing=[])
-        language._simplified.update(own)
+        language._simplified_words.update(own)
         return language
 
-    def _label(self, english: str) -> str:
+    def _translate_label(self, english: str) -> str:
         if self.code == ENGLISH:
             return self.names.get(english, english)
         if english not in self.words:
@@ -100,9 +99,9 @@ class Language:
                 raise ReportError(fault)
             self.missing.append(fault)
             return english
-        if self.usage and english not in self._simplified:
-            self._simplified[english] = simplify(self.words[english], self.usage)
-        return self._simplified.get(english, self.words[english])
+        if self.usage and english not in self._simplified_words:
+            self._simplified_words[english] = simplify(self.words[english], self.usage)
+        return self._simplified_words.get(english, self.words[english])
 
     def take_missing(self) -> list[str]:
         """The faults of the labels that have lacked a translation since the last call."""
@@ -111,17 +110,18 @@ class Language:
             self.missing.clear()
         return faults
 
-    def rename(self, name: str) -> str:
+    def translate_name(self, name: str) -> str:
         """The author's own word, which stays as written unless the chapter's list has it."""
         return self.names.get(name, name)
 
     def say(self, english: str, *values: float | str) -> str:
-        return self.speak(say(english, *values))
+        """Mark and translate in one step. Templates call it `t`."""
+        return self.translate(say(english, *values))
 
-    def speak(self, text: str) -> str:
-        return spoken(text, self._label, self.rename)
+    def translate(self, text: str) -> str:
+        return translated(text, self._translate_label, self.translate_name)
 
-    def speak_html(self, markup: str) -> Markup:
+    def translate_html(self, markup: str) -> Markup:
         """Translate the labels in HTML or SVG, where they and their values are already escaped."""
 
         def escaped(lookup: Callable[[str], str]) -> Callable[[str], str]:
@@ -132,13 +132,16 @@ class Language:
 
             return replaced
 
-        return Markup(spoken(str(markup), escaped(self._label), escaped(self.rename)))
+        label, name = escaped(self._translate_label), escaped(self.translate_name)
+        return Markup(translated(str(markup), label, name))
 
     def listed(self, items: list[str]) -> str:
         if len(items) < 2:
             return "".join(items)
         comma = ", " if self.code == ENGLISH else "、"
         joined = self.say("{} and {}", comma.join(items[:-1]), items[-1])
+        if self.code == ENGLISH:
+            return joined
         # Chinese sets a space only beside Latin letters and digits.
         return re.sub(r"(?<=[\u3400-\u9fff）]) (?=和 )|(?<=和) (?=[\u3400-\u9fff])", "", joined)
 

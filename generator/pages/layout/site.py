@@ -21,7 +21,8 @@ from generator.pages.layout.paper import for_paper
 from generator.pages.layout.search import search_index
 from generator.pages.layout.terms import Mention, explanations
 from generator.pages.templates import Templates
-from generator.project.inputs import digest, library_versions
+from generator.project.inputs import digest
+from generator.project.program import library_versions
 from generator.project.report import HOME
 
 LIBRARIES = ("fitbook", "numpy", "scipy", "scikit_learn", "matplotlib", "jinja2", "markdown")

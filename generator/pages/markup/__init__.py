@@ -75,7 +75,7 @@ class Document:
         tokens, links = parse_blocks(RESERVED.sub("", lines.text))
         renderer = inline_renderer(lines.text, links, self._has_bibliography)
         kind = Formulas if reads == "all" else UnreadFormulas
-        spans = Spans(kind(self.stash, lines, self.language.localise), renderer.htmlStash, lines)
+        spans = Spans(kind(self.stash, lines, self.language.simplify), renderer.htmlStash, lines)
         builder = Builder(spans, self.stash, lines, self.language, self.keeps_breaks)
         root = builder.build(outline(tokens) if reads == "outline" else tokens)
         spans.finish()
@@ -120,7 +120,7 @@ class Document:
         for fault in self.language.take_missing():
             self.untranslated.setdefault(fault, self.lines.number(index, near))
 
-    def localise(self, *apart: Element) -> None:
+    def simplify(self, *apart: Element) -> None:
         """Convert the words to a derived language, here and in the trees that were taken `apart`.
 
         Code, addresses and cited values stay as they are.
@@ -129,12 +129,12 @@ class Document:
             return
         elements = [element for tree in (*apart, self.root) for element in tree.iter()]
         slots = _wording(elements)
-        texts = self.language.localise("\x1e".join(slot.read() for slot in slots))  # in one call
+        texts = self.language.simplify("\x1e".join(slot.read() for slot in slots))  # in one call
         for slot, text in zip(slots, texts.split("\x1e"), strict=False):
             slot.write(text)
         for element in elements:
             for name in {"alt", "title"} & element.attrib.keys():
-                element.set(name, self.language.localise(element.attrib[name]))
+                element.set(name, self.language.simplify(element.attrib[name]))
 
     def running_text(self) -> str:
         """The author's own words: no code, formula, address or cited value."""

@@ -104,8 +104,8 @@ class Waiting(NamedTuple):
 class Formulas:
     """A page's formulas. They are typeset together, since they share macros and numbers."""
 
-    def __init__(self, stash: Stash, lines: Lines, localise: Callable[[str], str]) -> None:
-        self._stash, self._lines, self._localise = stash, lines, localise
+    def __init__(self, stash: Stash, lines: Lines, simplify: Callable[[str], str]) -> None:
+        self._stash, self._lines, self._simplify = stash, lines, simplify
         self._formulas: list[Waiting] = []
         self._macros = Macros()
         self._references: dict[str, str] = {}  # as written, by token
@@ -144,7 +144,7 @@ class Formulas:
             line += source.count("\n", 0, stray.start())
             self._refuse("In TeX, % hides the rest of the line. Write \\%.", line)
         if not source.isascii():
-            source = self._localise(source)
+            source = self._simplify(source)
         try:
             tex = self._macros.expand(self._stash.replace(source, _as_tex))
         except ReportError as error:

@@ -32,7 +32,7 @@ from generator.text import (
     percent,
     significant,
     space_between,
-    spoken,
+    unmarked,
     unpadded,
     with_separators,
 )
@@ -74,8 +74,8 @@ class ProseEnvironment(Sandbox):
 
     def found(self, owner: Any, key: Any, value: Any) -> Any:
         self.scope.note_part(owner, key, value)
-        is_name = type(value) is str and value == named(spoken(value))
-        return Name(spoken(value)) if is_name else value
+        is_name = type(value) is str and value == named(unmarked(value))
+        return Name(unmarked(value)) if is_name else value
 
     def _format(self, name: str, value: Any, *options: Any, **keywords: Any) -> Any:
         """A number in words, or each of a list's."""
@@ -172,11 +172,11 @@ def _worded(value: Any, environment: ProseEnvironment, language: Language) -> st
         case Answer():
             return _worded(value(), environment, language)
         case Name():
-            return language.rename(value)
+            return language.translate_name(value)
         case bool() | Seed() | Undefined():
             return str(value)
         case str():
-            return language.speak(str.__str__(value))
+            return language.translate(str.__str__(value))
         case None:
             return "—"
         case Mapping():

@@ -18,7 +18,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from generator.text import named, spoken
+from generator.text import named, unmarked
 from generator.worker.svg.dark import Points, paint
 from generator.worker.svg.metrics import DASH, font_attributes, measure, pieces, with_dashes
 from generator.worker.svg.shapes import ShapeRenderer
@@ -168,5 +168,5 @@ def escaped(words: str) -> str:
 
 def marked(words: str) -> str:
     """A label of the author's own is marked for the chapter's word list. A number is not."""
-    is_plain = spoken(words) == words and any(character.isalpha() for character in words)
+    is_plain = unmarked(words) == words and any(character.isalpha() for character in words)
     return named(words) if is_plain else words

@@ -9,7 +9,7 @@ import unicodedata
 from matplotlib.font_manager import FontProperties, findfont, get_font, weight_dict
 from matplotlib.textpath import text_to_path
 
-from generator.text import spoken
+from generator.text import unmarked
 
 DASH = "—"
 FORMULA = re.compile(r"((?<!\\)\$.*?(?<!\\)\$)")
@@ -31,7 +31,7 @@ def with_dashes(run: str) -> str:
 @functools.lru_cache(4096)
 def measure(run: str, font: FontProperties, is_maths: bool) -> tuple[float, float, float]:
     """Width, ascent and descent in points."""
-    run = spoken(run)
+    run = unmarked(run)
     stand_in = with_dashes(run)
     width, height, descent = text_to_path.get_text_width_height_descent(stand_in, font, is_maths)
     if stand_in == run:

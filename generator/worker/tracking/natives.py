@@ -1,7 +1,7 @@
 """Compiled libraries, which open files without Python.
 
 For the common ones, the path is noted where Python hands it over. Loading any other makes the run
-"unseen", and the build then assumes the worst.
+"unheard", and the build then assumes the worst.
 """
 
 from __future__ import annotations
@@ -72,7 +72,7 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
 
     def loaded(package: str) -> None:
         if package not in HEARD and not package.endswith("__mypyc"):
-            log.tell("unseen", package)
+            log.tell("unheard", package)
 
     def extension(_: str, module: str, file: str | None, *__: object) -> None:
         if file:  # which only a compiled module has

@@ -1,4 +1,4 @@
-"""The programs that the code starts. A Python reports for itself, and any other is unseen."""
+"""The programs that the code starts. A Python reports for itself, and any other is unheard."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def listeners(log: Log) -> dict[str, Callable[..., None]]:
             for names in VARIABLE.findall(line):
                 log.tell("variable", "".join(names))
         if SHELL_SYNTAX.search(line) or not _is_accounted_for(words, environment):
-            log.tell("unseen", _name(words[0]) if words else "a program")
+            log.tell("unheard", _name(words[0]) if words else "a program")
             log.tell("variable", "*")
             if log.copy:
                 _check_confined(log, words[1:] + _script_words(words))
