@@ -1,10 +1,12 @@
 """--keep-going: each fault of the prose is marked where it is, and the rest is kept."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 
 from generator.execution.session import Session
+from generator.pages.article import prose
 from tests.support import fitbook, markdown, notebook, words
 
 MARK = re.compile(r'<span class="fault">(.*?)</span>', re.DOTALL)
@@ -49,6 +51,27 @@ def test_a_fault_is_marked_and_told_by_a_cached_build_too(draft, text, marked, k
     assert [marked in words(mark) for mark in MARK.findall(body)] == [True]
     assert words(MARK.sub("", body)) == kept
     assert "private" not in page
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["![x](gone{}.png)", "[x](#gone{})", "$\\nope_{}$", "[@gone{}]", "\n\n![](figure:a{})\n\n"],
+)
+def test_many_faults_of_a_kind_take_a_few_writings_and_spare_their_neighbours(
+    draft, monkeypatch, piece
+):
+    draft.edit("report.toml", "title", 'bibliography = "a.bib"\ntitle')
+    draft.write("a.bib", "@book{a, title = {A}}")
+    lines = [f"$x$ {piece.format(n)} [ok](#top)" for n in range(10, 40)]
+    draft.write("one/en.md", "# One\n\n## Top\n\n" + "\n\n".join(lines))
+    counted = Mock(wraps=prose.write_article)
+    monkeypatch.setattr(prose, "write_article", counted)
+    assert len(faults_of(draft)) == 30
+    assert counted.call_count <= 5
+    page = (draft.site / "en/one.html").read_text("utf-8")
+    marks = [words(mark) for mark in MARK.findall(page)]
+    assert [piece.format(n).strip() in mark for n, mark in enumerate(marks, 10)] == [True] * 30
+    assert page.count(">ok</a>") == page.count("<mi>x</mi>") == 30
 
 
 def test_a_translation_that_differs_is_marked(draft):

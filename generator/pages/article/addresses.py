@@ -15,6 +15,7 @@ from generator.pages.article.pictures import Pictures, is_exhibit
 from generator.pages.exhibits.catalogue import Exhibits
 from generator.pages.languages.language import NAMES
 from generator.pages.markup import Document
+from generator.pages.markup.faults import Faults
 from generator.pages.markup.trees import words
 from generator.project.report import HOME
 
@@ -43,7 +44,14 @@ class Addresses:
         # Links to exhibits that the page lacks. A mistyped exhibit is reported first, so they wait.
         self.unshown: list[ReportError] = []
 
-    def resolve(self, a: Element) -> None:
+    def resolve_all(self, *trees: Element) -> None:
+        faults = Faults()
+        for link in [link for tree in trees for link in tree.iter("a")]:
+            with faults.caught():
+                self._resolve(link)
+        faults.raise_first()
+
+    def _resolve(self, a: Element) -> None:
         if name := a.attrib.pop("data-refers", ""):
             self._refer(a, name)
         written = a.attrib.pop("data-href", None)

@@ -13,6 +13,7 @@ from generator.errors import ReportError, suggest
 from generator.pages.article.attachments import Pasted
 from generator.pages.exhibits.catalogue import Exhibit, Exhibits
 from generator.pages.markup import Document
+from generator.pages.markup.faults import Faults
 from generator.pages.markup.html_writer import as_html
 from generator.pages.markup.nodes import Code, Diagram, Shown
 from generator.pages.markup.sanitise import BLOCK_TAGS
@@ -54,13 +55,18 @@ class Pictures:
         )
         self._pasted = Pasted(exhibits.chapter.scripts, exhibits.attachments.read)
         self._linked = {link.get("data-href") for link in document.root.iter("a")}
+        faults = Faults()
         for image in [*title.iter("img"), *document.root.iter("img")]:
             _read_size(image)
             if _target(image).startswith("attachment:"):
-                self._unpack(image)
+                with faults.caught():
+                    self._unpack(image)
+        faults.raise_first()
         refill(document.root, self._arranged(document.root))
         for image in [*title.iter("img"), *document.root.iter("img")]:
-            self._keep_in_text(image)
+            with faults.caught():
+                self._keep_in_text(image)
+        faults.raise_first()
 
     @property
     def labels(self) -> dict[str, tuple[str, str]]:
@@ -69,17 +75,19 @@ class Pictures:
 
     def finish(self) -> dict[str, Exhibit]:
         """Make the exhibits in order, and leave a node in the place of each."""
-        made = {}
+        made, faults = {}, Faults()
         for element in [*self._document.root.iter()]:
             if element in self.placed:
                 image, target, anchor, label = self.placed[element]
                 alt = " ".join(image.get("alt", "").split())
                 shown = Shown(target, anchor, label, alt, self._document.finished(element))
-                made[anchor] = self._make(shown, image)
+                with faults.caught():
+                    made[anchor] = self._make(shown, image)
                 refill(element, [self._document.stash.hold(shown)]).set("data-held", "")
                 self._pass_on_notices(image, target)
             elif "data-held" in element.attrib:
                 self._draw_diagram(element)
+        faults.raise_first()
         return made
 
     def _keep_in_text(self, image: Element) -> None:

@@ -56,9 +56,7 @@ def write_article(
         add_appendix(document, outline, pictures, exhibits)
     slugs = list(scope["chapters"])
     addresses = Addresses(document, outline, pictures, exhibits, slugs, dead_links)
-    for holder in (title, document.root, *captions.values()):
-        for link in list(holder.iter("a")):
-            addresses.resolve(link)
+    addresses.resolve_all(title, document.root, *captions.values())
 
     for text, caption in captions.items():
         exhibits.cells.finished_captions[text] = as_html(document.finished(caption)).strip()

@@ -1,7 +1,8 @@
 """Writing a page in spite of its faults, for --keep-going.
 
 Every fault of the prose is an error with a line. A mark takes the place of the smallest piece of
-the source there whose removal cures it, and the page is written again.
+the source there whose removal cures it, and the page is written again. Where an error brings many
+faults, all those whose piece is certain are marked at once.
 """
 
 import re
@@ -16,6 +17,7 @@ from generator.pages.article.sources import Mark, Prose, line_breaks, span_of_li
 from generator.pages.languages.language import TranslationError
 from generator.pages.markup.blocks import CELL_BREAK, parse_blocks
 from generator.pages.markup.code import only_prose, without_comments
+from generator.pages.markup.faults import PieceError
 from generator.pages.markup.maths import FORMULA
 from generator.pages.markup.stash import TOKEN, nth_token
 
@@ -90,6 +92,10 @@ def _trials(prose: Prose, error: ReportError) -> Iterator[Prose]:
     is_here = error.file == prose.file
     line, message = (error.line, error.message) if is_here else (None, str(error))
     masked = only_prose(prose.text)
+    if isinstance(error, PieceError) and error.later:
+        marked = _with_certain_marks(prose, masked, [error, *error.later])
+        if marked != prose:
+            yield marked
     for spans, is_quoted in _suspects(prose.text, masked, line):
         text, marks = prose.text, [*prose.marks]
         for start, stop in reversed(spans):
@@ -103,6 +109,27 @@ def _trials(prose: Prose, error: ReportError) -> Iterator[Prose]:
             text = text[:start] + token + line_breaks(text[start:stop]) + text[stop:]
         if TOKEN.sub("", text) != TOKEN.sub("", prose.text):
             yield replace(prose, text=text, marks=tuple(marks))
+
+
+def _with_certain_marks(prose: Prose, masked: str, faults: list[PieceError]) -> Prose:
+    """A fault's piece is certain if no other on its line has the text that the fault names."""
+    certain: dict[tuple[int, int], PieceError] = {}
+    for fault in faults:
+        index = (fault.line or 1) - 1
+        line = span_of_lines(masked, index, index + 1)
+        pieces = (found for pattern in PIECES for found in pattern.finditer(masked, *line))
+        spans = [found.span() for found in pieces if fault.near and fault.near in found[0]]
+        if len(spans) == 1 and not UNCLOSED_COMMENT.search(masked, *line):
+            certain.setdefault(spans[0], fault)
+    text, marks = prose.text, [*prose.marks]
+    end = len(text)
+    for (start, stop), fault in sorted(certain.items(), key=lambda item: item[0], reverse=True):
+        if stop <= end:  # or it holds a piece that is marked already
+            source = TOKEN.sub("…", text[start:stop])
+            text = text[:start] + nth_token(len(marks)) + text[stop:]
+            marks.append(Mark(fault.line, fault.message, source))
+            end = start
+    return replace(prose, text=text, marks=tuple(marks))
 
 
 def _suspects(text: str, masked: str, line: int | None) -> Iterator[Suspect]:

@@ -10,6 +10,7 @@ from generator.errors import ReportError, suggest
 from generator.pages.article.attachments import Reader
 from generator.pages.article.model import Work, Works
 from generator.pages.markup import Document
+from generator.pages.markup.faults import Faults
 from generator.pages.markup.inline import LABEL
 from generator.pages.markup.trees import HEADINGS, Content, make, refill, words
 
@@ -29,6 +30,7 @@ def add_references(document: Document, file: Path, read: Reader, reuse: Reuse) -
         return
     works = _works(citations, file, read, reuse)
     numbers: dict[str, int] = {}  # by key, in lower case
+    faults = Faults()
 
     def link_to(key: str, citation: Element) -> Element:
         if key.lower() in works.cited:
@@ -37,7 +39,8 @@ def add_references(document: Document, file: Path, read: Reader, reuse: Reuse) -
         if re.fullmatch(LABEL, key):
             return make("a", f"@{key}", data_refers=key)
         message = f"{file.name} has no entry '{key}'. {suggest(key, works.all_keys)}"
-        raise document.lines.error(message, document.line(citation), f"@{key}")
+        faults.found.append(document.lines.error(message, document.line(citation), f"@{key}"))
+        return make("a")
 
     for citation in citations:
         pieces = _pieces(citation)
@@ -60,6 +63,7 @@ def add_references(document: Document, file: Path, read: Reader, reuse: Reuse) -
         refill(citation, parts)
         if citation.find("a[@href]") is not None:  # and not only figures and tables
             refill(citation, [authors, "[", *parts, "]"]).set("class", "citation")
+    faults.raise_first()
     if numbers:
         _add_list(document, [works.cited[key] for key in numbers])
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from generator.errors import ReportError
 from generator.pages.article.sources import TEMPLATE_TAG, Prose, line_breaks
+from generator.pages.markup.faults import PieceError
 from generator.pages.markup.stash import TOKEN
 
 MAX_BLOCK_LINES = 40  # how far below a block's start to look for a piece of its text
@@ -34,8 +35,8 @@ class Lines:
         index = next((each for each in nearby if near in self._lines[each]), index)
         return self._origins.get(index, index) + 1
 
-    def error(self, message: str, index: int, near: str = "") -> ReportError:
-        return ReportError(message, self.prose.file, self.number(index, near))
+    def error(self, message: str, index: int, near: str = "") -> PieceError:
+        return PieceError(message, self.prose.file, self.number(index, near), near)
 
     def too_deep(self, index: int) -> ReportError:
         advice = "Close each tag or box that is left open above, or indent less."

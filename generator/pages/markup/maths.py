@@ -11,6 +11,7 @@ from math_core import LatexError, LatexToMathML
 
 from generator.errors import ReportError
 from generator.pages.fragments import BASELINE, POWER, plain_text
+from generator.pages.markup.faults import Faults, PieceError
 from generator.pages.markup.lines import Lines
 from generator.pages.markup.macros import Macros
 from generator.pages.markup.nodes import Formula, Node, Value, text_of
@@ -96,6 +97,7 @@ class Waiting(NamedTuple):
     """A formula that is still to be typeset."""
 
     token: str
+    source: str  # as written
     tex: str
     is_display: bool
     line: int
@@ -150,26 +152,14 @@ class Formulas:
         except ReportError as error:
             raise self._lines.error(f"Bad TeX: {error.message}", line) from error
         token = self._stash.hold(Formula(tex, is_display))
-        self._formulas.append(Waiting(token, standard(tex, is_display), is_display, line))
+        self._formulas.append(Waiting(token, source, standard(tex, is_display), is_display, line))
         self.is_display[token] = is_display
         return token
 
     def typeset(self) -> None:
         if not self._formulas:
             return
-        converter = LatexToMathML(
-            fancy_error=False, global_group=True, allow_unreliable_rendering=True
-        )
-        try:
-            results = converter.convert_all([(f.tex, f.is_display) for f in self._formulas])
-        except LatexError as error:
-            # It reads "input2:14: Unknown command…", with the offset in bytes.
-            index, offset, problem = str(error).removeprefix("input").split(":", 2)
-            formula = self._formulas[int(index)]
-            line = formula.line + formula.tex.encode()[: int(offset)].count(b"\n")
-            message = f"Bad TeX:{problem} {_advice(problem.strip())}"
-            raise self._lines.error(message, line) from error
-        for formula, mathml in zip(self._formulas, results, strict=True):
+        for formula, mathml in zip(self._formulas, self._converted(), strict=True):
             is_resolved = ">(??)<" not in mathml and ">??<" not in mathml
             if is_resolved:
                 self._stash[formula.token] = self._finished(formula, mathml)
@@ -178,6 +168,29 @@ class Formulas:
                 self._lines.notice(f"{written} names no equation, and shows as text.", formula.line)
             else:
                 self._refuse("This refers to no \\label on the page.", formula.line)
+
+    def _converted(self) -> list[str]:
+        """Each formula's MathML. The converter stops at a bad one, so it goes again without it."""
+        inputs = [(formula.tex, formula.is_display) for formula in self._formulas]
+        faults = Faults()
+        while True:
+            converter = LatexToMathML(
+                fancy_error=False, global_group=True, allow_unreliable_rendering=True
+            )
+            try:
+                results = converter.convert_all(inputs)
+            except LatexError as error:
+                # It reads "input2:14: Unknown command…", with the offset in bytes.
+                index, offset, problem = str(error).removeprefix("input").split(":", 2)
+                formula = self._formulas[int(index)]
+                line = formula.line + formula.tex.encode()[: int(offset)].count(b"\n")
+                message = f"Bad TeX:{problem} {_advice(problem.strip())}"
+                place = self._lines.prose.file, self._lines.number(line)
+                faults.found.append(PieceError(message, *place, formula.source))
+                inputs[int(index)] = "", False
+            else:
+                faults.raise_first()
+                return results
 
     def _finished(self, formula: Waiting, mathml: str) -> Formula:
         tex = with_names_restored(_with_numbers_resolved(formula.tex, mathml))
