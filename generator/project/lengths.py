@@ -3,6 +3,16 @@
 import re
 from collections.abc import Iterator
 
+# By the names that CSS gives them.
+PAPER_MILLIMETRES = {
+    "A3": (297, 420),
+    "A4": (210, 297),
+    "A5": (148, 210),
+    "B4": (250, 353),
+    "B5": (176, 250),
+    "Letter": (215.9, 279.4),
+    "Legal": (215.9, 355.6),
+}
 POINTS_IN = {"pt": 1, "px": 0.75, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72}
 LENGTH = re.compile(rf"(\d*\.?\d+) *({'|'.join(POINTS_IN)})?")
 

@@ -13,7 +13,7 @@ from msgspec import Meta
 from generator.errors import ReportError, suggest
 from generator.params import Settings
 from generator.project.languages import source_of
-from generator.project.lengths import length_faults
+from generator.project.lengths import PAPER_MILLIMETRES, length_faults
 from generator.project.settings import line_of
 from generator.project.workspace import file_workspace, report_workspace
 
@@ -21,7 +21,6 @@ HOME = "index"
 ONLY = "report"  # the chapter that one file makes
 RESERVED_SLUGS = {HOME, "reproduce", "search", "terms"}
 MAX_SEED = 2**63 - 1
-PAPERS = ("A3", "A4", "A5", "B4", "B5", "Letter", "Legal")  # as CSS names them
 
 LanguageCode = Literal["en", "zh-Hant", "zh-Hans"]
 # A chapter's prose and word lists.
@@ -50,6 +49,10 @@ class ReportSettings(Settings, frozen=True):
     bibliography: str = ""  # a .bib file, from content/
     parts: dict[str, Translated] = {}  # noqa: RUF012
 
+    @property
+    def paper_millimetres(self) -> tuple[float, float]:
+        return PAPER_MILLIMETRES[self.paper.capitalize()]
+
     def faults(self) -> Iterator[tuple[str, str]]:
         """What the annotations can't check: the key of each bad setting, and its fix."""
         for slug in self.chapters:
@@ -68,8 +71,9 @@ class ReportSettings(Settings, frozen=True):
                 yield key, f"Add {missing[0]} = \"…\" to the translations of '{key}'."
         if not isinstance(self.date, str | dict | datetime.date):
             yield "date", 'Write the date as 2027-03-01, or in quotes: "Spring 2027".'
-        if self.paper.capitalize() not in PAPERS:
-            yield "paper", f"There is no paper '{self.paper}'. Choose from: {', '.join(PAPERS)}."
+        if self.paper.capitalize() not in PAPER_MILLIMETRES:
+            papers = ", ".join(PAPER_MILLIMETRES)
+            yield "paper", f"There is no paper '{self.paper}'. Choose from: {papers}."
         yield from length_faults(self.font_size, self.margin)
         if self.base_url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", self.base_url):
             yield "base_url", "Write base_url in full, such as https://example.org/course/."

@@ -207,6 +207,22 @@ def test_a_browser_that_dies_between_pages_is_replaced(printer):
     assert text_of(printer.print("Next")) == "Next"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_a_browser_that_refuses_devtools_still_prints(printer, host, tmp_path, monkeypatch):
+    managed = tmp_path / "managed"
+    refusal = 'case "$*" in *remote-debugging*) exit 1;; esac'
+    managed.write_text(f'#!/bin/sh\n{refusal}\nexec "{find_browser()}" "$@"\n')
+    managed.chmod(0o755)
+    monkeypatch.setenv(SETTING, str(managed))
+    slow_chart = "new Promise((done) => setTimeout(() => done(chart.append('Drawn')), 300))"
+    result = printer.print(
+        f'<p id="chart"></p><img src="{host}/gone.png" alt="Gone">'
+        f"<script>window.chartsDrawn = {slow_chart}</script>"
+    )
+    assert "".join(text_of(result).split()) == "Drawn[Gone]"
+    assert result.missing_pictures == [f"{host}/gone.png"]
+
+
 def wait_until(is_done):
     deadline = time.monotonic() + 60
     while not is_done():
@@ -287,6 +303,15 @@ def test_a_browser_is_found_where_each_system_keeps_it(tmp_path, monkeypatch, pl
     monkeypatch.setattr("shutil.which", which)
     monkeypatch.setattr("sys.platform", platform)
     assert find_browser() == str(tmp_path / program)
+
+
+def test_a_pdf_of_an_earlier_version_is_known_by_its_metadata(tmp_path, printed):
+    (tmp_path / "hw.md").write_text("New.")
+    writer = PdfWriter()
+    writer.add_blank_page(100, 100)
+    writer.add_metadata({"/Producer": "fitbook", "/Creator": "fitbook"})
+    writer.write(tmp_path / "hw.pdf")
+    assert "New." in texts(printed(tmp_path / "hw.md"))[0]
 
 
 def test_a_missing_or_failing_browser_is_explained(draft):

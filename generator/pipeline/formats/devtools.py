@@ -33,7 +33,6 @@ UNUSED_FEATURES = (
 )
 FLAGS = (
     "--headless",
-    "--no-startup-window",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
@@ -54,16 +53,32 @@ FLAGS = (
 Message = dict[str, Any]
 
 
+class NoDevTools(ReportError):
+    """The browser stopped before its first answer, as it does where a policy forbids DevTools."""
+
+
+def browser_command(browser: str) -> list[str]:
+    command = [str(Path(browser).absolute()), *FLAGS]
+    if sys.platform == "linux" and os.geteuid() == 0:
+        command.append("--no-sandbox")  # Chromium refuses to sandbox root
+    return command
+
+
+def browser_failure(what_happened: str, log: bytes) -> ReportError:
+    said = log.decode(errors="replace").strip().rpartition("\n")[2]
+    advice = f"Name another Chrome, Edge or Chromium in {SETTING}."
+    message = f"The browser {what_happened} without making a PDF. {advice}"
+    return ReportError(f"{message} It said: {said}" if said else message)
+
+
 class Tab:
     """Making one starts a browser and has it open `address`, but waits for neither."""
 
     def __init__(self, browser: str, address: str) -> None:
-        command = [sys.executable, "-I", "-S", str(LAUNCHER), str(Path(browser).absolute()), *FLAGS]
-        if sys.platform == "linux" and os.geteuid() == 0:
-            command.append("--no-sandbox")  # Chromium refuses to sandbox root
+        launcher = [sys.executable, "-I", "-S", str(LAUNCHER)]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._launcher = subprocess.Popen(
-            command,
+            [*launcher, *browser_command(browser), "--no-startup-window"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -117,21 +132,18 @@ class Tab:
         deadline = time.monotonic() + seconds
         while not self.has_stopped:
             if time.monotonic() > deadline:
-                raise self._failure(f"ran for {seconds // 60} minutes")
+                raise browser_failure(f"ran for {seconds // 60} minutes", self._logged())
             with suppress(Empty):
                 answer = self._answers.get(timeout=0.1)
                 if "error" in answer:
-                    raise self._failure("stopped", answer["error"]["message"])
+                    raise browser_failure("stopped", answer["error"]["message"].encode())
                 return dict(answer["result"])
-        raise self._failure("stopped")
+        failure = browser_failure("stopped", self._logged())
+        raise failure if self._session_id else NoDevTools(failure.message)
 
-    def _failure(self, what_happened: str, said: str = "") -> ReportError:
-        if not said:
-            self._log.seek(0)
-            said = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        advice = f"Name another Chrome, Edge or Chromium in {SETTING}."
-        message = f"The browser {what_happened} without making a PDF. {advice}"
-        return ReportError(f"{message} It said: {said}" if said else message)
+    def _logged(self) -> bytes:
+        self._log.seek(0)
+        return self._log.read()
 
 
 def _messages(pipe: int) -> Iterator[Message]:

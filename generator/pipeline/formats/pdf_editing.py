@@ -20,7 +20,7 @@ from pypdf.generic import (
 )
 
 from generator.pages.layout.printout import Bookmark
-from generator.pipeline.destination import MAKER
+from generator.pipeline.file_marks import MAKER
 from generator.pipeline.formats.pdf_radicals import replace_radicals
 from generator.pipeline.formats.pdf_revision import Revision
 

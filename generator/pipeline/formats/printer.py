@@ -1,6 +1,7 @@
 """Having a browser print pages, one after another."""
 
 import base64
+import json
 import os
 import threading
 from collections.abc import Iterator
@@ -8,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 from typing import Any, NamedTuple, Self
+from urllib.parse import unquote_to_bytes
 
 from generator.errors import ReportError
 from generator.pipeline.formats.browser import find_browser
-from generator.pipeline.formats.devtools import Tab
+from generator.pipeline.formats.devtools import NoDevTools, Tab
 
 PICTURE_SECONDS = 20
 CHART_SECONDS = 300  # for all of them
@@ -58,6 +60,13 @@ class Printer:
             self._tab = Tab(browser, self._server.address)
 
     def print(self, page: str) -> Printed:
+        try:
+            pdf, state = self._print_in_tab(page)
+        except NoDevTools:
+            pdf, state = self._print_by_command(page)
+        return Printed(pdf, state.get("missingPictures", []), state.get("unprinted", []))
+
+    def _print_in_tab(self, page: str) -> tuple[bytes, dict[str, Any]]:
         with self._opened(page) as (tab, state):
             result = tab.call(
                 "Page.printToPDF",
@@ -66,8 +75,14 @@ class Printer:
                 printBackground=True,
                 transferMode="ReturnAsStream",  # one message can't hold a large PDF
             )
-            pdf = b"".join(_chunks(tab, result["stream"]))
-        return Printed(pdf, state["missingPictures"], state["unprinted"])
+            return b"".join(_chunks(tab, result["stream"])), state
+
+    def _print_by_command(self, page: str) -> tuple[bytes, dict[str, Any]]:
+        from generator.pipeline.formats.print_command import print_address, with_report
+
+        page = with_report(page, _page_state(waits_for_load=False))
+        address = self._server.publish(page.encode())
+        return print_address(str(find_browser()), address), self._server.report
 
     def evaluate(self, page: str, expression: str) -> Any:
         """The value of some JavaScript, once the page has drawn its charts."""
@@ -88,8 +103,7 @@ class Printer:
             navigation = tab.call("Page.navigate", url=self._server.publish(page.encode()))
             if "errorText" in navigation:
                 raise ReportError(f"The browser could not open the page: {navigation['errorText']}")
-            function = WAIT_FOR_PAGE.read_text(encoding="utf-8")
-            state = _value(tab, f"({function})({PICTURE_SECONDS}, {CHART_SECONDS})")
+            state = _value(tab, _page_state(waits_for_load=True))
             yield tab, state
             self._pages_opened += 1
             is_reusable = state["isInert"] and self._pages_opened < PAGES_PER_BROWSER
@@ -101,6 +115,12 @@ class Printer:
         if self._tab:
             self._tab.close()
             self._tab, self._pages_opened = None, 0
+
+
+def _page_state(waits_for_load: bool) -> str:
+    """JavaScript for a promise of what wait_for_page.js tells."""
+    function = WAIT_FOR_PAGE.read_text(encoding="utf-8")
+    return f"({function})({PICTURE_SECONDS}, {CHART_SECONDS}, {json.dumps(waits_for_load)})"
 
 
 def _value(tab: Tab, expression: str) -> Any:
@@ -130,6 +150,7 @@ class PageServer(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), PageHandler)
         self.address = f"http://127.0.0.1:{self.server_address[1]}"
         self.pages: dict[bytes, bytes] = {}
+        self.report: dict[str, Any] = {}  # what the page sent back as its address's query
 
     def serve(self) -> None:
         with self:
@@ -138,7 +159,7 @@ class PageServer(ThreadingTCPServer):
     def publish(self, page: bytes) -> str:
         """Serve this page in place of the last, and give its address."""
         path = f"/{os.urandom(16).hex()}"
-        self.pages = {path.encode(): page}
+        self.pages, self.report = {path.encode(): page}, {}
         return self.address + path
 
     def handle_error(self, *_: object) -> None:
@@ -151,7 +172,10 @@ class PageHandler(StreamRequestHandler):
     server: PageServer
 
     def handle(self) -> None:
-        _, path, _ = self.rfile.readline().split()
+        _, address, _ = self.rfile.readline().split()
+        path, _, query = address.partition(b"?")
+        if query and path in self.server.pages:
+            self.server.report = json.loads(unquote_to_bytes(query))
         while self.rfile.readline().strip():  # the headers
             pass
-        self.wfile.write(HEADERS + self.server.pages.get(path, BLANK_PAGE))
+        self.wfile.write(HEADERS + self.server.pages.get(address, BLANK_PAGE))

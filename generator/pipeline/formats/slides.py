@@ -15,7 +15,7 @@ def write(export: Export) -> Written:
     if export.out and export.out.suffix.lower() == ".pdf":
         return _write_pdf(export)
     destination = export.destination(".slides.html")
-    destination.write(destination.marked(_page(export, is_for_paper=False)).encode())
+    destination.write(_page(export, is_for_paper=False).encode())
     return Written(destination.path)
 
 

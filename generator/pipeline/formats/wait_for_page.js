@@ -1,5 +1,5 @@
 // printer.py calls this function in each page. It waits until the page can be printed, and tells what that lacks.
-async function waitForPage(pictureSeconds, chartSeconds) {
+async function waitForPage(pictureSeconds, chartSeconds, waitsForLoad) {
   const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   const event = (name) => new Promise((resolve) => addEventListener(name, resolve));
   const all = (selector) => [...document.querySelectorAll(selector)];
@@ -25,7 +25,7 @@ async function waitForPage(pictureSeconds, chartSeconds) {
     Promise.race([Promise.all([window.chartsDrawn, window.framesSized]), pause(chartSeconds)]),
     ...webPictures.map(waitForPicture),
   ]);
-  if (document.readyState !== "complete") await event("load");
+  if (waitsForLoad && document.readyState !== "complete") await event("load");
 
   const notes = all(".unprinted, .plotly:not(:has(img, .unprinted))");
   return {

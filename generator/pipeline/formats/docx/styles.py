@@ -12,15 +12,6 @@ from generator.pipeline.formats.docx.html_reader import style_of
 from generator.project.lengths import POINTS_IN, points
 from generator.project.report import ReportSettings
 
-PAPER_MILLIMETRES = {
-    "A3": (297, 420),
-    "A4": (210, 297),
-    "A5": (148, 210),
-    "B4": (250, 353),
-    "B5": (176, 250),
-    "Letter": (215.9, 279.4),
-    "Legal": (215.9, 355.6),
-}
 # The page's colours, by their names in its style sheets.
 PALETTE = {
     "blue": "#1f6fc5",
@@ -45,8 +36,7 @@ class Page:
 
     @classmethod
     def of(cls, settings: ReportSettings) -> Self:
-        sides = PAPER_MILLIMETRES[settings.paper.capitalize()]
-        width, height = (side * POINTS_IN["mm"] for side in sides)
+        width, height = (side * POINTS_IN["mm"] for side in settings.paper_millimetres)
         margin = points(settings.margin or 20, "mm")
         return cls(width, height, margin, points(settings.font_size or 11, "pt"), settings.columns)
 
