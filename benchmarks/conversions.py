@@ -16,8 +16,9 @@ NBCONVERT = ["jupyter", "nbconvert", "--to", "html"]
 def time_html(scratch: Path) -> Iterator[Timing]:
     names = _saved_notebooks(scratch)
     for case, chosen in [
-        ("One saved notebook", names[:1]),
-        (f"{COUNT} saved notebooks", names[1:]),
+        ("One saved notebook, as a user's first build", names[:1]),  # it compiles the templates
+        ("One saved notebook", names[1:2]),
+        (f"{COUNT} saved notebooks", names[2:]),
     ]:
         command = [*NBCONVERT, "--output-dir", "theirs", *chosen]
         theirs = {"nbconvert, in one call": seconds(command, scratch, peers.environment())}
@@ -27,7 +28,7 @@ def time_html(scratch: Path) -> Iterator[Timing]:
 
 
 def time_pdf(scratch: Path) -> Iterator[Timing]:
-    names, theirs = _saved_notebooks(scratch / "ours")[1:], {}
+    names, theirs = _saved_notebooks(scratch / "ours")[:COUNT], {}
     if shutil.which("quarto"):
         for name in names:  # two renderings in one folder would share their scratch files
             with_notebook(folder := scratch / Path(name).stem)
@@ -40,7 +41,7 @@ def time_pdf(scratch: Path) -> Iterator[Timing]:
 
 
 def _saved_notebooks(folder: Path) -> list[str]:
-    """One more than COUNT. Each has its own words and code, so no cache serves two."""
+    """Two more than COUNT. Each has its own words and code, so no cache serves two."""
     command = ["jupyter", "nbconvert", "--execute", "--inplace", NOTEBOOK]
     seconds(command, with_notebook(folder), peers.environment())
     text = (folder / NOTEBOOK).read_text("utf-8")
@@ -48,7 +49,7 @@ def _saved_notebooks(folder: Path) -> list[str]:
         f"student{n}.ipynb": text.replace("## Results", f"## Results {n}").replace(
             " = ", " " * n + " = "
         )
-        for n in range(COUNT + 1)
+        for n in range(COUNT + 2)
     }
     write_files(folder, files)
     return list(files)

@@ -1,5 +1,6 @@
 import atexit
 import os
+import re
 import shutil
 import tempfile
 
@@ -72,10 +73,13 @@ def built_once(tmp_path_factory, name, content, *options):
     with FileLock(root.with_suffix(".lock")):
         if not (root / "built").exists():
             shutil.copytree(content, root / "content", dirs_exist_ok=True)
+            for prose in (root / "content").rglob("*.md"):  # so that no browser can leave the site
+                text = re.sub(r"\]\(https?://[^)]*\)", "](index.html)", prose.read_text("utf-8"))
+                prose.write_text(text, "utf-8")
             if name == "sample":  # its prose serves for both languages
                 for english in (root / "content").rglob("en.md"):
                     shutil.copyfile(english, english.with_name("zh-Hant.md"))
-            finished = fitbook("build", root, "--base-url", "https://example.org/course", *options)
+            finished = fitbook("build", root, "--base-url", "http://localhost/course", *options)
             assert (finished.returncode, finished.stderr) == (0, "")
             (root / "built").touch()
     return root / "site"

@@ -22,7 +22,7 @@ HOMEWORK = [
     "sample-size",
     "weight-decay",
 ]
-BASE = "https://example.org/course/"
+BASE = "http://localhost/course/"
 
 
 @pytest.fixture(scope="module")
