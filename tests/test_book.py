@@ -33,7 +33,7 @@ def pages(book):
 @pytest.mark.slow
 def test_the_same_inputs_give_the_same_bytes_in_any_directory(book, tmp_path):
     root = tmp_path / "另一個 folder"
-    shutil.copytree(ROOT / "content", root / "content")
+    shutil.copytree(book.with_name("content"), root / "content")
     (root / "matplotlibrc").write_text("lines.dashed_pattern: 1, 9")
     fitbook("build", "--base-url", BASE, cwd=root, check=True)
     first, second = snapshot(book), snapshot(root / "site")

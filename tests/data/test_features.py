@@ -17,7 +17,7 @@ from generator.data.table import (
     write_predictions,
 )
 from generator.project.settings import convert
-from generator.text import unmarked
+from generator.text import translated
 
 N = range(40)
 SHIP = {
@@ -84,7 +84,7 @@ def test_a_column_without_a_name_is_an_index_unless_none_has_one(save):
     assert list(read_table(save(",x,y\n0,5,2\n1,3,7\n2,4,4\n"), "y").unused) == ["column 1"]
     table = read_table(save("0,5,2\n1,3,7\n2,4,4\n"), "3")
     assert [column.name for column in table.columns] == ["column 1", "column 2", "column 3"]
-    assert unmarked(label(table.target.name), lambda _: "第 {} 欄") == "第 3 欄"
+    assert translated(label(table.target.name), lambda _: "第 {} 欄", str) == "第 3 欄"
 
 
 def test_named_and_ignored_columns(save):
