@@ -18,6 +18,7 @@ from generator.execution.session import Outdated, Session
 from generator.execution.store import Store
 from generator.outputs import Outputs
 from generator.project.inputs import Inputs, Read, digest
+from generator.project.report import Chapter
 
 if TYPE_CHECKING:
     from generator.execution.processes.pool import Run
@@ -100,6 +101,9 @@ class Scheduler:
                 yield slug
             else:
                 self._wait()
+
+    def running_chapters(self) -> list[Chapter]:
+        return list({job.chapter.slug: job.chapter for job in self._running}.values())
 
     def outputs(self, slug: str) -> Outputs:
         return self._finish(slug).outputs

@@ -100,8 +100,8 @@ def render(
 
         writer = Writer(report, inputs, texts, scheduler, cache)
         with writer.templates.blamed():
-            if session.runs:
-                writer.warm_up()
+            if running := scheduler.running_chapters():
+                writer.warm_up(running)
             for slug in _in_turn(scheduler, texts):
                 session.progress(f"Writing {slug}")
                 writer.write(slug)

@@ -69,8 +69,9 @@ class Writer:
         # For each slug and language, the fault of each address that leads nowhere.
         self._dead_links: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
 
-    def warm_up(self) -> None:
-        """Load and compile what every page needs, while there is nothing to do but wait."""
+    def warm_up(self, chapters: Iterable[Chapter]) -> None:
+        """Load and compile what the pages will need, while the code of these chapters runs."""
+        from generator.pages.article.parsing import compile_ahead
         from generator.pages.markup import render_markdown
 
         importlib.import_module("generator.pages.article.prose")
@@ -78,6 +79,9 @@ class Writer:
         self._highlighted("")
         names = TEMPLATES_OF_ONE_FILE if self._report.source else TEMPLATES_OF_A_SITE
         self.templates.load(f"{name}.html" for name in names.split())
+        for chapter in chapters:
+            for language in self._languages:
+                compile_ahead(self._texts[chapter.slug][language.code], language, chapter)
 
     def write(self, slug: str) -> None:
         """One page, in every language. A translation's headings take the original's anchors."""

@@ -1,6 +1,7 @@
 """From a page's source to its parsed tree: with the results filled in, or before there are any."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,13 +35,20 @@ class Unfilled(NamedTuple):
 
 def parse(prose: Prose, scope: Scope, language: Language, chapter: Chapter) -> Document:
     stash = _stash_of_marks(prose, language)
-    text = _template(_with_opening(prose), prose, stash)
-    has_no_results = chapter.document and not chapter.has_code  # so a tag in code is an example
-    if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
-        text = change_code(text, lambda code: code.replace("<%", stash.hold("<%")))
+    text = _page_template(prose, chapter, stash)
     prose = replace(prose, text=language.simplify_tags(text))
     text = _substituted(prose, scope, language, stash) if "<%" in text else text
     return Document(Lines(prose, text), stash, language, bool(chapter.bibliography))
+
+
+def compile_ahead(prose: Prose, language: Language, chapter: Chapter) -> None:
+    """The slow part of `parse` that needs no results. Any fault is left for `parse` to report."""
+    with suppress(Exception):
+        text = _page_template(prose, chapter, _stash_of_marks(prose, language))
+        if "<%" in text:
+            from generator.pages.values.substitution import compiled
+
+            compiled(language.simplify_tags(text))
 
 
 def parse_unfilled(prose: Prose, reads: Reading = "outline") -> Unfilled:
@@ -109,6 +117,14 @@ def _stash_of_marks(prose: Prose, language: Language) -> Stash:
     for mark in prose.marks:
         stash.hold(mark_node(mark, language))
     return stash
+
+
+def _page_template(prose: Prose, chapter: Chapter, stash: Stash) -> str:
+    text = _template(_with_opening(prose), prose, stash)
+    has_no_results = chapter.document and not chapter.has_code  # so a tag in code is an example
+    if has_no_results and "<%" in text and not re.search(r"<%-?\s*raw", text):
+        return change_code(text, lambda code: code.replace("<%", stash.hold("<%")))
+    return text
 
 
 def _template(text: str, prose: Prose, stash: Stash) -> str:

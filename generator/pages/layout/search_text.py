@@ -1,5 +1,6 @@
 """A page's HTML as lines of plain text, with formulas as one would type them."""
 
+import functools
 import html
 import re
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -31,7 +32,7 @@ BRACES = set("⏟⏞")
 def lines_of(markup: str) -> list[str]:
     """A line for each paragraph, item, row or drawing."""
     text = DRAWING.sub(_labels, NEXT_CELL.sub(" · ", str(markup)))
-    text = FORMULA.sub(_formula, text).replace("<sup>", "^")
+    text = FORMULA.sub(lambda found: _formula(found[0]), text).replace("<sup>", "^")
     text = BLOCK_END.sub(BREAK, text)
     text = html.unescape(re.sub(r"<[^>]*>", "", text))
     lines = (" ".join(line.split()).strip(" ·") for line in text.split(BREAK))
@@ -45,11 +46,12 @@ def _labels(drawing: re.Match[str]) -> str:
     return f"{BREAK}{' · '.join(worded)}{BREAK}" if worded else ""
 
 
-def _formula(formula: re.Match[str]) -> str:
+@functools.lru_cache(4096)  # each language has the same ones
+def _formula(mathml: str) -> str:
     try:
-        return html.escape(_typed(fromstring(formula[0])))
+        return html.escape(_typed(fromstring(mathml)))
     except ParseError:  # HTML allows what XML does not, and its text is still worth finding
-        return formula[0]
+        return mathml
 
 
 def _typed(element: Element) -> str:

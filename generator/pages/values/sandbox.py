@@ -171,7 +171,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """A filter or a test that pays for its work, and treats values as Python does."""
         first = 1 if hasattr(function, "jinja_pass_arg") else 0  # Jinja's context may come before
 
-        @functools.wraps(function)
+        @functools.wraps(function, assigned=())  # only for the attributes that Jinja reads
         def metered(*arguments: Any, **options: Any) -> Any:
             if name in INSTANT:
                 self.budget.spend(STEP)

@@ -102,7 +102,7 @@ class ProseEnvironment(Sandbox):
 
 
 @functools.lru_cache(512)  # Simplified Chinese has the template of Traditional
-def _compiled(text: str) -> tuple[CodeType, list[str]]:
+def compiled(text: str) -> tuple[CodeType, list[str]]:
     """The template's code and the names that it uses."""
     environment = ProseEnvironment()
     tree = environment.parse(STATEMENT_LINE.sub(r"\1\n\2", text))
@@ -133,7 +133,7 @@ def substitute(prose: Prose, scope: Scope, language: Language, stash: Stash) -> 
     environment = ProseEnvironment(show, undefined=Unknown)
     environment.scope = scope
     try:
-        code, names = _compiled(prose.text)
+        code, names = compiled(prose.text)
         template = environment.template_class.from_code(environment, code, environment.globals)
         text = template.render({name: scope[name] for name in names if name in scope})
     except ColumnSlice as error:
