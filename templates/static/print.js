@@ -173,8 +173,13 @@
       const { width, height } = figure.getBoundingClientRect();
       return width * Math.min(SMALLEST / smallestIn(figure), (0.9 * pageHeight) / height);
     };
-    const grown = tooSmall().map((figure) => ({ figure, width: grownWidth(figure) }));
-    for (const { figure, width } of grown) restyle(figure, { zoom: 1, width: `${width}px`, maxWidth: "100%" });
+    const widths = new Map();
+    for (const figure of tooSmall()) {
+      const width = grownWidth(figure);
+      const sameSized = figure.matches(".panels > .panel") ? figure.parentElement.children : [figure];
+      for (const each of sameSized) widths.set(each, Math.max(width, widths.get(each) ?? 0));
+    }
+    for (const [figure, width] of widths) restyle(figure, { zoom: 1, width: `${width}px`, maxWidth: "100%" });
     widen(tooSmall());
     for (const figure of tooSmall()) mark(figure, "small-figure");
   }

@@ -99,6 +99,33 @@ def test_a_figure_grows_to_be_legible_or_else_is_named(tmp_path):
     assert "a figure with text under 7 pt, on page 1." in finished.stderr
 
 
+def test_panels_side_by_side_grow_together(tmp_path):
+    module = """from dataclasses import make_dataclass
+from generator import canvas
+
+def run(params, seed):
+    return make_dataclass("Result", [])()
+
+def figures(result):
+    for size in "medium", "x-small":
+        axes = canvas(x="x", y="y", title="Title")
+        axes.text(0, 0, "note", fontsize=size)
+        yield size, axes
+"""
+    chapter = tmp_path / "content" / "two"
+    chapter.mkdir(parents=True)
+    (chapter.parent / "report.toml").write_text('title = "Panels"\nchapters = ["two"]')
+    (chapter.parent / "en.md").write_text("# Home")
+    (chapter / "chapter.toml").write_text('experiment = "experiment.py"')
+    (chapter / "experiment.py").write_text(module)
+    (chapter / "en.md").write_text("# Two\n\n![Two panels.](figure:medium+x-small)\nA pair.")
+    assert fitbook("pdf", tmp_path).stderr == ""
+    [page] = PdfReader(tmp_path / "report.pdf").pages
+    first, second = (size for text, size, _ in pieces(page) if text.strip() == "Title")
+    assert first == pytest.approx(second, rel=0.01)
+    assert min(size for _, size, _ in pieces(page)) >= 6.95
+
+
 def test_short_listings_and_cells_are_not_divided(tmp_path):
     cells = []
     for n in range(24):  # the filler brings them to the foot of a page at different heights

@@ -46,7 +46,6 @@ def draw_fit(axes: Axes, model: Polynomial, low: float, high: float) -> None:
                 ha="left" if inward > 0 else "right",
                 va="center",
                 color=PURPLE,
-                fontsize="small",
                 bbox={"facecolor": PAPER, "edgecolor": "none", "alpha": 0.85, "pad": 1},
             )
             label = "_already in the legend"
