@@ -319,5 +319,5 @@ def test_an_edited_document_is_never_replaced(tmp_path, edit):
 def test_without_pandoc_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(pandoc, "find_spec", lambda name: None)
-    with pytest.raises(ReportError, match=r"pip install \"fitbook\[word\]\""):
+    with pytest.raises(ReportError, match="fitbook again with its extra `word`"):
         pandoc.Pandoc()

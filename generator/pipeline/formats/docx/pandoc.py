@@ -18,7 +18,7 @@ from generator.errors import ReportError
 Json = dict[str, Any]
 
 OLDEST = (2, 17)
-HOW_TO_GET = 'Run `pip install "fitbook[word]"`, or install it from https://pandoc.org.'
+HOW_TO_GET = "Install it from https://pandoc.org, or fitbook again with its extra `word`."
 NO_ATTRIBUTES: list[Any] = ["", [], []]
 
 
