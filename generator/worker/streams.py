@@ -24,11 +24,11 @@ STDOUT = 1
 C_FLUSH = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush
 # The audit events of starting a process, and of reaching for a C function.
 OTHERS_MAY_PRINT = {
-    *("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"),
-    "ctypes.dlsym",
+    *("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"),
+    *("subprocess.Popen", "ctypes.dlsym"),
 }
 SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")  # they raise no event
-# The folders of compiled modules that print only through Python.
+# The folders of compiled modules that print only through Python, but for LAPACK's complaints.
 SILENT = re.compile(
     r"lib-dynload|DLLs|-packages.(contourpy|kiwisolver|matplotlib|numpy|pandas|PIL)\b"
 )

@@ -123,6 +123,13 @@ def test_other_writers_come_between_pythons_lines(tmp_path, other):
     assert texts(run(tmp_path, "hw.py", code)) == [["a\nb\nc\nb\nd"]]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
+def test_a_child_on_a_pseudo_terminal_repeats_none_of_its_parents_lines(tmp_path):
+    code = "import pty\nprint('a')\npty.spawn(['echo', 'b'])\nprint('c')"
+    ((printed,),) = texts(run(tmp_path, "hw.py", code))
+    assert printed.split() == ["a", "b", "c"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it calls libc")
 def test_what_c_has_only_buffered_stays_with_its_cell(tmp_path):
     outputs = run(tmp_path, "hw.py", "import ctypes; ctypes.CDLL(None).puts(b'a');", "print('b')")
