@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from generator.errors import ReportError, nearby
-from generator.project.files import is_notebook
+from generator.project.files import is_notebook, is_one_file
 from generator.project.inputs import Inputs, Read
 from generator.project.settings import read_text
 
@@ -150,8 +150,8 @@ def _project_folders(file: Path, inputs: Inputs) -> list[Path]:
     for count, folder in enumerate(folders, start=1):
         if any((folder / mark).exists() for mark in PROJECT_MARKS):
             return folders[:count]
-    in_report = [folder for folder in file.parents if folder.is_relative_to(inputs.path)]
-    return in_report or [file.parent]
+    root = inputs.path.parent if is_one_file(inputs.path) else inputs.path
+    return [folder for folder in file.parents if folder.is_relative_to(root)] or [file.parent]
 
 
 def _variable(name: str, inputs: Inputs) -> str:

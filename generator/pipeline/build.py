@@ -51,10 +51,11 @@ def build(
     report = read_report(inputs, **overrides)
     product = Page(report, out) if isinstance(report, FileReport) else Site(report, out)
     key = digest("product", program_digest(), templates_digest(), report, out)
-    cache = Cache(report.workspace / "entries", is_fresh)
-    stamps, seen = cache.get(key) or (None, {})
-    # A preview goes through the motions, so that it is ready for the first edit.
+    # How the last build left the product's files, and how it found its inputs.
+    stamps, seen = Cache(report.workspace / "entries", is_fresh).get(key) or (None, {})
+    # A preview builds in any case, so that all is loaded before the first edit.
     if not session.is_preview and product.is_current(stamps) and inputs.agree_with(seen):
+        workspace.prepare(report.workspace)  # which marks it as recently used
         return Outcome.UP_TO_DATE, product.page
 
     with cache_of(report, inputs, is_fresh) as cache:

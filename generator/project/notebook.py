@@ -152,7 +152,7 @@ def _without_hashes(comments: str) -> str:
 
 def _finished(cells: list[Cell], file: Path) -> list[Cell]:
     """With their numbers, and with the options that they and the front matter set."""
-    defaults = _default_options(opening_text(cells), file)
+    defaults = _default_options(cells[0], file) if cells else {}
     finished, count, labelled = [], 0, dict[str, int]()
     for cell in cells:
         tags = {tag.lower().replace("_", "-") for tag in cell.tags}
@@ -170,10 +170,11 @@ def _finished(cells: list[Cell], file: Path) -> list[Cell]:
     return finished
 
 
-def _default_options(opening: str, file: Path) -> Options:
+def _default_options(first: Cell, file: Path) -> Options:
     """Those that the front matter sets for every cell."""
-    if not re.search("(execute|code-fold):", opening):
+    if not re.search("(execute|code-fold):", first.source):
         return {}
+    opening = uncommented(first.source) if first.kind == "code" else first.source
     return document_options(read_front_matter(opening, file))
 
 

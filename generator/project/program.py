@@ -37,12 +37,10 @@ def program_digest() -> str:
     return digest(sys.version, library_versions(), [*map(times_of, source_files())])
 
 
-@functools.cache
 def packaged_templates() -> dict[str, Path]:
     return by_name(TEMPLATES)
 
 
-@functools.cache
 def templates_digest() -> str:
     """Apart from `program_digest`, so that an edit to a style sheet runs no experiment again."""
     return digest([times_of(str(file)) for file in packaged_templates().values()])

@@ -1,10 +1,11 @@
 """`fitbook serve`, through its server alone. tests/browser/test_preview.py has the page's side."""
 
 import os
+import shutil
 import time
 
 import pytest
-from support import RunLog, Served, notebook
+from support import ROOT, RunLog, Served, notebook
 
 # Until the test says so, by a file that the build can't see the code asking for.
 WAIT = "import os, sys, time\nnative = sys.modules[os.name]\n"
@@ -126,3 +127,14 @@ def test_a_notebook_that_is_read_half_written_gives_no_error(tmp_path):
             stream.write(text[40:])
         served.shows("second")
     assert "Error" not in served.printed
+
+
+def test_an_edit_to_a_packaged_template_is_shown(served, tmp_path_factory, monkeypatch):
+    checkout = tmp_path_factory.mktemp("checkout")
+    for name in ("generator", "templates"):
+        shutil.copytree(ROOT / name, checkout / name)
+    monkeypatch.chdir(checkout)  # which `python -m` searches first
+    served.start().shows("Text.")
+    base = checkout / "templates/base.html"
+    base.write_text(base.read_text("utf-8").replace("</body>", "Edited</body>"), "utf-8")
+    served.shows("Edited")

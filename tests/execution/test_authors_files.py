@@ -1,5 +1,6 @@
 """Only the author's code writes the author's files, and the cache leaks nothing."""
 
+import os
 import pickle
 import random
 import shutil
@@ -220,3 +221,10 @@ def test_after_any_edits_the_files_and_the_page_are_pythons(draft, tmp_path, see
             page == shown and all(left[name] == written[name] or name in edited for name in written)
             for page, left in earlier.get(inputs, [])
         )
+
+
+def test_a_file_that_is_up_to_date_counts_as_just_built(tmp_path):
+    build_file(file := tmp_path / "hw.md", "# A")
+    os.utime(folder := workspace.file_workspace(file), (0, 0))
+    build_file(file)
+    assert folder.stat().st_mtime > 0

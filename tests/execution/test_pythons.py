@@ -107,3 +107,9 @@ def test_an_environment_behind_a_link_is_not_taken_for_the_authors_files(draft, 
         draft.build(python=str(tmp_path / "link"))
         os.utime(library)
     assert len(log) == 1
+
+
+def test_the_environment_beside_a_markdown_file_runs_its_script_in_a_subfolder(tmp_path):
+    python = environment(tmp_path / ".venv")
+    found = find_python(tmp_path / "src/train.py", None, Inputs(tmp_path / "hw.md"))
+    assert found.executable == str(python)

@@ -7,7 +7,7 @@ import re
 import sys
 
 import pytest
-from support import SESSION, markdown, words
+from support import SESSION, fitbook, markdown, words
 
 from generator.outputs.bundles import as_on_screen
 from generator.pages.exhibits import charts
@@ -263,3 +263,9 @@ def test_a_rerun_names_the_cells_whose_numbers_differ_from_the_saved_ones(draft,
     (notice,) = notices
     assert "code cells 8, 9, 10, 11." in notice
     assert "--saved" in notice
+
+
+def test_a_build_that_draws_a_diagram_ends_without_a_report_of_leaks(tmp_path):
+    (file := tmp_path / "hw.md").write_text("# One\n\n```mermaid\ngraph\nA-->B\n```")
+    built = fitbook("build", file)
+    assert (built.returncode, built.stderr) == (0, "")

@@ -153,3 +153,8 @@ def test_jupytexts_options_and_magics_are_read(cells):
     assert cell.source == '%time x = 1\nif x:\n    !ls\na = !ls\n# 5 % of it\ns = """\n# %d\n"""'
     assert (cell.heading, last.heading) == ("", "With K=3")
     assert cells(text)[1].source == code  # in any other script, they are comments
+
+
+def test_front_matter_in_a_scripts_docstring_sets_its_cells_options(cells):
+    _, cell = cells('"""\n---\nexecute:\n  echo: false\n---\n"""\n# %%\nx = 1')
+    assert cell.tags == {"remove-input"}

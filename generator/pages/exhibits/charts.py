@@ -71,7 +71,9 @@ def _vega_chart(text: str, is_lite: bool) -> Chart:
 @functools.lru_cache(256)
 def mermaid_chart(source: str) -> Chart:
     library = _library("mmdr")
-    atexit.register(gc.unfreeze)  # or a library of mmdr's would report its objects as leaks
+    # At exit, a library of mmdr's reports as leaks any objects that the collector has frozen.
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.unfreeze)
 
     def draw(text: str) -> str:
         """Mermaid fills whatever it is put in, but a picture needs a width of its own."""
