@@ -88,15 +88,16 @@ def _do_many(paths: list[Path], work: Work) -> bool:
     from concurrent.futures import ProcessPoolExecutor
 
     _refuse_namesakes(paths)
-    size, done = min(process_count(), len(paths)), {}
+    done = {}
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(size, context, _start_process)
+    pool = ProcessPoolExecutor(min(process_count(), len(paths)), context, _start_process)
     try:
-        for path, outcome in zip(paths, pool.map(_do, paths, [work] * len(paths)), strict=True):
-            done[path] = _told(outcome)
+        outcomes = pool.map(_do_in_pool, paths, [work] * len(paths))
+        for path, outcome in zip(paths, outcomes, strict=True):
+            done[path] = _printed(outcome)
         for path in paths:
             if done[path].is_outdated():
-                done[path] = _told(pool.submit(_do, path, work).result())
+                done[path] = _printed(pool.submit(_do_in_pool, path, work).result())
     except BaseException:
         for process in multiprocessing.active_children():
             process.kill()
@@ -123,7 +124,7 @@ def _start_process() -> None:
     collect_less_garbage()
 
 
-def _do(path: Path, work: Work) -> Done:
+def _do_in_pool(path: Path, work: Work) -> Done:
     from generator.project.inputs import Inputs
 
     session, inputs, notices = _session(), Inputs(path), list[str]()
@@ -147,7 +148,7 @@ def _session() -> Session:
     return session
 
 
-def _told(done: Done) -> Done:
+def _printed(done: Done) -> Done:
     for notice in done.notices:
         print_notice(notice)
     if done.line:

@@ -27,11 +27,7 @@ if TYPE_CHECKING:
 def _command(form: str, summary: str) -> click.Command:
     @click.command(form, help=summary)
     @paths_argument
-    @click.option(
-        "--language",
-        type=LANGUAGE,
-        help="Take this language instead of the first.",
-    )
+    @click.option("--language", type=LANGUAGE, help="Take this language instead of the first.")
     @click.option("--chapter", metavar="SLUG", help="Take only this chapter.")
     @click.option("--out", metavar="FILE", type=OUTPUT, help="Write this file.")
     @run_options

@@ -65,10 +65,7 @@ script_option = click.option(
     help="The code that a Markdown file is about. Repeatable, and may have wildcards.",
 )
 saved_option = click.option(
-    "--saved",
-    is_flag=True,
-    default=None,
-    help="Show one notebook's saved outputs, and run nothing.",
+    "--saved", is_flag=True, help="Show one notebook's saved outputs, and run nothing."
 )
 
 

@@ -50,25 +50,25 @@ class Kernel:
 
     def __init__(self, job: Script) -> None:
         self.job = job  # the last that it was given
-        self.draft: Result | None = None  # of that job, if that is not fit for the store
+        self.draft: Result | None = None  # that job's result, unless it came from a whole run
         self.lock = threading.Lock()
         self._worker: Worker | None = None
         self._cleanup = ExitStack()
         self._checkpoints: dict[int, Checkpoint] = {}  # by the number of cells that had run
         self._problems: dict[int, str] = {}  # why a slow cell has no checkpoint
         self._record: Record | None = None
-        self._index = 0  # of the cell that is running
-        self._stop: int | None = None  # the first cell that an edit has outdated
+        self._running_cell = 0  # its index
+        self._first_outdated: int | None = None  # by an edit, during a run
 
     def run(self, run: Run, store: Store, notice: Callable[[str], None]) -> Result:
         job = run.job
         assert isinstance(job, Script)
         while not self.lock.acquire(timeout=0.05):  # the last run is finishing a cell that we need
-            run.record = self._record if self._is_useful() else None
+            run.record = self._record if self._is_cell_wanted() else None
             run.place = self._place()
-            run.check()
+            run.raise_if_abandoned()
         try:
-            run.check()
+            run.raise_if_abandoned()
             result, reason = self._resume(run, job, store)
             if result is None:
                 if reason:
@@ -85,14 +85,15 @@ class Kernel:
             return
         if job is None or self._record.edited_since():
             shared = 0
-        elif job.key == self.job.key and self._stop is None:
+        elif job.key == self.job.key and self._first_outdated is None:
             return
         else:
             shared = _shared_cells(self.job, job)
-        self._stop = shared if self._stop is None else min(shared, self._stop)
+        if self._first_outdated is None or shared < self._first_outdated:
+            self._first_outdated = shared
         with suppress(OSError):  # the run may just have ended
-            (self._folder / STOP).write_text(str(self._stop))
-        if not (self._checkpoints or self._is_useful()):
+            (self._folder / STOP).write_text(str(self._first_outdated))
+        if not (self._checkpoints or self._is_cell_wanted()):
             self.kill()
 
     def kill(self) -> None:
@@ -114,7 +115,7 @@ class Kernel:
         request = tracked_request(job, replace(spec, runner=KERNEL_RUNNER), self._folder)
         self._record = Record(self._folder / "logs")
         files = RunFiles(job, self._record, store)
-        self._accept(job)
+        self._begin_job(job)
         self._worker.send(replace(request, task=Resume(job.task, SLOW_SECONDS), stays=True))
         ending, is_whole = self._follow(run, files)
         return self._finish(run, files, ending, is_whole, start=0)
@@ -131,7 +132,7 @@ class Kernel:
             return None, next(iter(reasons), "")
 
         self._record.update()
-        self._accept(job)
+        self._begin_job(job)
         self._worker.tell(Resume(job.task, SLOW_SECONDS, valid, shared))
         answers = (each for each in self._worker.messages() if isinstance(each, Restored))
         restored = next(answers, Restored(0))
@@ -146,9 +147,10 @@ class Kernel:
             return None, "PyTorch can't go through a graph twice"
         return self._finish(run, files, ending, is_whole, restored.count), ""
 
-    def _accept(self, job: Script) -> None:
+    def _begin_job(self, job: Script) -> None:
         (self._folder / STOP).unlink(missing_ok=True)
-        self.job, self.draft, self._stop, self._index = job, None, None, 0
+        self.job, self.draft = job, None
+        self._first_outdated, self._running_cell = None, 0
 
     def _follow(self, run: Run, files: RunFiles) -> tuple[Ending | None, bool]:
         """How the run ended, and whether it was a whole one."""
@@ -167,7 +169,7 @@ class Kernel:
                     self._worker = None
                     break
                 case Entered(index):
-                    self._index = index
+                    self._running_cell = index
                     run.place = self._place()
                 case Copied(count, held, reason):
                     ledger = _files_so_far(files)
@@ -178,7 +180,7 @@ class Kernel:
                     self._worker.tell("noted")
                 case "alive" if ending is None:
                     files.claim_new_files()
-                    if not self._is_useful():
+                    if not self._is_cell_wanted():
                         deadline = min(deadline, time.monotonic() + STOP_SECONDS)
                     ending = too_much_output(self._folder, self.job)
                     if ending or time.monotonic() > deadline:
@@ -192,7 +194,7 @@ class Kernel:
         if ending is None or isinstance(ending, ReportError) or not self._checkpoints:
             exit_code = self.close()
             ending = ending or sudden_death(self.job, exit_code)
-        run.check()
+        run.raise_if_abandoned()
         result = Result(files.version, outputs_of(ending, self.job), run.ledger)
         if is_whole:
             files.store.keep(self.job, result)
@@ -201,13 +203,12 @@ class Kernel:
         self.draft = replace(result, draft=f"{self.job.name} {cell if start else 'has not exited'}")
         return self.draft
 
-    def _is_useful(self) -> bool:
-        """Whether the cell that is running is still wanted."""
-        return self._stop is None or self._index < self._stop
+    def _is_cell_wanted(self) -> bool:
+        return self._first_outdated is None or self._running_cell < self._first_outdated
 
     def _place(self) -> str:
-        cells = self.job.task.cells
-        return f", cell {cells[self._index].number}," if self._index < len(cells) else ""
+        cells, index = self.job.task.cells, self._running_cell
+        return f", cell {cells[index].number}," if index < len(cells) else ""
 
 
 class Kernels:

@@ -72,7 +72,7 @@ class Python:
         python, wanted = quoted(self.executable), " ".join(names)
         is_managed = Path(self.standard_library, "EXTERNALLY-MANAGED").exists()
         is_environment = Path(self.prefix, "pyvenv.cfg").exists()
-        if _is_tool(self.prefix) or (is_managed and not is_environment):
+        if _is_tool_environment(self.prefix) or (is_managed and not is_environment):
             inside = Path(".venv", "Scripts" if sys.platform == "win32" else "bin", "python")
             return f"{python} -m venv .venv, and then {inside} -m pip install {wanted}"
         if any(Path(folder, "pip").is_dir() for folder in self.path):
@@ -116,7 +116,7 @@ def _candidates(file: Path, inputs: Inputs) -> Iterator[str]:
     yield from filter(None, [_variable("VIRTUAL_ENV", inputs), "" if is_base else conda])
     yield from (str(folder / ".venv") for folder in _project_folders(file, inputs))
     yield from filter(None, [conda])
-    if not _is_tool(sys.prefix):
+    if not _is_tool_environment(sys.prefix):
         yield sys.executable
     yield from ("python", "python3", "py")
 
@@ -192,7 +192,7 @@ def _describe(program: str | None) -> Python | None:
     return OWN if (prefix, version) == (OWN.prefix, OWN.version) else python
 
 
-def _is_tool(prefix: str) -> bool:
+def _is_tool_environment(prefix: str) -> bool:
     """Whether uv or pipx made the environment, for fitbook alone."""
     return any(Path(prefix, receipt).exists() for receipt in TOOL_RECEIPTS)
 

@@ -53,9 +53,9 @@ class Scheduler:
     ) -> None:
         self._plans, self._store, self._inputs, self._session = plans, store, inputs, session
         self._fresh, self._waits_for_variations = fresh, waits_for_variations
-        self._earlier = _prerequisites(plans)  # for each main job
+        self._earlier = _prerequisites(plans)  # the jobs that each main job must follow
         self._pending = list(self._earlier)
-        self._held: dict[Job, Result] = {}  # kept results, which a run under way may yet outdate
+        self._tentative: dict[Job, Result] = {}  # from the store, but a run may yet outdate them
         self._running: dict[Job, Run] = {}
         self._results: dict[Job, Result] = {}
         self._seconds: dict[Job, float] = {}  # of the jobs that ran
@@ -141,7 +141,7 @@ class Scheduler:
             for job in ready:
                 self._pending.remove(job)
                 self._request(job)
-            if not ready and not self._accept_held():
+            if not ready and not self._accept_tentative():
                 break
         if self._is_settled():
             for slug, variations in list(self._to_vary.items()):
@@ -153,12 +153,12 @@ class Scheduler:
             return
         result = self._find(job)
         is_awaited = any(job in earlier for earlier in self._earlier.values())
-        if result is None or self._is_needed_again(job, result):
+        if result is None or self._must_rewrite_its_files(job, result):
             self._start(job, work)
         elif is_awaited or isinstance(job, Variation):
             self._results[job] = result
         else:
-            self._held[job] = result
+            self._tentative[job] = result
 
     def _start(self, job: Job, work: Work | None = None) -> None:
         if not job.python.is_own:
@@ -177,8 +177,8 @@ class Scheduler:
             return self._session.kernels.draft_of(job, self._store)
         return result
 
-    def _is_needed_again(self, job: Job, result: Result) -> bool:
-        """A later script that changed this one's files must not start from its own changes."""
+    def _must_rewrite_its_files(self, job: Job, result: Result) -> bool:
+        """Whether a later script that changed this job's files will run, and needs them afresh."""
         changers = [
             later
             for later, before in self._earlier.items()
@@ -187,12 +187,12 @@ class Scheduler:
         to_come = {each for later in changers for each in (later, *self._earlier[later])} - {job}
         return any(not self._find(each) for each in to_come - self._results.keys())
 
-    def _accept_held(self) -> bool:
+    def _accept_tentative(self) -> bool:
         """Once no author's code is running, accept a kept result, or else run its job."""
-        if not self._held or any(isinstance(job, OwnCode) for job in self._running):
+        if not self._tentative or any(isinstance(job, OwnCode) for job in self._running):
             return False
-        job = next(iter(self._held))
-        result = self._held.pop(job)
+        job = next(iter(self._tentative))
+        result = self._tentative.pop(job)
         files_may_differ = any(isinstance(each, OwnCode) for each in self._seconds)
         if files_may_differ and not self._store.holds(result.ledger):
             self._start(job)
@@ -228,7 +228,7 @@ class Scheduler:
 
     def _is_settled(self) -> bool:
         """Whether the author's files are as this build will leave them."""
-        unfinished = [*self._pending, *self._held, *self._running]
+        unfinished = [*self._pending, *self._tentative, *self._running]
         return not any(isinstance(job, OwnCode) for job in unfinished)
 
     def _is_finished(self, slug: str) -> bool:
@@ -293,8 +293,6 @@ class Scheduler:
 
 
 def _prerequisites(plans: Mapping[str, Plan]) -> dict[Job, set[Job]]:
-    """For each main job, all those that must have finished before it."""
-
     def needed(plan: Plan) -> set[Job]:
         others = [plans[slug] for slug in plan.chapter.settings.needs if slug in plans]
         return {job for other in others for job in (*other.jobs, *needed(other))}

@@ -1,4 +1,4 @@
-"""What outlasts one build: the workers, other resources, and the way to whoever is watching."""
+"""What outlasts one build: the workers, other resources, and the callbacks that tell the user."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Outdated(BaseException):
 class Session:
     progress: Callable[[str], None] = lambda text: None
     notice: Callable[[str], None] = lambda text: None
-    # Takes a preview's files if they are not for publishing, with the reasons that there are.
+    # Takes a preview's unpublished files, or None once they are published, and `Scheduler.drafts`.
     show: Callable[[dict[str, bytes] | None, list[str]], None] = lambda files, drafts: None
     is_preview: bool = False  # a preview starts again at each save
     faults: list[str] = field(default_factory=list)  # errors that stopped nothing

@@ -51,7 +51,7 @@ class Store:
         self._cache.write(result.version, result.outputs)
         self.keep_ledger(job, result)
         if isinstance(job, OwnCode) and result.ledger.unheard:
-            self._cache.write(self._outputs_key(job), set(result.ledger.written))
+            self._cache.write(self._written_key(job), set(result.ledger.written))
 
     def keep_ledger(self, job: Job, result: Result) -> None:
         if result.draft or result.outputs.failures:
@@ -61,9 +61,9 @@ class Store:
             versions = [replace(result, outputs=Outputs()), *others]
             self._cache.write(job.key, versions[:MAX_VERSIONS])
 
-    def earlier_outputs(self, job: OwnCode) -> set[str]:
-        """What the file's last run is taken to have written, if it could not all be heard."""
-        return self._cache.get(self._outputs_key(job)) or set()
+    def last_written(self, job: OwnCode) -> set[str]:
+        """The files that the last run is taken to have written, if some writes were unheard."""
+        return self._cache.get(self._written_key(job)) or set()
 
     def prune(self) -> None:
         self._cache.prune(SPARE_BYTES)
@@ -72,5 +72,5 @@ class Store:
         """Without their outputs, which are large and are kept apart."""
         return self._cache.get(job.key) or []
 
-    def _outputs_key(self, job: OwnCode) -> str:
+    def _written_key(self, job: OwnCode) -> str:
         return digest("outputs", program_digest(), job.file)

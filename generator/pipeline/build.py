@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,7 +83,7 @@ def render(
     is_fresh: bool = False,
     waits_for_variations: bool = True,
 ) -> tuple[dict[str, bytes], Scheduler]:
-    """Run, write, lay out and check. The imports wait until here, where there is work for them."""
+    """Run, write, lay out and check. An up-to-date build never pays for these imports."""
     from generator.execution.plan import plan_report
     from generator.execution.scheduler import Scheduler
     from generator.execution.store import Store
@@ -95,7 +96,7 @@ def render(
     store = Store(report.workspace, inputs.peek)
     fresh = list(plans) if is_fresh else []
     with Scheduler(plans, store, inputs, session, fresh, waits_for_variations) as scheduler:
-        cache.may_keep = lambda: not scheduler.drafts
+        cache.may_save = lambda: not scheduler.drafts
         # The libraries for pages load while the code runs.
         from generator.pipeline.writing import Writer
 
@@ -103,7 +104,8 @@ def render(
         with writer.templates.blamed():
             if running := scheduler.running_chapters():
                 writer.warm_up(running)
-            for slug in _in_turn(scheduler, texts):
+            without_code = [slug for slug in texts if slug not in plans]  # last: they may cite any
+            for slug in chain(scheduler.finished(), without_code):
                 session.progress(f"Writing {slug}")
                 writer.write(slug)
             files = writer.lay_out(lay_out)
@@ -111,15 +113,6 @@ def render(
     writer.report_to(session)
     cache.prune()
     return files, scheduler
-
-
-def _in_turn(scheduler: Scheduler, slugs: Collection[str]) -> Iterator[str]:
-    """The chapters as their runs end, and then the pages that have no code, which may cite any."""
-    done = []
-    for slug in scheduler.finished():
-        done.append(slug)
-        yield slug
-    yield from (slug for slug in slugs if slug not in done)
 
 
 def run_chapter(
@@ -145,11 +138,11 @@ def run_chapter(
 
 
 def read_report(inputs: Inputs, **overrides: Any) -> Report:
-    return load_report(inputs.path, inputs, partial(_language, inputs.path), **overrides)
+    return load_report(inputs.path, inputs, partial(_detect_language, inputs.path), **overrides)
 
 
-def _language(file: Path, text: str) -> str:
-    """Of a file that declares none. It is kept, as finding it out takes the Markdown parser."""
+def _detect_language(file: Path, text: str) -> str:
+    """For a file that declares none. It is cached, as the Markdown parser is slow to load."""
     if text.isascii():
         return ENGLISH
     folder = workspace.file_workspace(file)
@@ -178,7 +171,7 @@ def cache_of(report: Report, inputs: Inputs, is_fresh: bool = False) -> Iterator
             yield cache
         finally:
             # After an edit in mid-build, a key may describe other bytes than its value came from.
-            if cache.has_news and not inputs.changed():
+            if cache.needs_saving and not inputs.changed():
                 cache.save()
-            if cache.has_news and report.source:
+            if cache.needs_saving and report.source:
                 workspace.trim_user_cache(report.workspace)

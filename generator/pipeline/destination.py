@@ -31,7 +31,7 @@ class Destination:
         commit(self.path.parent, [(self.path.name, data)], staging)
 
     def _check(self) -> None:
-        # A Word document is there to be edited, so even naming it is no leave to replace it.
+        # A Word document is there to be edited, so even --out does not replace an edited one.
         is_word = self._suffix == ".docx"
         if not self.path.exists() or (self._is_named and not is_word):
             return

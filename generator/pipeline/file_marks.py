@@ -34,7 +34,7 @@ def read_mark(data: bytes, suffix: str) -> str | None:
 
 
 def _pdf_mark(data: bytes) -> str | None:
-    """A last comment has it, so long as nothing was added. The metadata has it too, but is slow."""
+    """From the closing comment, if nothing was appended, or else slowly from the metadata."""
     if found := PDF_MARK.search(data[-200:]):
         return found[1].decode("latin-1")
 

@@ -50,11 +50,11 @@ class Page:
 
     @cached_property
     def _file(self) -> Destination:
-        """A preview writes no file, so it minds none that is in the way."""
+        """Made late, as it refuses a file that is in the way, and a preview writes none."""
         return Destination(self._report.product(".html"), self._out, self._report.source)
 
     def is_current(self, stamp: object) -> bool:
-        return self._stamp() == stamp is not None
+        return stamp is not None and stamp == self._stamp()
 
     def lay_out(self, book: Book, templates: Templates) -> dict[str, bytes]:
         from generator.pages.layout.standalone import lay_out_document

@@ -59,7 +59,7 @@ class Writer:
 
         self._memo = Memo(cache)
         self._outputs_of = self._memo.watch("outputs", scheduler.outputs, scheduler.version)
-        self._bytes_of = self._memo.watch("file", _bytes, self._version_of_file)
+        self._bytes_of = self._memo.watch("file", _read_if_present, self._version_of_file)
         self.files_read: set[str] = set()  # by the pages, which show or link to them
 
         # By language, and then by slug.
@@ -93,7 +93,7 @@ class Writer:
         for language in others:
             prose = self._texts[slug][language.code]
             if self._report.settings.keep_going:
-                marked = self._with_drift_marked(original, prose)
+                marked = self._with_differences_marked(original, prose)
                 self._reuse_article(page, language, marked, anchors)
             else:
                 self._reuse_article(page, language, prose, anchors)
@@ -148,12 +148,12 @@ class Writer:
         write = partial(self._write_article, page, language, prose, anchors)
         try:
             (article, cited), version = self._memo.reuse(key, write)
-        except TranslationError as error:  # list the page's other faults with its labels'
+        except TranslationError as error:  # untranslated labels: list any other faults too
             original = self._texts[slug][self._languages[0].code]
             check_parity(original, prose, self._sections, error.faults)
             raise
         self._articles[code][slug], self._versions[code][slug] = article, version
-        self._cited = _merged(self._cited, cited)
+        self._cited = _deep_merged(self._cited, cited)
         return article
 
     def _write_article(
@@ -195,8 +195,7 @@ class Writer:
     def _sections(self, prose: Prose) -> list[Section]:
         return self._reuse(("sections", prose), partial(sections_of, prose))
 
-    def _with_drift_marked(self, original: Prose, translation: Prose) -> Prose:
-        """The translation, with a mark wherever it fails to match the original."""
+    def _with_differences_marked(self, original: Prose, translation: Prose) -> Prose:
         from generator.pages.article.recovery import with_faults
 
         try:
@@ -243,11 +242,11 @@ def _common_key(report: Report, inputs: Inputs, own_templates: Iterable[Path]) -
     return digest(program_digest(), templates_digest(), files, edition, code)
 
 
-def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+def _deep_merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     nested = [key for key in new if type(old.get(key)) is dict and type(new[key]) is dict]
-    both = old | new | {key: _merged(old[key], new[key]) for key in nested}
+    both = old | new | {key: _deep_merged(old[key], new[key]) for key in nested}
     return dict(sorted(both.items()))  # so that the order in which pages were written can't show
 
 
-def _bytes(path: str) -> bytes | None:
+def _read_if_present(path: str) -> bytes | None:
     return Path(path).read_bytes() if Path(path).is_file() else None

@@ -18,8 +18,7 @@ class Cache:
     def __init__(self, folder: Path, is_fresh: bool = False) -> None:
         self.folder = folder
         self._is_fresh = is_fresh  # whether to ignore what earlier builds kept
-        # Whether what is put may go to the disk.
-        self.may_keep: Callable[[], bool] = lambda: True
+        self.may_save: Callable[[], bool] = lambda: True  # not what was made from a draft
         self._used: set[str] = set()
         self._new: dict[str, object] = {}
 
@@ -53,15 +52,15 @@ class Cache:
             draft.replace(self.folder / key)
 
     @property
-    def has_news(self) -> bool:
-        return bool(self._new) and self.may_keep()
+    def needs_saving(self) -> bool:
+        return bool(self._new) and self.may_save()
 
     def save(self) -> None:
         for key, value in self._new.items():
             self.write(key, value)
 
     def prune(self, spare_bytes: int = 20 * 10**6) -> None:
-        """Delete what this build had no use for, but for the latest entries that fit the room."""
+        """Delete the entries that this build did not use, except the newest `spare_bytes`."""
         with suppress(OSError), os.scandir(self.folder) as entries:
             unused = [entry for entry in entries if entry.name not in self._used]
             for entry in sorted(unused, key=lambda entry: -entry.stat().st_mtime):

@@ -40,7 +40,7 @@ def load_report(
     python: str | None = None,
     set_values: Sequence[tuple[str, str]] = (),
     scripts: Sequence[str] = (),
-    saved: bool | None = None,
+    saved: bool = False,
     **overrides: Any,
 ) -> Report:
     """The keywords are the command line's options, and None overrides nothing.
@@ -54,7 +54,7 @@ def load_report(
     if is_one_file(path):
         given.pop("base_url", None)  # which may be set for a site, in the environment
         given |= {"languages": [language]} if language else {}
-        report = _load_file(path, inputs, given, scripts, bool(saved), language_of)
+        report = _load_file(path, inputs, given, scripts, saved, language_of)
     elif saved or scripts:
         option, setting = ("--saved", "run = false") if saved else ("--script", "script")
         raise ReportError(f"{option} is for one file. In a report, set {setting} in a chapter.")

@@ -241,7 +241,8 @@ def _as_jupytext_reads(cell: Cell) -> Cell:
 
 def _divided(text: str) -> Iterator[Cell]:
     """Divide at `# %%` and `# In[1]:`, and at the strings that Colab makes of Markdown cells."""
-    start, marker, is_colab = 0, "# In[" * ("\n# In[" in text), False
+    marker = "# In[" if "\n# In[" in text else ""  # an export's preamble counts as a cell
+    start, is_colab = 0, False
     for found in LANDMARK.finditer(text):
         stands_alone = found["margin"] is not None and found["end"] is not None
         if stands_alone and (header := COLAB_HEADER.match(found["text"])):
@@ -262,7 +263,7 @@ def _script_cell(marker: str, text: str, start: int, end: int) -> Iterator[Cell]
     tags = re.search(r"""tags["']?\s*[=:]\s*\[(.*?)\]""", marker)
     named = frozenset(re.findall(r"[\w-]+", tags[1] if tags else ""))
     named |= {NBGRADER_SOLUTION} if re.search(r'nbgrader.*"solution": *true', marker) else set()
-    slide = "".join(SLIDE_OPTION.findall(marker)[:1])
+    slide = next(iter(SLIDE_OPTION.findall(marker)), "")
     if kind := re.search(r"\[(markdown|md|raw)\]|%% *(markdown|md) *$", marker):
         text = uncommented(source)
         yield Cell("raw" if kind[1] == "raw" else "markdown", text, line, tags=named, slide=slide)

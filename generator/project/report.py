@@ -18,7 +18,7 @@ from generator.project.settings import line_of
 from generator.project.workspace import file_workspace, report_workspace
 
 HOME = "index"
-ONLY = "report"  # the chapter that one file makes
+ONLY = "report"  # the slug of a FileReport's one chapter
 RESERVED_SLUGS = {HOME, "reproduce", "search", "terms"}
 MAX_SEED = 2**63 - 1
 

@@ -53,8 +53,9 @@ def convert(
 
 def line_of(keys: list[str], file: Path) -> int | None:
     """The line that sets the last key, looking after each earlier key in turn."""
-    is_readable = file.exists() and file.suffix.lower() != ".ipynb"
-    text, position = read_text(file) if is_readable else "", None
+    if not file.exists() or file.suffix.lower() == ".ipynb":
+        return None
+    text, position = read_text(file), None
     for key in keys:
         in_toml = rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]"
         in_front_matter = rf"(?i)^#? *{re.escape(key)}\s*:"

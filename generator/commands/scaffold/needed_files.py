@@ -48,7 +48,7 @@ class NeededFiles:
         files = [*scripts, *used, *linked, self._folder / self.bibliography]
         for file in dict.fromkeys(Path(os.path.normpath(file)) for file in files):
             if file.is_file() and (file in scripts or not self._is_the_reports(file)):
-                self._sort(file, is_script=file in scripts)
+                self._copy_or_leave(file, is_script=file in scripts)
 
         # So that the chapter is as a build would leave it, with the folders that it writes into.
         paths = {Path(path) for ledger in runs.values() for path in ledger.written}
@@ -66,10 +66,11 @@ class NeededFiles:
         """Code that walks the folder that the report is in comes upon the report's own files."""
         return any(file.is_relative_to(self._root / name) for name in ("site", "vendor"))
 
-    def _sort(self, file: Path, is_script: bool) -> None:
+    def _copy_or_leave(self, file: Path, is_script: bool) -> None:
         if not file.is_relative_to(self._folder):
             if not is_machines_own(str(file), str(self._folder)):
-                self.left.append(f"{nearby(file)}, which is outside its folder. {self._fix(file)}")
+                advice = self._advice(file)
+                self.left.append(f"{nearby(file)}, which is outside its folder. {advice}")
             return
         name = file.relative_to(self._folder)
         if _is_private(name) and not is_script:
@@ -84,7 +85,7 @@ class NeededFiles:
             if file.stat().st_size > GITHUB_MAX_BYTES:
                 self.notes.append(f"GitHub takes no file over 100 MB, such as {name.as_posix()}.")
 
-    def _fix(self, file: Path) -> str:
+    def _advice(self, file: Path) -> str:
         """A relative path keeps working if the file is put at the same place from the chapter."""
         change = f"it into {nearby(self._chapter)} and change the path in the code."
         if file.anchor == self._folder.anchor:
@@ -104,18 +105,18 @@ def _used(script: Script, ledger: Ledger) -> Iterator[Path]:
     heard = {read: found for read, found in ledger.reads.items() if read.path not in ledger.assumed}
     listed = {read.path for read in heard if read.how == "names" and ".*/" not in read.but}
     opened = [Path(read.path) for read, found in heard.items() if read.how == "bytes" and found]
-    kinds = {file.suffix for file in opened if str(file.parent) in listed} - {".py"}
+    suffixes_read = {file.suffix for file in opened if str(file.parent) in listed} - {".py"}
     yield from opened
 
     for read, found in heard.items():
         if folder not in (path := Path(read.path)).parents:
             continue
         if read.path in listed and isinstance(found, frozenset):
-            # If none was read, a folder that the code names is data, but one that it walks is not.
-            files = (path / name for name in sorted(found))
-            yield from (
-                f for f in files if (f.suffix in kinds if kinds else str(folder) not in listed)
-            )
+            files = [path / name for name in sorted(found)]
+            if suffixes_read:
+                yield from (file for file in files if file.suffix in suffixes_read)
+            elif str(folder) not in listed:  # a folder that it names is data, unlike one it walks
+                yield from files
         elif str(path.parent) not in listed:  # asking about each file of a listing is not using it
             yield path
     patterns = {text.strip("./") for text in source.strings(script.sources)}

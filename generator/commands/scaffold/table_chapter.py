@@ -10,10 +10,7 @@ import tomlkit
 
 from generator.commands.fit.kinds import Kind, Question, kind_of
 from generator.commands.scaffold.starters import new_chapter, starter_files
-from generator.data.table import (
-    describe,
-    write_extract,
-)
+from generator.data.table import describe, write_extract
 from generator.errors import ReportError
 from generator.outputs.files import file_name
 from generator.project.loading import load_report

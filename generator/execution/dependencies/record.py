@@ -19,7 +19,7 @@ class Record:
         self.looks: dict[Look, Any] = {}  # with what each found, before the run wrote that path
         self.written: set[str] = set()  # or deleted
         self.made_folders: set[str] = set()
-        self.replaced: set[str] = set()  # those written or deleted, and its temporary folders
+        self.replaced: set[str] = set()  # written or deleted, or its temporary folders
         self.asked_by_author: set[str] = set()  # paths that the author's own lines looked at
         self.probed: set[str] = set()  # those that they asked after or opened, and found
         self.modules: set[str] = set()  # the files that were only imported
@@ -48,7 +48,7 @@ class Record:
                         self.probed.add(subject)
 
     def continued(self, logs: "Record | None" = None) -> "Record":
-        """A copy, which goes on from where this record, or that one, has got to in the logs."""
+        """A copy, which reads on from where `logs`, or else this record, has got to."""
         with self._lock:
             twin = Record(self._folder)
             vars(twin).update({k: copy(v) for k, v in vars(self).items() if k != "_lock"})

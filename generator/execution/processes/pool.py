@@ -28,7 +28,7 @@ class Run:
     worker: Worker | None = None
     record: Record | None = None  # it grows as the code runs
     ledger: Ledger = field(default_factory=Ledger)  # a failed run has one too
-    place: str = ""  # ", cell 3"
+    place: str = ""  # for the progress line: ", cell 3,"
     is_abandoned: bool = False
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -52,7 +52,7 @@ class Run:
             else:
                 self.workers.put_back(worker)
 
-    def check(self) -> None:
+    def raise_if_abandoned(self) -> None:
         if self.is_abandoned:
             raise CancelledError
 
@@ -69,7 +69,7 @@ class Pool:
             run.started = time.monotonic()
             try:
                 with self._all_cores if job.fills_the_cores else nullcontext():
-                    run.check()
+                    run.raise_if_abandoned()
                     return work(run)
             finally:
                 run.ended = time.monotonic()

@@ -44,7 +44,9 @@ def run_built_in(run: Run, store: Store) -> Result:
     with temporary_folder() as temporary:
         request = Request([], spec.runner, job.task, str(job.directory), str(temporary))
         ending = run_in_worker(run, run.workers.take(spec), request, job)
-    return _kept(job, Result(new_version(), outputs_of(ending, job), run.ledger), store)
+    result = Result(new_version(), outputs_of(ending, job), run.ledger)
+    store.keep(job, result)
+    return result
 
 
 def run_own_code(run: Run, store: Store) -> Result:
@@ -61,7 +63,9 @@ def run_own_code(run: Run, store: Store) -> Result:
             ending = run_in_worker(run, worker, request, job, files.claim_new_files)
         finally:
             run.record, run.ledger = None, files.close()
-    return _kept(job, Result(files.version, outputs_of(ending, job), run.ledger), store)
+    result = Result(files.version, outputs_of(ending, job), run.ledger)
+    store.keep(job, result)  # at once, whether or not anyone still waits for it
+    return result
 
 
 class RunFiles:
@@ -72,7 +76,7 @@ class RunFiles:
         self._job, self._start, self._claimed = job, RunStart(job), set[str]()
 
     def claim_new_files(self) -> None:
-        """At once, or a build that is killed would leave them to pass for edits by hand."""
+        """Note who wrote them now. If the build were killed, they would pass for hand edits."""
         self.record.update()
         new = self.record.written - self._claimed
         writers.claim(new, self.version, str(self._job.file))
@@ -82,7 +86,7 @@ class RunFiles:
         job, record, peek = self._job, self.record, self.store.peek
         record.update()
         ledger = ledger_of(record, job, self.version, peek)
-        earlier = self.store.earlier_outputs(job)
+        earlier = self.store.last_written(job)
         assume(ledger, record, job, self._start, earlier, self.version, peek)
         return ledger
 
@@ -154,7 +158,7 @@ def run_in_worker(
         run.worker = None
         exit_code = worker.close()
         ending = ending or sudden_death(job, exit_code)
-    run.check()
+    run.raise_if_abandoned()
     return ending or sudden_death(job, 0)
 
 
@@ -175,9 +179,3 @@ def too_much_output(temporary: Path, job: Job) -> ReportError | None:
         return None
     problem = f"The code printed more than {MAX_PRINTED_BYTES // 10**6} MB, and was stopped."
     return ReportError(f"{problem} Is there an endless loop?", getattr(job, "file", None))
-
-
-def _kept(job: Job, result: Result, store: Store) -> Result:
-    """It is kept as soon as it exists, whether or not anyone still waits for it."""
-    store.keep(job, result)
-    return result

@@ -74,7 +74,7 @@ class Worker:
     def close(self) -> int:
         """Kill it, free its pipes, and give its exit code."""
         self.kill()
-        with suppress(OSError), self._process:
+        with suppress(OSError), self._process:  # leaving the block closes the pipes
             pass
         return self._process.wait()
 

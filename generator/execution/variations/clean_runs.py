@@ -38,21 +38,21 @@ class CleanRuns:
         self._mains, self._farthest, self._store = mains, farthest, store
         self._root = str(farthest.root)
         self._main = Attempt()  # the main runs, as far as their ledgers tell
-        self._outputs: set[str] = set()  # what they made from nothing
+        self._created: set[str] = set()  # what they made from nothing
         for script, main in zip(farthest.scripts, mains, strict=True):
             check_confined(script, main.unheard, main.used)
-            self._main.reads |= {Read("bytes", path): None for path in main.used - self._outputs}
+            self._main.reads |= {Read("bytes", path): None for path in main.used - self._created}
             self._main.reads |= {read: None for read in main.reads if read.how == "names"}
             self._main.assumed |= {read for read in main.reads if read.path in main.assumed}
-            self._main.probed |= main.probed - self._outputs
+            self._main.probed |= main.probed - self._created
             self._main.made |= main.written.keys()
             fresh = main.written.keys() - self._main.used - self._main.probed
             if main.is_online:  # any of them may be a download, which is worth keeping
                 self._main.probed |= {path for path in fresh if os.path.isdir(path)}
             else:
-                self._outputs |= fresh
+                self._created |= fresh
         self._inputs: set[str] = set()
-        self._derived = set(self._outputs)
+        self._derived = set(self._created)
         self._scratches: queue.SimpleQueue[Scratch] = queue.SimpleQueue()  # one for each thread
         self._lock = threading.Lock()
 
@@ -77,7 +77,7 @@ class CleanRuns:
             if inputs := {path for path in changed if not paths.is_among(path, self._derived)}:
                 scratch.attempt(run, job, self._hidden())
                 _check_repeatable(inputs, scratch, job)
-        derived = frozenset(self._derived - self._outputs)
+        derived = frozenset(self._derived - self._created)
         result = replace(result, inputs=frozenset(self._inputs), derived=derived)
         self._store.keep(job, result)
         return result
@@ -103,7 +103,7 @@ class CleanRuns:
                 break
         if attempt.error:
             raise attempt.error
-        sought = {read.path for read in attempt.reads} & (hidden - self._outputs)
+        sought = {read.path for read in attempt.reads} & (hidden - self._created)
         outputs = merged(job.scripts, attempt.outputs)
         return Result(new_version(), outputs, run.ledger, derived=frozenset(sought))
 
@@ -114,10 +114,12 @@ class CleanRuns:
         """
         job = run.job
         assert isinstance(job, Variation)
-        suspects = [path for path in rewritten if _is_text(path) and not _is_alike(path, scratch)]
+        suspects = [
+            path for path in rewritten if _is_text(path) and not _is_unchanged(path, scratch)
+        ]
         for path in sorted(suspects):
             kept = scratch.attempt(run, job, self._hidden() - {path})
-            if kept.error or not _is_alike(path, scratch):
+            if kept.error or not _is_unchanged(path, scratch):
                 continue
             if merged(job.scripts, kept.outputs).values != clean.outputs.values:
                 problem = (
@@ -148,7 +150,7 @@ class CleanRuns:
             made = set() if trial.error else _made_again(tried, trial, usual)
             if made and trial.is_online:  # a download is the same under any settings
                 scratch.attempt(run, self._farthest, hidden | tried)
-                made = {path for path in made if not _is_alike(path, scratch, usual.used)}
+                made = {path for path in made if not _is_unchanged(path, scratch, usual.used)}
             with self._lock:
                 self._derived |= made
                 self._inputs |= group - made
@@ -217,7 +219,7 @@ def _lists(read: Read, path: str) -> bool:
     return folder == read.path and bool(matching(read, [name]))
 
 
-def _is_alike(path: str, scratch: Scratch, used: Collection[str] = ()) -> bool:
+def _is_unchanged(path: str, scratch: Scratch, used: Collection[str] = ()) -> bool:
     """Whether the last attempt left the file, or those used in the folder, as the original is."""
     files = [file for file in used if paths.is_inside(file, path)] or [path]
     copies = [str(scratch.copy.place(file)) for file in files]
@@ -229,7 +231,7 @@ def _check_repeatable(changed: set[str], scratch: Scratch, job: Variation) -> No
     """An input that every run changes is not as the main run found it. A database may grow."""
     for path in sorted(changed):
         is_gone = not os.path.isfile(path)
-        if is_gone or not (_is_alike(path, scratch) or _is_database(path)):
+        if is_gone or not (_is_unchanged(path, scratch) or _is_database(path)):
             verb = "removes" if is_gone else "changes"
             problem = f"The code {verb} its input {nearby(Path(path))}"
             advice = "Have it write under another name."

@@ -33,19 +33,19 @@ class Variations:
         place = "sliders" if sliders else "redraws"
         if not settings.run:
             raise self._chapter.error("These need the code to run. Remove them.", place)
-        self._vary = [redraws.vary] if redraws and redraws.vary else []
-        for name in self._vary:
+        self._seed_names = [redraws.vary] if redraws and redraws.vary else []
+        for name in self._seed_names:
             self._owner(name, "redraws", "vary")
 
-        self._start: dict[str, Constant] = {}
+        self._own_values: dict[str, Constant] = {}
         self._options: dict[str, list[Constant]] = {}
         for name, listed in sliders.items():
             owner = self._owner(name, "sliders", name)
             if self._chapter.source:  # in front matter, every value is written as a text
                 listed = [_constant(owner.parsed(name, value), value) for value in listed]
-            self._start[name] = owner.own_value(name)
-            self._options[name] = _with_own(listed, self._start[name])
-        self.notices = [*overruling_notices(self._parameters, [*sliders, *self._vary])]
+            self._own_values[name] = owner.own_value(name)
+            self._options[name] = _with_own(listed, self._own_values[name])
+        self.notices = [*overruling_notices(self._parameters, [*sliders, *self._seed_names])]
 
         count = math.prod(map(len, self._options.values())) if sliders else 0
         count += redraws.count if redraws else 0
@@ -72,22 +72,22 @@ class Variations:
         jobs = []
         for edits in filter(None, self._edits()):
             label = ", ".join(f"{name} = {value!r}" for name, value in edits.items())
-            jobs.append(Variation(**self._fields(label, self._seed, edits), figures=self._drawn))
+            jobs.append(Variation(**self._fields(label, self._seed, edits), figures=self._to_draw))
         for seed in self._seeds():
-            edits = dict.fromkeys(self._vary, seed)
+            edits = dict.fromkeys(self._seed_names, seed)
             jobs.append(Variation(**self._fields(f"the seed {seed}", seed, edits)))
         return jobs
 
     def trial(self, mains: Sequence[Result]) -> Trial:
         fields = self._fields("its own settings", self._seed, {})
-        return Trial(**fields, figures=self._drawn, versions=tuple(main.version for main in mains))
+        return Trial(**fields, figures=self._to_draw, versions=tuple(m.version for m in mains))
 
     def farthest(self) -> Variation:
         """A run in which all that varies is other than the script's own."""
         seed = next(self._seeds(), self._seed)
-        edits: dict[str, Constant] = dict.fromkeys(self._vary, seed)
+        edits: dict[str, Constant] = dict.fromkeys(self._seed_names, seed)
         for name, values in self._options.items():
-            others = [value for value in values if value is not self._start[name]]
+            others = [value for value in values if value is not self._own_values[name]]
             edits |= {name: others[-1]} if others else {}
         return Variation(**self._fields("other settings", seed, edits))
 
@@ -96,7 +96,7 @@ class Variations:
     ) -> Outputs:
         """The main run's outputs, with its variations. One that has no result yet is None."""
         variations = (
-            _shown(job, result.outputs) if result else None
+            _variation_of(job, result.outputs) if result else None
             for job, result in zip(self.jobs, results, strict=True)
         )
         own = outputs.Variation({}, self._seed, main.scalars(), _drawings(main))
@@ -105,12 +105,11 @@ class Variations:
         # The sliders' results come first. Those that are left are the redraws'.
         states = [next(variations) if edits else own for edits in self._edits()]
         self._check_effect(own, [state for state in states if state and len(state.settings) == 1])
-        sliders = Sliders(self._options, self._start, [*self._settings.readouts], states)
+        sliders = Sliders(self._options, self._own_values, [*self._settings.readouts], states)
         return replace(main, sliders=sliders if states else None, redraws=[*variations] or None)
 
     @property
-    def _drawn(self) -> tuple[str, ...]:
-        """The figures that a slider's run must draw."""
+    def _to_draw(self) -> tuple[str, ...]:
         if not self._options:
             return ()
         # With several scripts, a figure's number depends on how many the earlier ones drew.
@@ -144,7 +143,7 @@ class Variations:
             return
         for values in product(*self._options.values()):
             setting = zip(self._options, values, strict=True)
-            yield {name: value for name, value in setting if value is not self._start[name]}
+            yield {name: value for name, value in setting if value is not self._own_values[name]}
 
     def _check_effect(self, own: outputs.Variation, neighbours: list[outputs.Variation]) -> None:
         """Refuse a slider that changes nothing because a later line sets its parameter again."""
@@ -182,7 +181,7 @@ def _with_own(listed: list[Constant], own: Constant) -> list[Constant]:
     return sorted([*values, own], key=float) if are_numbers else [own, *values]
 
 
-def _shown(job: Variation, made: Outputs) -> outputs.Variation:
+def _variation_of(job: Variation, made: Outputs) -> outputs.Variation:
     return outputs.Variation(dict(job.settings), job.seed, made.values, _drawings(made))
 
 

@@ -206,7 +206,7 @@ class Cells:
             if disagree(old, new, cell.source)
         ]
         if numbers:
-            cells = f"cells {', '.join(numbers)}" if numbers[1:] else f"cell {numbers[0]}"
+            cells = f"cells {', '.join(numbers)}" if len(numbers) > 1 else f"cell {numbers[0]}"
             self._exhibits.tell(
                 f"This run's numbers differ from the saved outputs in code {cells}. Check any that "
                 "the text quotes, or keep the saved ones: --saved, or run = false in chapter.toml."

@@ -154,9 +154,8 @@ class Displays:
         return highlighted(text, "json")
 
     def _pdf(self, data: bytes) -> str:
-        return str(
-            self._macros.download(self._exhibit_renderer.offer(f"{self._name}.pdf", data), "PDF")
-        )
+        address = self._exhibit_renderer.offer(f"{self._name}.pdf", data)
+        return str(self._macros.download(address, "PDF"))
 
     def _widget(self, text: str) -> str:
         self._notices.append(say("A widget needs a running notebook, so this is only its text."))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from generator.exhibits import Cell, Column, Table
-from generator.text import in_full, number, percent
+from generator.text import fixed, in_full, number, percent
 
 DEEPEST_SHADE = 6
 
@@ -49,8 +49,8 @@ def formatted_rows(table: Table) -> list[list[FormattedCell]]:
 def _text(value: float, column: Column, has_fractions: bool) -> str:
     if column.percent:
         return percent(value, column.decimals or 0)
-    if column.decimals is not None and math.isfinite(value):
-        return f"{value:z.{column.decimals}f}".replace("-", "−")
+    if column.decimals is not None:
+        return fixed(value, column.decimals)
     text = (in_full if column.in_full else number)(value, column.digits)
     if has_fractions and isinstance(value, float) and value and value.is_integer():
         missing = column.digits - len(str(int(abs(value))))  # 1.00 beside 1.26, not 1

@@ -8,6 +8,7 @@ from pathlib import Path
 from generator.outputs import Bundle, Figure, Outputs
 from generator.outputs.bundles import picture_in
 from generator.pages.article.attachments import Reader
+from generator.project.files import SUFFIXES
 from generator.project.notebook import NBGRADER_SOLUTION, Cell, read_all
 from generator.project.report import Chapter, Report
 from generator.project.solutions import (
@@ -19,7 +20,6 @@ from generator.project.solutions import (
     without_blocks,
 )
 
-SOURCES = (".ipynb", ".markdown", ".md", ".py")
 # hw3.html and hw3.slides.html may have been made from hw3.ipynb, with all that it holds.
 PRODUCTS = (".docx", ".html", ".pdf")
 ANSWER = re.compile(rf"""{DELIMITER.pattern}|["'](answer|solution)s?["']""")
@@ -67,9 +67,9 @@ class Withheld:
                     sources.append(page.document)
                 if page.has_own_experiment:
                     sources.append(page.folder / page.settings.experiment)
-            if suffix in SOURCES and ANSWER.search((self._read(file) or b"").decode("latin-1")):
+            if suffix in SUFFIXES and ANSWER.search((self._read(file) or b"").decode("latin-1")):
                 return True
-        return suffix in SOURCES + PRODUCTS and any(_are_namesakes(file, s) for s in sources)
+        return suffix in SUFFIXES + PRODUCTS and any(_are_namesakes(file, s) for s in sources)
 
     def lines(self, file: Path, code: str) -> list[str | None]:
         """A Python file's lines, with None for each that is left out."""

@@ -157,14 +157,19 @@ def load_languages(
         if code == TRADITIONAL:
             return Language(code, _read_words(word_lists))
         usage = read_glossary(templates["words/glossary.toml"]).usage
-        usage = usage | dict(glossary.terms.values()) | glossary.usage | _names(settings.author)
+        usage = (
+            usage
+            | dict(glossary.terms.values())
+            | glossary.usage
+            | _author_spellings(settings.author)
+        )
         is_derived = source_of(code, settings.languages) != code
         return Language(code, _read_words(word_lists), usage, is_derived)
 
     return [load(code) for code in settings.languages]
 
 
-def _names(author: Translated) -> dict[str, str]:
+def _author_spellings(author: Translated) -> dict[str, str]:
     """People spell their own names: OpenCC would take the 乾 of 王乾 for "dry", and write 干."""
     spellings = author if isinstance(author, dict) else {TRADITIONAL: author}
     written = spellings.get(TRADITIONAL, "")

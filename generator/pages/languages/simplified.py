@@ -58,7 +58,8 @@ def _columns(pieces: list[str], glossary: Mapping[str, str]) -> set[int]:
 
     It is one if it stands beside a row, or in a sentence about data where 欄 is never the word.
     """
-    sentence, rows, bars, data, code, lines = 0, set(), set(), set(), set(), {}
+    rows, columns, data, code = set(), set(), set(), set()  # the sentences that speak of each
+    sentence, candidates = 0, {}  # each 行's index, and its sentence
     for index, piece in enumerate(pieces):
         if index % 2 == 0:
             for number, part in enumerate(re.split("[。！？]", piece)):
@@ -70,13 +71,15 @@ def _columns(pieces: list[str], glossary: Mapping[str, str]) -> set[int]:
         elif re.search(DATA, piece) and "列" not in piece:
             data.add(sentence)
         elif "欄" in piece and "列" in glossary.get(piece, ""):
-            bars.add(sentence)
+            columns.add(sentence)
         elif "列" in piece and "行" not in piece and "行" in glossary.get(piece, "行"):
             rows.add(sentence)
         elif piece[-1] == "行" and piece not in glossary:
-            lines[index] = sentence
-    nearby = {row + step for row in rows for step in (-1, 1)} | data if rows and not bars else set()
-    return {index for index, at in lines.items() if at in rows - bars or at in nearby - code}
+            candidates[index] = sentence
+    wanted = rows - columns
+    if rows and not columns:
+        wanted |= ({row + step for row in rows for step in (-1, 1)} | data) - code
+    return {index for index, at in candidates.items() if at in wanted}
 
 
 @functools.cache

@@ -79,7 +79,7 @@ class Layout:
         self.settings, self.languages = book.report.settings, book.languages
         # Without the experiments' settings, so that a change to one spares the other pages.
         self.pages = [replace(page, params={}) for page in book.report.pages]
-        self.chapters = self.pages[1:]
+        self.chapters = self.pages[1:]  # all but the home page
         self.base_url = self.settings.base_url and self.settings.base_url.rstrip("/") + "/"
         self.has_preview = (book.report.content / "preview.png").is_file()
         self.terms = book.glossary.terms
