@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from generator.worker.streams import buffer_any_flood
 from generator.worker.task import Failure
 from generator.worker.tracking.log import is_authors
 
@@ -41,6 +42,7 @@ class Channel:
             while True:
                 time.sleep(HEARTBEAT_SECONDS)
                 self.send("alive")
+                buffer_any_flood()
         if sys.platform != "win32":
             os.killpg(0, signal.SIGKILL)
         os._exit(1)

@@ -12,7 +12,8 @@ from typing import Any, BinaryIO
 
 from generator.outputs import Drawing, Output, Text
 from generator.outputs.bundles import as_on_screen, from_bundle, without_colours
-from generator.worker.streams import flush_streams, keep_lines_in_order
+from generator.worker.streams import flush_streams, keep_childrens_lines
+from generator.worker.tracking.wrapping import on_event
 
 READY = "application/x-fitbook"  # the type, in a MIME bundle, of a finished table or drawing
 MAX_CHARACTERS = 200_000  # of a run of printed text; the middle of a longer one is left out
@@ -29,6 +30,7 @@ class Recorder(ExitStack):
         self._folder = folder
         self._handles: dict[str, Output] = {}  # what is displayed with each `display_id`
         self._clears_next = False
+        self._process_id = os.getpid()
 
     def __enter__(self) -> Recorder:
         self._printed, self._messages = self._redirect(1), self._redirect(2)
@@ -38,7 +40,8 @@ class Recorder(ExitStack):
                 encoding="utf-8", errors="replace", line_buffering=True, write_through=False
             )
             self.callback(setattr, sys, name, stream)  # the code may put its own in its place
-        keep_lines_in_order()
+        keep_childrens_lines()
+        on_event("open", self._hear_open)
         # Without the path of the file, which may hold the author's user name.
         warnings.formatwarning = lambda text, category, *_, **__: f"{category.__name__}: {text}\n"
         self.callback(flush_streams)
@@ -130,6 +133,14 @@ class Recorder(ExitStack):
         self.callback(os.dup2, original, descriptor)
         return self.enter_context(file.open("rb"))
 
+    def _hear_open(self, event: str, path: object, *_: object) -> None:
+        """On Linux, opening /dev/stdout to write empties the file, so take what is in it first."""
+        file = {"/dev/stdout": self._printed, "/dev/stderr": self._messages}.get(str(path))
+        if file and not file.closed and os.getpid() == self._process_id:
+            self._drain()
+            os.truncate(file.name, 0)
+            file.seek(0)
+
     def _drain(self) -> None:
         """Put what has been printed into the current cell."""
         if self.cells:
@@ -139,7 +150,7 @@ class Recorder(ExitStack):
 
 def _unread(file: BinaryIO) -> str:
     """The text at the end of the file. Of a long one, only both ends."""
-    size = os.fstat(file.fileno()).st_size - file.tell()
+    size = max(0, os.fstat(file.fileno()).st_size - file.tell())
     skipped = max(0, size - MAX_BYTES)
     data = file.read(min(size, MAX_BYTES // 2))
     file.seek(skipped, os.SEEK_CUR)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -175,3 +176,9 @@ def test_an_empty_frame_and_a_cut_one_in_the_authors_format_reach_the_page(draft
     options = "import pandas as pd\npd.set_option('display.max_rows', 2, 'display.precision', 1)"
     shown = words(output_of(draft, options, "pd.DataFrame()", "pd.Series([0.26, 5, 7.01])"))
     assert "0 0.3 … … 2 7.0 2 of 3 rows." in shown
+
+
+def test_after_a_flood_of_lines_the_next_cell_keeps_its_order(draft):
+    flood = "import os, time\nprint(('x' * 99 + '\\n') * 60_000, end='')\ntime.sleep(0.5)\nprint(0)"
+    draft.with_notebook(flood, "print('A')\nos.write(1, b'B\\n')\nprint('C')").build()
+    assert re.search(r"x\n0</samp>.*<samp>A\nB\nC</samp>", draft.text(), re.DOTALL)

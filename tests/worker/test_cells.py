@@ -143,6 +143,13 @@ def test_a_compiled_library_prints_between_pythons_lines(tmp_path, loaded_ahead)
     assert re.fullmatch(r"(?s)a\n.*optimization finished.*z", printed)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdout")
+def test_writing_to_dev_stdout_loses_no_line(tmp_path):
+    write = "with open('/dev/stdout', 'w') as file:\n    file.write('c\\n')"
+    outputs = run(tmp_path, "hw.py", "print('a')", f"print('b')\n{write}\nprint('d')")
+    assert ["\n".join(cell) for cell in texts(outputs)] == ["a", "b\nc\nd"]
+
+
 CHANGES = """
     def two(**options):
         figure, (left, right) = plt.subplots(1, 2, **options)
