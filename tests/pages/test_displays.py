@@ -197,8 +197,8 @@ def test_without_the_extra_a_chart_is_its_picture_or_a_notice(saved, notices, mo
     charts.installed_plotly.cache_clear()
     outputs = {PLOTLY: BARS}, {VEGA_LITE: {"mark": "bar"}}, {"text/vnd.mermaid": "graph\nC-->D"}
     page = html.unescape(saved(*outputs, {PLOTLY: BARS, "image/png": PNG}))
-    assert (page.count("fitbook[charts]"), page.count("<img"), "C-->D" in page) == (3, 1, True)
-    assert "fitbook[charts]" in notices[0]
+    assert (page.count("its extra charts"), page.count("<img"), "C-->D" in page) == (3, 1, True)
+    assert "its extra charts" in notices[0]
 
 
 def test_captions_and_labels_go_to_a_cells_figures_and_tables(saved):

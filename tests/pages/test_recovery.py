@@ -4,6 +4,7 @@ import re
 from unittest.mock import Mock
 
 import pytest
+from PIL import Image
 
 from generator.execution.session import Session
 from generator.pages.article import prose
@@ -72,6 +73,14 @@ def test_many_faults_of_a_kind_take_a_few_writings_and_spare_their_neighbours(
     marks = [words(mark) for mark in MARK.findall(page)]
     assert [piece.format(n).strip() in mark for n, mark in enumerate(marks, 10)] == [True] * 30
     assert page.count(">ok</a>") == page.count("<mi>x</mi>") == 30
+
+
+@pytest.mark.parametrize("more", ["", "![z](b.png)"])
+def test_a_picture_with_a_like_name_is_not_marked_for_a_missing_one(draft, more):
+    Image.new("RGB", (2, 2)).save(draft.root / "content/one/data.png")
+    draft.write("one/en.md", f"# One\n\nA ![x](data.png)\nand ![y](a.png) {more}\n")
+    assert ["en.md:4:" in fault for fault in faults_of(draft)] == [True] * (1 + bool(more))
+    assert 'alt="x"' in (draft.site / "en/one.html").read_text("utf-8")
 
 
 def test_a_translation_that_differs_is_marked(draft):

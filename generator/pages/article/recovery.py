@@ -18,6 +18,7 @@ from generator.pages.languages.language import TranslationError
 from generator.pages.markup.blocks import CELL_BREAK, parse_blocks
 from generator.pages.markup.code import only_prose, without_comments
 from generator.pages.markup.faults import PieceError
+from generator.pages.markup.lines import mentions
 from generator.pages.markup.maths import FORMULA
 from generator.pages.markup.stash import TOKEN, nth_token
 
@@ -118,7 +119,7 @@ def _with_certain_marks(prose: Prose, masked: str, faults: list[PieceError]) -> 
         index = (fault.line or 1) - 1
         line = span_of_lines(masked, index, index + 1)
         pieces = (found for pattern in PIECES for found in pattern.finditer(masked, *line))
-        spans = [found.span() for found in pieces if fault.near and fault.near in found[0]]
+        spans = [found.span() for found in pieces if fault.near and mentions(found[0], fault.near)]
         if len(spans) == 1 and not UNCLOSED_COMMENT.search(masked, *line):
             certain.setdefault(spans[0], fault)
     text, marks = prose.text, [*prose.marks]

@@ -138,7 +138,7 @@ def _library(name: str) -> Any:
 
 
 def _lacks_extra() -> CannotShow:
-    return CannotShow(say("To draw this chart, install {}.", "fitbook[charts]"))
+    return CannotShow(say("To draw this chart, install fitbook again with its extra {}.", "charts"))
 
 
 def _failure(problem: str) -> CannotShow:

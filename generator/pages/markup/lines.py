@@ -1,5 +1,6 @@
 """Which line of the author's file each line of a text came from, for errors and notices."""
 
+import re
 from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -10,6 +11,12 @@ from generator.pages.markup.faults import PieceError
 from generator.pages.markup.stash import TOKEN
 
 MAX_BLOCK_LINES = 40  # how far below a block's start to look for a piece of its text
+
+
+def mentions(text: str, part: str) -> bool:
+    """Whether the text has the part, and not just within a longer name, as data.png has a.png."""
+    alone = rf"(?<![\w-]){re.escape(part)}(?![\w-])"
+    return not part or (part in text and re.search(alone, text, re.ASCII) is not None)
 
 
 class Lines:
@@ -32,7 +39,7 @@ class Lines:
     def number(self, index: int, near: str = "") -> int:
         """For this line of the text, or for the next one that holds `near`."""
         nearby = range(index, min(index + MAX_BLOCK_LINES, len(self._lines)))
-        index = next((each for each in nearby if near in self._lines[each]), index)
+        index = next((each for each in nearby if mentions(self._lines[each], near)), index)
         return self._origins.get(index, index) + 1
 
     def error(self, message: str, index: int, near: str = "") -> PieceError:
