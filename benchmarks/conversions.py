@@ -16,7 +16,7 @@ NBCONVERT = ["jupyter", "nbconvert", "--to", "html"]
 def time_html(scratch: Path) -> Iterator[Timing]:
     names = _saved_notebooks(scratch)
     for case, chosen in [
-        ("One saved notebook, as a user's first build", names[:1]),  # it compiles the templates
+        ("A first build: one saved notebook", names[:1]),  # it compiles the templates
         ("One saved notebook", names[1:2]),
         (f"{COUNT} saved notebooks", names[2:]),
     ]:
