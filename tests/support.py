@@ -116,6 +116,13 @@ class RunLog:
         return len(self.file.read_text("utf-8")) if self.file.exists() else 0
 
 
+def wait_until(condition, said=str):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, said()
+        time.sleep(0.02)
+
+
 class Served:
     """`fitbook serve` in a process of its own, and one of its pages."""
 
@@ -161,10 +168,7 @@ class Served:
         self.until(lambda: re.search(pattern, self.state()[field]))
 
     def until(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline, self.printed
-            time.sleep(0.02)
+        wait_until(condition, said=lambda: self.printed)
 
 
 class Draft:

@@ -94,7 +94,7 @@ class OwnCode(Job):
                         sources.append(file.read_text("utf-8", "replace"))
         return sources
 
-    @property
+    @cached_property
     def fills_the_cores(self) -> bool:
         return not FILL_THE_CORES.isdisjoint(source.packages(self.sources_and_helpers))
 

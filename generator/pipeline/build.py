@@ -19,7 +19,7 @@ from generator.project.cache import Cache
 from generator.project.inputs import Inputs, digest
 from generator.project.languages import ENGLISH
 from generator.project.loading import load_report
-from generator.project.program import program_digest, templates_digest
+from generator.project.program import program_digest
 from generator.project.report import Chapter, FileReport, Report
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def build(
 
     report = read_report(inputs, **overrides)
     product = Page(report, out) if isinstance(report, FileReport) else Site(report, out)
-    key = digest("product", program_digest(), templates_digest(), report, out)
+    key = digest("product", program_digest(), report, out)
     # How the last build left the product's files, and how it found its inputs.
     stamps, seen = Cache(report.workspace / "entries", is_fresh).get(key) or (None, {})
     # A preview builds in any case, so that all is loaded before the first edit.

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
+    from pypdf import PdfReader
+
 MAKER = "fitbook"
 PAGE_MARK = re.compile(rf'<meta name="generator" content="({MAKER}[^"]*)">'.encode())
 PDF_MARK = re.compile(rf"%({MAKER}.*)\nstartxref\n\d+\n%%EOF\n\Z".encode())
@@ -33,19 +35,23 @@ def read_mark(data: bytes, suffix: str) -> str | None:
     return found[1].decode("latin-1") if found else None
 
 
-def _pdf_mark(data: bytes) -> str | None:
-    """From the closing comment, if nothing was appended, or else slowly from the metadata."""
-    if found := PDF_MARK.search(data[-200:]):
-        return found[1].decode("latin-1")
-
+def read_pdf(data: bytes) -> "PdfReader":
     import logging
 
     from pypdf import PdfReader
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its remarks are of no use to an author
+    return PdfReader(io.BytesIO(data))
+
+
+def _pdf_mark(data: bytes) -> str | None:
+    """From the closing comment, if nothing was appended, or else slowly from the metadata."""
+    if found := PDF_MARK.search(data[-200:]):
+        return found[1].decode("latin-1")
+
     try:
         # An editor usually names itself the producer, which keeps a copy with notes in it safe.
-        metadata = PdfReader(io.BytesIO(data)).metadata
+        metadata = read_pdf(data).metadata
         return metadata.creator if metadata and metadata.producer == MAKER else None
     except Exception:  # another's PDF may have any fault
         return None

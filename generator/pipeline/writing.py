@@ -29,7 +29,7 @@ from generator.pages.templates import CompiledTemplates, Templates
 from generator.pipeline.memo import Lookup, Memo
 from generator.project.cache import Cache
 from generator.project.inputs import Inputs, Read, digest
-from generator.project.program import packaged_templates, program_digest, templates_digest
+from generator.project.program import TEMPLATES, program_digest
 from generator.project.report import Chapter, Report
 
 # What is compiled ahead, while the first runs are under way.
@@ -51,9 +51,11 @@ class Writer:
         self, report: Report, inputs: Inputs, texts: Texts, scheduler: Scheduler, cache: Cache
     ) -> None:
         self._report, self._inputs, self._texts, self._cache = report, inputs, texts, cache
-        own_templates = inputs.files_in(report.templates) if report.templates else {}
-        self.templates = Templates(packaged_templates() | own_templates, CompiledTemplates())
-        self._common_key = _common_key(report, inputs, own_templates.values())
+        templates = inputs.files_in(TEMPLATES)
+        if report.templates:
+            templates |= inputs.files_in(report.templates)
+        self.templates = Templates(templates, CompiledTemplates())
+        self._common_key = _common_key(report, inputs, templates.values())
         self._glossary = read_glossary(report.glossary)
         self._languages = load_languages(report.settings, self.templates.files, self._glossary)
 
@@ -232,14 +234,14 @@ class Writer:
         return self._reuse(("code", code), partial(highlighted, code))
 
 
-def _common_key(report: Report, inputs: Inputs, own_templates: Iterable[Path]) -> str:
+def _common_key(report: Report, inputs: Inputs, templates: Iterable[Path]) -> str:
     """All that every page depends on."""
     settings = report.settings
-    files = inputs.digest(filter(None, [*own_templates, report.glossary]))
+    files = inputs.digest(filter(None, [*templates, report.glossary]))
     edition = settings.seed, settings.code, settings.answers, settings.keep_going
     # A page may cite any chapter's values and figures, or link to its source.
     code = [(each.slug, each.settings.experiment, each.scripts) for each in report.chapters]
-    return digest(program_digest(), templates_digest(), files, edition, code)
+    return digest(program_digest(), files, edition, code)
 
 
 def _deep_merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -88,11 +88,6 @@ def files_under(folder: Path) -> list[Path]:
     return found
 
 
-def by_name(folder: Path) -> dict[str, Path]:
-    """Its files, by names such as "static/text.css"."""
-    return {"/".join(file.parts[len(folder.parts) :]): file for file in files_under(folder)}
-
-
 class Inputs:
     """All that one build looked at. Fingerprints make keys; times only hint at a later edit."""
 
@@ -145,8 +140,9 @@ class Inputs:
         return self.edited
 
     def files_in(self, folder: Path) -> dict[str, Path]:
-        """All its files by name. Adding one is a change too."""
-        files = by_name(folder)
+        """Its files, by names such as "static/text.css". Adding one is a change too."""
+        depth = len(folder.parts)
+        files = {"/".join(file.parts[depth:]): file for file in files_under(folder)}
         for parent in {folder, *(file.parent for file in files.values())}:
             self.look(visible(parent))
         return files

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from generator.project.inputs import by_name, digest, is_hidden, times_of
+from generator.project.inputs import digest, is_hidden, times_of
 
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the templates inside the package; a checkout keeps them beside it.
@@ -35,12 +35,3 @@ def library_versions() -> dict[str, str]:
 def program_digest() -> str:
     """Python, the libraries and fitbook's own source, as this process first found them."""
     return digest(sys.version, library_versions(), [*map(times_of, source_files())])
-
-
-def packaged_templates() -> dict[str, Path]:
-    return by_name(TEMPLATES)
-
-
-def templates_digest() -> str:
-    """Apart from `program_digest`, so that an edit to a style sheet runs no experiment again."""
-    return digest([times_of(str(file)) for file in packaged_templates().values()])

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from generator.errors import ReportError, suggest
+from generator.project.files import is_notebook
 
 T = TypeVar("T")
 
@@ -53,7 +54,7 @@ def convert(
 
 def line_of(keys: list[str], file: Path) -> int | None:
     """The line that sets the last key, looking after each earlier key in turn."""
-    if not file.exists() or file.suffix.lower() == ".ipynb":
+    if not file.exists() or is_notebook(file):
         return None
     text, position = read_text(file), None
     for key in keys:

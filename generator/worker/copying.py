@@ -147,13 +147,14 @@ class Copier:
         if len(items) > MIN_PACKED and len(kinds) == 1 and _is_numpy_number(*kinds):
             return self._flat(sys.modules["numpy"].array(list(items)), depth)
         if kinds <= PLAIN:
-            self._spend(_cost_of_texts(items))
+            self._spend(_cost_of_texts(items, kinds))
             return list(items)
         if kinds <= {list, tuple, dict} and sum(map(len, items)) <= self._budget:
             cells = _cells_of(items)
-            if set(map(type, cells)) <= PLAIN:
+            cell_kinds = set(map(type, cells))
+            if cell_kinds <= PLAIN:
                 self._spend(sum(map(len, items)))
-                self._spend(_cost_of_texts(cells))
+                self._spend(_cost_of_texts(cells, cell_kinds))
                 return list(items)
         self._spend((ITEM_COST - 1) * len(items))
         return [self.copy(item, depth) for item in items]
@@ -261,7 +262,9 @@ def _cells_of(rows: Collection[Any]) -> list[Any]:
     return [*chain.from_iterable(rows), *chain.from_iterable(map(dict.values, dicts))]
 
 
-def _cost_of_texts(cells: Collection[Any]) -> int:
+def _cost_of_texts(cells: Collection[Any], kinds: set[type]) -> int:
+    if str not in kinds:
+        return 0
     return sum(len(cell) for cell in cells if type(cell) is str) // CHARACTERS_IN_A_VALUE
 
 

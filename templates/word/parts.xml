@@ -23,13 +23,13 @@ xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="
 </w:sectPr>
 {% endmacro %}
 
-{% macro relationships(page) %}
+{% macro relationships() %}
 <Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
 <Relationship Id="footer" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/footer" Target="footer1.xml"/>
 </Relationships>
 {% endmacro %}
 
-{% macro footer(page) %}
+{% macro footer() %}
 <?xml version="1.0" encoding="UTF-8"?>
 <w:ftr {{ namespaces() }}><w:p><w:pPr><w:pStyle w:val="Footer"/></w:pPr><w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>
 {% endmacro %}

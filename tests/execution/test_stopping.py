@@ -3,11 +3,10 @@
 import os
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
-from support import COMMAND
+from support import COMMAND, wait_until
 
 LOOP = """
 import os, subprocess, sys
@@ -24,13 +23,6 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows can't send these to one process")

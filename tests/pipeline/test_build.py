@@ -99,7 +99,7 @@ def edits(report, n):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("seed", range(3))
 def test_after_random_edits_the_cached_build_equals_a_cold_one(report, tmp_path, seed):
     rng = random.Random(seed)
     add_scripts(report)

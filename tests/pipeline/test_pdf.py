@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -15,7 +14,7 @@ import psutil
 import pytest
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
-from support import fitbook
+from support import fitbook, wait_until
 
 from generator.errors import ReportError
 from generator.pipeline.formats.browser import SETTING, find_browser
@@ -221,13 +220,6 @@ def test_a_browser_that_refuses_devtools_still_prints(printer, host, tmp_path, m
     )
     assert "".join(text_of(result).split()) == "Drawn[Gone]"
     assert result.missing_pictures == [f"{host}/gone.png"]
-
-
-def wait_until(is_done):
-    deadline = time.monotonic() + 60
-    while not is_done():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.usefixtures("printed")

@@ -17,9 +17,9 @@ from generator.errors import ReportError
 from generator.execution.session import Outdated, Session
 from generator.pipeline.build import Outcome, build
 from generator.project.files import check_source, is_one_file
-from generator.project.inputs import Inputs, Read
+from generator.project.inputs import Inputs
 from generator.project.loading import report_file
-from generator.project.program import packaged_templates, source_files
+from generator.project.program import source_files
 
 # Polling works on shared and container mounts too, and sees exactly what the build looked at,
 # wherever that is. It takes one `stat` for each, and at most a tenth of a core.
@@ -57,8 +57,6 @@ def serve_and_watch(path: Path, port: int, overrides: dict[str, Any]) -> None:
                 session.abandon(lambda _: True)
                 session.kernels.close()
             inputs = Inputs(path)
-            for template in packaged_templates().values():
-                inputs.look(Read("stamp", str(template)))
             # A page appears without its variations first, and the next build waits for them.
             waits = outcome is Outcome.PARTLY_BUILT
             try:

@@ -22,7 +22,7 @@ from generator.worker.tracking import paths
 # What editors, version control and fitbook leave in any folder.
 CLUTTER = (
     *("__pycache__/", ".cache/", ".git/", ".ipynb_checkpoints/", ".virtual_documents/"),
-    *(".DS_Store", ".fitbook*", "fitbook-????????.pdf", ".*.sw?", ".~*", "*~"),
+    *(".DS_Store", ".fitbook*", ".*.sw?", ".~*", "*~"),
 )
 PRODUCTS = ("*.html", "*.pdf", "*.docx")  # each under the stem of the file that it was made from
 # Libraries read these unheard, and they change results.

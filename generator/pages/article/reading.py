@@ -26,10 +26,12 @@ def read_texts(report: Report, inputs: Inputs) -> dict[str, dict[str, Prose]]:
     sources = source_languages(report)
     first = sources[report.settings.languages[0]]
     read = _prose if report.settings.answers else _students_prose
-    return {
-        page.slug: {c: read(page, source, source == first, inputs) for c, source in sources.items()}
-        for page in report.pages
-    }
+    written = dict.fromkeys(sources.values())
+    texts = {}
+    for page in report.pages:
+        by_source = {source: read(page, source, source == first, inputs) for source in written}
+        texts[page.slug] = {code: by_source[source] for code, source in sources.items()}
+    return texts
 
 
 def script_prose(files: Sequence[Path], adapt: Callable[[Cell, Path], Cell] | None = None) -> Prose:

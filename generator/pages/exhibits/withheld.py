@@ -48,13 +48,15 @@ class Withheld:
         if self._has_answers:
             return False
         cells = self.cells(next(page for page in self._report.pages if page.slug == slug))
+        if not any(WITHHELD in cell.tags for cell in cells):
+            return False
         kept = [
             picture_in(output) if isinstance(output, Bundle) else output
             for cell, shown in zip(cells, outputs.cells, strict=False)
             if WITHHELD not in cell.tags
             for output in shown
         ]
-        return any(WITHHELD in cell.tags for cell in cells) and figure not in kept
+        return figure not in kept
 
     def has_file(self, file: Path) -> bool:
         if self._has_answers and self._report.settings.code != "hide":

@@ -160,6 +160,7 @@ def _sections_as_html(templates: Templates, article: Article) -> Iterator[tuple[
         return Markup("\n".join(each))
 
     for section in sections(article.tree.blocks, article.has_title):
+        notes = written(section.notes)
         # The first chart brings the script that draws them all, and may not be on a slide.
-        scripts = Markup("".join(SCRIPT.findall(written(section.skipped + section.notes))))
-        yield written(section.blocks) + scripts, written(section.notes)
+        scripts = Markup("".join(SCRIPT.findall(written(section.skipped) + notes)))
+        yield written(section.blocks) + scripts, notes

@@ -28,15 +28,17 @@ def linked_within(page: str, code: str, slugs: Collection[str], is_prefixed: boo
     return CHAPTER_LINK.sub(within, page)
 
 
+def hosted_address(base_url: str, name: str, anchor: str) -> str:
+    return f"{base_url.rstrip('/')}/{quote(name)}#{anchor}".removesuffix("#")
+
+
 def linked_to_host(page: str, path: str, base_url: str, keeps_downloads: bool = False) -> str:
     """A link from the page at `path` goes to where the site is hosted, or else is only text."""
-    host = base_url.rstrip("/")
 
     def hosted(address: re.Match[str]) -> str:
         name, anchor = resolve(address[2], path)
         if keeps_downloads and not name.endswith(".html"):
             return address[0]
-        url = f"{host}/{quote(name)}#{anchor}".removesuffix("#")
-        return f'href="{escape(url)}"' if host else ""
+        return f'href="{escape(hosted_address(base_url, name, anchor))}"' if base_url else ""
 
     return LINK.sub(lambda link: ADDRESS.sub(hosted, link[0]), page)

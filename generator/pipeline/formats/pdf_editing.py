@@ -1,7 +1,6 @@
 """What the browser leaves undone: page numbers, bookmarks and metadata."""
 
 import html
-import io
 import re
 from collections import defaultdict
 from itertools import pairwise
@@ -20,7 +19,7 @@ from pypdf.generic import (
 )
 
 from generator.pages.layout.printout import Bookmark
-from generator.pipeline.file_marks import MAKER
+from generator.pipeline.file_marks import MAKER, read_pdf
 from generator.pipeline.formats.pdf_radicals import replace_radicals
 from generator.pipeline.formats.pdf_revision import Revision
 
@@ -66,7 +65,7 @@ class Editor:
 
     def replace_cover(self, pdf: bytes) -> None:
         """Only what is drawn changes. The first pages keep their links and tags."""
-        cover = PdfReader(io.BytesIO(pdf))
+        cover = read_pdf(pdf)
         replace_radicals(pdf, cover)
         for old, new in zip(self._reader.pages, cover.pages, strict=False):
             for key in NameObject("/Contents"), NameObject("/Resources"):

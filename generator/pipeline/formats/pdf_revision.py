@@ -5,7 +5,6 @@ pypdf's writer would first parse and copy every object, which takes half as long
 
 import io
 
-from pypdf import PdfReader
 from pypdf.generic import (
     ArrayObject,
     DictionaryObject,
@@ -15,10 +14,12 @@ from pypdf.generic import (
     PdfObject,
 )
 
+from generator.pipeline.file_marks import read_pdf
+
 
 class Revision:
     def __init__(self, pdf: bytes) -> None:
-        self.reader = PdfReader(io.BytesIO(pdf))
+        self.reader = read_pdf(pdf)
         self._original = pdf
         self._size = int(self.reader.trailer.raw_get("/Size"))  # the first unused number
         self._objects: dict[int, PdfObject] = {}  # the new and the changed, by number

@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from generator.outputs.scalars import library_of
+
 
 class CannotRestore(Exception):
     """The state can't be copied or put back. The message says why."""
@@ -34,7 +36,7 @@ def check_room(size: int, room: int) -> None:
 @functools.cache
 def library_saver(base: Any) -> Saver | None:
     """How to save an object of this compiled type, if we know."""
-    package, name = base.__module__.partition(".")[0], base.__name__
+    package, name = library_of(base), base.__name__
     ancestors = {each.__name__ for each in base.__mro__}
     if package == "_random":
         return lambda value, _: _by_call(base.setstate, value, base.getstate(value))

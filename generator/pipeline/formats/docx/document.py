@@ -64,7 +64,7 @@ class Document:
         report = with_own_byline(book.report, export.slug, export.language)
         self._report, self._templates, self._pandoc = report, templates, pandoc
         warn = export.session.notice_once
-        language = next(each for each in book.languages if each.code == export.language)
+        language = book.language(export.language)
         chapters = [chapter for chapter in report.chapters if export.slug in (None, chapter.slug)]
         self._chapters = chapters if len(chapters) == 1 else report.pages
         self._articles = {

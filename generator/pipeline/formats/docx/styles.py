@@ -72,8 +72,8 @@ def reference_document(templates: Templates, page: Page, code: str, colours: Col
     macros = templates.macros("word/parts.xml")
     parts = {
         "word/document.xml": macros.document(page),
-        "word/_rels/document.xml.rels": macros.relationships(page),
-        "word/footer1.xml": macros.footer(page),
+        "word/_rels/document.xml.rels": macros.relationships(),
+        "word/footer1.xml": macros.footer(),
         "word/styles.xml": macros.styles(page, code, colours.styles),
     }
     data = io.BytesIO()

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
-from urllib.parse import quote
 
 from generator.pages.languages.language import Language
 from generator.pages.layout.inlining import resolve
+from generator.pages.layout.links import hosted_address
 from generator.pages.markup.code import highlighted
 from generator.pages.markup.nodes import Code, Element, Formula, Node, Value, text_of
 from generator.pages.markup.sanitise import BLOCK_TAGS
@@ -320,7 +320,7 @@ class Writer:
                 if not file.endswith(".html"):
                     shared.warn(f"The link to {file.rpartition('/')[2]} is only text in Word.")
                 return inlines
-            address = f"{shared.base_url.rstrip('/')}/{quote(file)}#{anchor}".removesuffix("#")
+            address = hosted_address(shared.base_url, file, anchor)
         return [node("Link", NO_ATTRIBUTES, inlines, [address, ""])]
 
     def _picture(self, element: Element, context: Context) -> list[Json]:
